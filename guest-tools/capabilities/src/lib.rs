@@ -1,0 +1,93 @@
+//! The host's capabilities behind `workflow`'s traits, and the glue that makes a guest a component.
+
+use workflow::repository::{Files, Settings, Trees};
+use workflow::{Entry, FileChange, Head};
+
+pub use bindings::pawl::core::store;
+use bindings::pawl::core::{diagnostics, files, settings, trees};
+
+/// Generates a world's bindings over the types that `workflow` already has.
+#[macro_export]
+macro_rules! bind {
+    ($world:tt $(, $interface:tt: $module:path)*) => {
+        wit_bindgen::generate!({
+            path: "../../wit/core",
+            world: $world,
+            generate_all,
+            with: {
+                "pawl:core/config@0.1.0": workflow::bindings::pawl::core::config,
+                "pawl:core/model@0.1.0": workflow::bindings::pawl::core::model,
+                "pawl:core/events@0.1.0": workflow::bindings::pawl::core::events,
+                "pawl:core/calls@0.1.0": workflow::bindings::pawl::core::calls,
+                $($interface: $module,)*
+            },
+        });
+    };
+}
+
+pub mod bindings {
+    bind!("capabilities", "pawl:core/actions@0.1.0": workflow::bindings::pawl::core::actions);
+}
+
+/// Has a panic's message reach the host, which would otherwise see only `unreachable`.
+pub fn report_panics() {
+    static ONCE: std::sync::Once = std::sync::Once::new();
+    ONCE.call_once(|| std::panic::set_hook(Box::new(|panic| diagnostics::panicked(&panic.to_string()))));
+}
+
+/// Only the traits that a guest uses on this become imports of its component.
+pub struct Host;
+
+impl Settings for Host {
+    fn current(&self) -> Result<String, String> {
+        settings::current()
+    }
+}
+
+impl Files for Host {
+    fn all(&self) -> Result<Vec<String>, String> {
+        files::all()
+    }
+
+    fn size(&self, path: &str) -> u64 {
+        files::size(path)
+    }
+}
+
+impl Trees for Host {
+    fn snapshot(&self) -> Result<String, String> {
+        trees::snapshot()
+    }
+
+    fn keep(&self, run: &str, tree: &str) -> Result<(), String> {
+        trees::keep(run, tree)
+    }
+
+    fn changes(&self, before: &str, after: &str) -> Result<Vec<FileChange>, String> {
+        trees::changes(before, after)
+    }
+
+    fn patch(&self, before: &str, after: &str, paths: &[String]) -> Result<String, String> {
+        trees::patch(before, after, paths)
+    }
+
+    fn graft(&self, onto: &str, entries: &[Entry]) -> Result<String, String> {
+        trees::graft(onto, entries)
+    }
+
+    fn changed_at(&self, path: &str) -> u64 {
+        trees::changed_at(path)
+    }
+
+    fn current_head(&self) -> Result<Head, String> {
+        trees::current_head()
+    }
+
+    fn tree_of(&self, head: &Head) -> Result<String, String> {
+        trees::tree_of(head)
+    }
+
+    fn moved_since(&self, head: &Head) -> Result<Option<String>, String> {
+        trees::moved_since(head)
+    }
+}

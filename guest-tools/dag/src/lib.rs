@@ -1,0 +1,86 @@
+//! `pawl_dag`: the plan, the order of its tasks, and the person's decisions about them.
+
+mod graph;
+mod person;
+mod plan;
+mod progress;
+
+use serde::Deserialize;
+use workflow::repository::{Files, Settings, Trees};
+use workflow::turn::required;
+use workflow::*;
+
+pub struct World<'a> {
+    pub settings: &'a dyn Settings,
+    pub files: &'a dyn Files,
+    pub git: &'a dyn Trees,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum DagAction {
+    Create,
+    Next,
+    Complete,
+    Fail,
+    Retriage,
+    Replan,
+}
+
+#[derive(Deserialize)]
+struct Arguments {
+    action: DagAction,
+    tasks: Option<Vec<TaskSpec>>,
+    task_id: Option<String>,
+    retriage_tier: Option<Tier>,
+    #[serde(default)]
+    files: Vec<String>,
+    reason: Option<String>,
+}
+
+pub fn handle(world: &World, scene: Scene, input: &Input) -> Outcome {
+    Turn::play(scene, input, |turn| match input {
+        Input::Tool(call) => tool(turn, world, call.parse()?),
+        Input::Decision(decision) => person::command(turn, world, decision),
+        _ => turn::misrouted(),
+    })
+}
+
+fn tool(turn: &mut Turn, world: &World, arguments: Arguments) -> Flow<Reply> {
+    turn.require_orchestrator("call pawl_dag")?;
+    let Arguments { action, tasks, task_id, retriage_tier, files, reason } = arguments;
+    // On a later pass the action has been stored, and only the question to the person remains.
+    if !turn.is_resumed() {
+        match action {
+            DagAction::Create => plan::create(turn, world, required(tasks, "tasks", "create")?)?,
+            DagAction::Replan => plan::replan(turn, world, required(tasks, "tasks", "replan")?, task_id, reason)?,
+            DagAction::Retriage => {
+                plan::retriage(turn, world, &required(task_id, "task_id", "retriage")?, retriage_tier, files, reason)?;
+            }
+            DagAction::Complete => progress::complete(turn, world, &required(task_id, "task_id", "complete")?)?,
+            DagAction::Fail => progress::fail(turn, world, &required(task_id, "task_id", "fail")?, reason)?,
+            DagAction::Next => progress::look_again(turn, world)?,
+        }
+    }
+    progress::start_ready(turn)?;
+    person::prompt(turn, world, matches!(action, DagAction::Next))?;
+    progress::reply(turn)
+}
+
+#[cfg(target_arch = "wasm32")]
+mod component {
+    use capabilities::Host;
+    use workflow::{Input, Outcome, Scene};
+
+    capabilities::bind!("dag");
+
+    struct Component;
+    export!(Component);
+
+    impl exports::pawl::core::rules::Guest for Component {
+        fn handle(scene: Scene, input: Input) -> Outcome {
+            capabilities::report_panics();
+            super::handle(&super::World { settings: &Host, files: &Host, git: &Host }, scene, &input)
+        }
+    }
+}

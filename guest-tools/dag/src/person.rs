@@ -1,0 +1,210 @@
+//! The person's decisions, from OpenCode's prompt or the command line.
+
+use workflow::*;
+
+use crate::{World, plan, progress};
+
+/// Puts what waits to the person through OpenCode's prompt. Unless `again`, only what they have not been asked.
+pub fn prompt(turn: &mut Turn, world: &World, again: bool) -> Flow<()> {
+    let run = turn.run()?;
+    let is_due = |wait: &&Wait| wait.asked != Some(run.turn()) || again;
+    let waits = run.wait_on(None).into_iter().chain(run.waits.iter().filter(|_| again && run.wait_on(None).is_none()));
+    let Some(wait) = waits.filter(is_due).min_by_key(|wait| wait.asked).cloned() else { return Ok(()) };
+    let Some(&(choice, effect)) = wait.choices().first() else { return Ok(()) };
+    let question = Question { title: format!("{} Allow to {effect}.", wait.why), detail: wait.detail(run).join("\n") };
+    // One call asks one question. Where the wait changed while it was open, the answer is not for this one.
+    let asking = Effect::Ask(question);
+    let is_other_question = |(done, _): &(Effect, Performed)| matches!(done, Effect::Ask(_)) && *done != asking;
+    if turn.scene.performed.iter().any(is_other_question) {
+        return Ok(());
+    }
+    let via = match turn.perform(asking)? {
+        Performed::Answered(Answer::Approved) => Via::Prompt,
+        // `--auto` may start a plan. It may not lift a limit or waive a failure, or no loop would end.
+        Performed::Answered(Answer::Automatic) if wait.kind == WaitKind::Plan => Via::Automatic,
+        _ => {
+            turn.emit(Event::Unanswered(Released { kind: wait.kind, task: wait.task }));
+            return Ok(());
+        }
+    };
+    let reason = (choice == Choice::Waive).then(|| format!("Waived at OpenCode's prompt. {}", wait.why));
+    settle(turn, world, &wait, choice, via, reason).map(drop)
+}
+
+pub fn command(turn: &mut Turn, world: &World, decision: &Decision) -> Flow<Reply> {
+    let Decision { choice, task, check, reason, reload_config } = decision.clone();
+    let record =
+        Event::Decided(Decided { choice, via: Via::Cli, about: None, task: task.clone(), reason: reason.clone() });
+    let run = turn.run()?;
+    let id = run.id.clone();
+    if run.has_ended() {
+        return match choice {
+            Choice::Waive => accept_leftovers(turn, world, record, reason),
+            _ => refuse(format!("Nothing waits for you: run {id} is {}.", text::name(run.phase))),
+        };
+    }
+    if choice == Choice::Abort {
+        turn.emit(record);
+        attempts::abort(turn, world.git, reason.unwrap_or("The person aborted it.".into()))?;
+        return Ok(Reply::say(format!("Run {id} is aborted. Its edits stay where they are.")));
+    }
+    if let Some(id) = &task {
+        turn.task(id)?;
+    }
+    let mut said = Vec::new();
+    if reload_config {
+        reload(turn, world)?;
+        said.push(format!("Run {id} now follows pawl.json as it is on disk."));
+    }
+    match (chosen_wait(turn.run()?, task.as_deref())?, choice, check) {
+        (wait, Choice::Waive, Some(check)) if wait.as_ref().is_none_or(|wait| wait.check.as_ref() != Some(&check)) => {
+            turn.emit(record);
+            said.push(waive_check(turn, check, reason.unwrap_or_default())?);
+        }
+        (Some(wait), ..) => said.push(settle(turn, world, &wait, choice, Via::Cli, reason)?),
+        (None, Choice::Waive, _) => {
+            let has_failed = |it: &&Task| it.stage == Stage::Code && task.as_ref().is_none_or(|id| *id == it.spec.id);
+            let failed = turn.run()?.with_status(Status::Running).filter(has_failed).find(|it| !it.failures.is_empty());
+            let Some(failed) = failed.map(|task| task.spec.id.clone()) else {
+                return refuse("There is no failure to waive. To waive a check for the run, give --check NAME.");
+            };
+            turn.emit(record);
+            said.push(waive_failure(turn, &failed, &reason.unwrap_or_default())?);
+        }
+        (None, ..) if reload_config => turn.emit(record),
+        (None, ..) => return refuse(format!("Nothing waits for you in run {id}.")),
+    }
+    Ok(Reply::say(said.join(" ")))
+}
+
+fn chosen_wait(run: &Run, task: Option<&str>) -> Flow<Option<Wait>> {
+    match (run.wait_on(task), run.waits.as_slice()) {
+        (Some(wait), _) => Ok(Some(wait.clone())),
+        (None, [only]) if task.is_none() => Ok(Some(only.clone())),
+        (None, waits) if task.is_some() || waits.is_empty() => Ok(None),
+        (None, waits) => {
+            let tasks = text::listing(waits.iter().filter_map(|wait| wait.task.as_ref()));
+            refuse(format!("Several tasks wait for you: {tasks}. Name one with --task."))
+        }
+    }
+}
+
+fn reload(turn: &mut Turn, world: &World) -> Flow<()> {
+    let json = world.settings.current()?;
+    Config::parse(&json)?;
+    turn.emit(Event::Reconfigured(json));
+    let is_judged = |task: &&Task| matches!(task.stage, Stage::Review | Stage::Complete);
+    let judged = turn.run()?.with_status(Status::Running).filter(is_judged).map(|task| task.spec.id.clone());
+    judged.collect::<Vec<_>>().into_iter().for_each(|id| turn.emit(Event::Voided(id)));
+    Ok(())
+}
+
+/// Carries out a decision on a wait, and says what it did.
+fn settle(
+    turn: &mut Turn,
+    world: &World,
+    wait: &Wait,
+    choice: Choice,
+    via: Via,
+    reason: Option<String>,
+) -> Flow<String> {
+    let Some((_, effect)) = wait.choices().iter().find(|(offered, _)| *offered == choice) else {
+        return refuse(format!("{} You can run {}.", wait.why, wait.commands().join(", ")));
+    };
+    if (wait.kind, choice) == (WaitKind::Moved, Choice::Approve) {
+        base::follow_head(turn, world.git)?;
+    }
+    let (kind, task) = (wait.kind, wait.task.clone());
+    turn.emit(Event::Decided(Decided { choice, via, about: Some(kind), task: task.clone(), reason: reason.clone() }));
+    turn.emit(Event::Released(Released { kind, task: task.clone() }));
+    let rejection = format!("The person rejected it{}", reason.as_ref().map_or(".".into(), |why| format!(": {why}")));
+    match (kind, choice, task) {
+        (WaitKind::Plan, Choice::Approve, _) => plan::adopt(turn, world)?,
+        (WaitKind::Plan, ..) => {
+            turn.emit(Event::PlanRejected(rejection));
+            attempts::end_if_finished(turn)?;
+        }
+        (_, Choice::Reject, None) => attempts::abort(turn, world.git, rejection)?,
+        (_, Choice::Reject, Some(id)) => attempts::fail_task(turn, world.git, &id, rejection)?,
+        (WaitKind::RedCheck, Choice::Waive, _) => {
+            waive_check(turn, wait.check.clone().unwrap_or_default(), reason.unwrap_or_default())?;
+        }
+        (WaitKind::Exhausted, Choice::Waive, Some(id)) => drop(waive_failure(turn, &id, &reason.unwrap_or_default())?),
+        (_, Choice::Waive, Some(id)) => skip_agent(turn, id, reason.unwrap_or_default())?,
+        (WaitKind::Exhausted | WaitKind::Blocked | WaitKind::Mishaps, _, Some(id)) => {
+            turn.emit(Event::Refreshed(id));
+            if let Some(text) = reason {
+                turn.emit(Event::Messaged(Message { turn: turn.run()?.turn(), text }));
+            }
+        }
+        _ => {}
+    }
+    progress::start_ready(turn)?;
+    Ok(format!("Recorded: {effect}."))
+}
+
+fn waive_check(turn: &mut Turn, name: String, reason: String) -> Flow<String> {
+    let checks = &turn.run()?.config.checks;
+    if checks.iter().all(|check| check.name != name) {
+        let names = text::listing(checks.iter().map(|check| &check.name));
+        return refuse(format!("The run has no check \"{name}\". It has: {names}."));
+    }
+    turn.emit(Event::Waived(Waiver { fault: Fault::Checks, subject: name.clone(), task: None, reason }));
+    Ok(format!("The check \"{name}\" is waived for this run."))
+}
+
+/// Sets aside the task's last failure, and no more: the steps after it still apply.
+fn waive_failure(turn: &mut Turn, id: &str, reason: &str) -> Flow<String> {
+    let Some(Failure { fault, subjects, summary, .. }) = turn.task(id)?.failures.last().cloned() else {
+        return refuse(format!("Task {id} has no failure to waive."));
+    };
+    // An empty change leaves nothing to review.
+    let faults = if fault == Fault::Empty { vec![fault, Fault::Review] } else { vec![fault] };
+    for (fault, subject) in faults.into_iter().flat_map(|fault| subjects.iter().map(move |subject| (fault, subject))) {
+        turn.emit(Event::Waived(Waiver {
+            fault,
+            subject: subject.clone(),
+            task: Some(id.into()),
+            reason: reason.into(),
+        }));
+    }
+    if turn.run()?.at_work(id, Role::Coder) == 0 {
+        turn.emit(Event::Voided(id.into()));
+    }
+    Ok(format!("Waived for {id}: {summary}"))
+}
+
+/// Goes on without the coder that is blocked or keeps crashing, or without the reviewer that does.
+fn skip_agent(turn: &mut Turn, id: String, reason: String) -> Flow<()> {
+    let task = turn.task(&id)?;
+    let event = match task.fingerprint().filter(|_| task.stage == Stage::Review) {
+        Some(change) => {
+            Event::Waived(Waiver { fault: Fault::Review, subject: change.into(), task: Some(id.clone()), reason })
+        }
+        None => Event::Voided(id.clone()),
+    };
+    turn.emit(event);
+    turn.emit(Event::Refreshed(id));
+    Ok(())
+}
+
+/// The person takes an ended run's unreviewed edits as their own, so that no later task has to answer for them.
+fn accept_leftovers(turn: &mut Turn, world: &World, record: Event, reason: Option<String>) -> Flow<Reply> {
+    let (run, tree) = (turn.run()?, world.git.snapshot()?);
+    let (mut events, mut accepted) = (vec![record], Vec::new());
+    for task in run.tasks.iter().filter(|task| task.has_unreviewed_edits()) {
+        let files = change::leftovers(world.git, run, task, &tree)?;
+        let (id, reason) = (task.spec.id.clone(), reason.clone().unwrap_or_default());
+        let subject = change::fingerprint(&files);
+        events.extend([
+            Event::Waived(Waiver { fault: Fault::Review, subject, task: Some(id.clone()), reason }),
+            Event::Settled(id),
+        ]);
+        accepted.extend(files.into_iter().map(|file| file.path));
+    }
+    if accepted.is_empty() {
+        return refuse(format!("There is nothing to waive: run {} has ended and left no unreviewed edits.", run.id));
+    }
+    events.into_iter().for_each(|event| turn.emit(event));
+    Ok(Reply::say(format!("The unreviewed edits are now yours: {}.", text::listing(accepted))))
+}

@@ -1,0 +1,51 @@
+//! The hook on every tool call: what each role may do, who may be dispatched, and with which brief.
+
+mod brief;
+mod dispatch;
+pub mod guard;
+mod session;
+
+use workflow::repository::Trees;
+use workflow::*;
+
+pub fn handle(git: &dyn Trees, scene: Scene, input: &Input) -> Outcome {
+    Turn::play(scene, input, |turn| match input {
+        Input::Dispatch(request) => dispatch::open(turn, git, request),
+        Input::Joined(ticket) => dispatch::join(turn, *ticket),
+        Input::Refused(refusal) => refuse(&refusal.reason),
+        Input::Message => session::message(turn, git),
+        Input::Interrupted => session::interrupt(turn),
+        Input::Idle => session::idle(turn),
+        Input::Compacted => session::restore(turn, git),
+        _ => turn::misrouted(),
+    })
+}
+
+#[cfg(target_arch = "wasm32")]
+mod component {
+    use capabilities::Host;
+    use workflow::{Input, Outcome, Scene};
+
+    capabilities::bind!("enforcer", "pawl:core/actions@0.1.0": workflow::bindings::pawl::core::actions);
+
+    struct Component;
+    export!(Component);
+
+    impl exports::pawl::core::rules::Guest for Component {
+        fn handle(scene: Scene, input: Input) -> Outcome {
+            capabilities::report_panics();
+            super::handle(&Host, scene, &input)
+        }
+    }
+
+    impl exports::pawl::core::guard::Guest for Component {
+        fn check(
+            role: workflow::Role,
+            seat: Option<workflow::Seat>,
+            action: workflow::Action,
+        ) -> Option<workflow::Refusal> {
+            capabilities::report_panics();
+            super::guard::check(role, seat.as_ref(), &action).err()
+        }
+    }
+}

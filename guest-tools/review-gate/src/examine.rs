@@ -1,0 +1,156 @@
+//! Gathering evidence on a change: its files, its strays, and the project's checks.
+
+use workflow::change::Author;
+use workflow::checks::Blame;
+use workflow::repository::Trees;
+use workflow::score::{Footprint, assess};
+use workflow::text::{fenced, listing};
+use workflow::*;
+
+/// The checks that this call began on an earlier pass, if it did.
+pub fn job_under_way(turn: &Turn) -> Option<&CheckJob> {
+    turn.scene.performed.iter().find_map(|(effect, _)| match effect {
+        Effect::Checks(job) => Some(job),
+        _ => None,
+    })
+}
+
+/// Examines a task that is at its check stage, records the outcome, and says what it was.
+pub fn examine(turn: &mut Turn, git: &dyn Trees, id: &str) -> Flow<String> {
+    change::require_steady_head(turn, git)?;
+    if turn.running_task(id)?.base.is_none() {
+        base::establish(turn, git, id)?;
+    }
+    let tree = match job_under_way(turn) {
+        Some(job) => job.tree.clone(),
+        None => change::observe(turn, git, id, Author::Unknown)?,
+    };
+    let mut evidence = gather(turn, git, id, &tree)?;
+    if let Some(failure) = obstacle(turn, id, &evidence)? {
+        return fail(turn, git, id, evidence, failure);
+    }
+
+    let (job, report) = run_checks(turn, git, id, &evidence)?;
+    let task = turn.task(id)?;
+    let stops = |result: &&CheckResult| result.status != CheckStatus::Passed && !job.tolerated.contains(&result.name);
+    let red = report.results.iter().find(stops).cloned();
+    let base = |red: &CheckResult| task.base.as_deref().filter(|_| !task.must_fix(&red.name));
+    let blame = red.as_ref().map(|red| checks::blame(turn, &job, red, base(red))).transpose()?;
+
+    // All slow work is behind us, so what is emitted from here on is emitted once.
+    let last = last_tree(turn).unwrap_or(tree);
+    change::attribute(turn, git, id, &last, Author::Checks)?;
+    evidence = Evidence { checks: report.results, ..gather(turn, git, id, &last)? };
+    let keys = checks::green_keys(&report.after, &job.checks, &evidence.checks);
+    if !keys.is_empty() {
+        turn.emit(Event::ChecksPassed(keys));
+    }
+    match (obstacle(turn, id, &evidence)?, red, blame) {
+        (Some(failure), ..) => fail(turn, git, id, evidence, failure),
+        (None, Some(red), Some(Blame::Change)) => {
+            let failure = turn.task(id)?.failure(Fault::Checks, &evidence, red.headline(), vec![red.name]);
+            fail(turn, git, id, evidence, Failure { output: red.output, ..failure })
+        }
+        (None, Some(red), blame) => Ok(leave_to_person(turn, id, evidence, red, blame == Some(Blame::Flaky))),
+        (None, None, _) => {
+            let files = listing(evidence.files.iter().map(|file| &file.path));
+            let none_configured = turn.run()?.config.checks.is_empty();
+            let why = if none_configured { ", as pawl.json has none" } else { "" };
+            let remark = format!("{id} changed {files}. Checks: {}{why}.", evidence.checks_summary());
+            turn.emit(Event::Examined(Examined { task: id.into(), evidence }));
+            Ok(remark)
+        }
+    }
+}
+
+fn gather(turn: &Turn, git: &dyn Trees, id: &str, tree: &str) -> Flow<Evidence> {
+    let (run, task) = (turn.run()?, turn.task(id)?);
+    let files = change::in_tree(git, run, task, tree)?;
+    let written = Footprint::of_changes(files.iter().filter(|file| !change::is_derived(&run.config, &file.path)));
+    let assessment = run.assessment.raised(&assess(&task.spec.desc, &written, &run.config.triage));
+    Ok(Evidence { fingerprint: change::fingerprint(&files), tree: tree.into(), files, checks: Vec::new(), assessment })
+}
+
+/// What fails a change whatever its checks would say.
+fn obstacle(turn: &Turn, id: &str, evidence: &Evidence) -> Flow<Option<Failure>> {
+    let (run, task) = (turn.run()?, turn.task(id)?);
+    let fingerprint = &evidence.fingerprint;
+    let strays: Vec<&Entry> =
+        task.strays.iter().filter(|stray| !run.is_waived(Fault::Stray, &stray.path, task)).collect();
+    if !strays.is_empty() {
+        let paths: Vec<String> = strays.iter().map(|stray| stray.path.clone()).collect();
+        let summary = format!("Stray edits outside the task's files: {}.", listing(&paths));
+        let findings = strays.into_iter().map(Entry::way_back).collect();
+        return Ok(Some(Failure { findings, ..task.failure(Fault::Stray, evidence, summary, paths) }));
+    }
+    if evidence.files.is_empty() && !run.is_waived(Fault::Empty, fingerprint, task) {
+        let summary = "The change is empty: none of the task's files differs, leaving aside any that git ignores.";
+        return Ok(Some(task.failure(Fault::Empty, evidence, summary.into(), vec![fingerprint.clone()])));
+    }
+    let rejection =
+        task.failures.iter().find(|failure| failure.fault == Fault::Review && failure.fingerprint == *fingerprint);
+    Ok(rejection.filter(|_| !run.is_waived(Fault::Review, fingerprint, task)).map(|rejection| Failure {
+        summary: format!("This very change already failed review, and that stands. {}", rejection.summary),
+        report: task.report.clone(),
+        ..rejection.clone()
+    }))
+}
+
+/// The checks that the task must pass now. Those kept for the end come in once the last task has passed review.
+pub fn due_checks(run: &Run, task: &Task, evidence: &Evidence) -> Vec<Check> {
+    let is_last = run.tasks.iter().all(|other| other.status == Status::Done || other.spec.id == task.spec.id);
+    let is_reviewed = task.fingerprint() == Some(&evidence.fingerprint) && run.judgement(task) == Judgement::Passed;
+    let own: Vec<&String> = evidence.files.iter().map(|file| &file.path).collect();
+    let mut checks = checks::relevant(&run.config, &own, Moment::Task);
+    if is_last && is_reviewed {
+        let done = run.with_status(Status::Done).filter_map(|task| task.evidence.as_ref());
+        let all: Vec<&String> = done.flat_map(|evidence| &evidence.files).map(|file| &file.path).chain(own).collect();
+        checks.extend(checks::relevant(&run.config, &all, Moment::End));
+    }
+    let is_missing = |check: &&Check| task.spec.fixes.contains(&check.name) && !checks.contains(check);
+    checks.extend(run.config.checks.iter().filter(is_missing).cloned().collect::<Vec<_>>());
+    checks
+}
+
+/// Where a check rewrites the task's own files, as a formatter does, all run again on what it left.
+fn run_checks(turn: &Turn, git: &dyn Trees, id: &str, evidence: &Evidence) -> Flow<(CheckJob, CheckReport)> {
+    let (run, task) = (turn.run()?, turn.task(id)?);
+    let checks = due_checks(run, task, evidence);
+    let tolerated = checks.iter().map(|check| check.name.clone()).filter(|name| run.tolerates(name, task)).collect();
+    let job = CheckJob { task: id.into(), tree: evidence.tree.clone(), on_copy: false, checks, tolerated, round: 0 };
+    let report = checks::run(turn, &job)?;
+    let own = change::in_tree(git, run, task, &report.after)?;
+    let touched = git.changes(&job.tree, &report.after)?;
+    let is_own = |file: &FileChange| own.iter().chain(&evidence.files).any(|own| own.path == file.path);
+    if !touched.iter().any(|file| file.before.is_some() && is_own(file)) {
+        return Ok((job, report));
+    }
+    let job = CheckJob { tree: report.after, round: 1, ..job };
+    let report = checks::run(turn, &job)?;
+    Ok((job, report))
+}
+
+/// The tree as the last check that ran in it left it.
+fn last_tree(turn: &Turn) -> Option<String> {
+    turn.scene.performed.iter().rev().find_map(|performed| match performed {
+        (Effect::Checks(job), Performed::Checked(report)) if !job.on_copy => Some(report.after.clone()),
+        _ => None,
+    })
+}
+
+fn fail(turn: &mut Turn, git: &dyn Trees, id: &str, evidence: Evidence, failure: Failure) -> Flow<String> {
+    let explanation = failure.explanation();
+    turn.emit(Event::Examined(Examined { task: id.into(), evidence }));
+    attempts::charge(turn, git, id, failure)?;
+    Ok(format!("Attempt {} at {id} failed. {explanation}", turn.task(id)?.attempts))
+}
+
+fn leave_to_person(turn: &mut Turn, id: &str, evidence: Evidence, red: CheckResult, is_flaky: bool) -> String {
+    let cause =
+        if is_flaky { "It passed when run again, so it is flaky." } else { "It was already red before this task." };
+    let why = format!("Task {id}: {} {cause}", red.headline());
+    turn.emit(Event::Examined(Examined { task: id.into(), evidence }));
+    turn.emit(Event::Voided(id.into()));
+    turn.emit(Event::Waiting(Wait { check: Some(red.name), ..Wait::new(WaitKind::RedCheck, Some(id), why.clone()) }));
+    format!("{why} That costs no attempt, and the person decides.\n{}", fenced(&red.output))
+}

@@ -1,0 +1,118 @@
+//! `pawl_triage`: scores a request, and starts the run that answers it.
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+use workflow::repository::{Files, Settings};
+use workflow::score::{Footprint, assess};
+use workflow::*;
+
+#[derive(Deserialize)]
+struct Arguments {
+    request: String,
+    #[serde(default)]
+    files: Vec<String>,
+}
+
+pub fn handle(settings: &dyn Settings, files: &dyn Files, scene: Scene, input: &Input) -> Outcome {
+    Turn::play(scene, input, |turn| match input {
+        Input::Tool(call) => triage(turn, settings, files, call.parse()?),
+        _ => turn::misrouted(),
+    })
+}
+
+fn triage(turn: &mut Turn, settings: &dyn Settings, files: &dyn Files, arguments: Arguments) -> Flow<Reply> {
+    let Arguments { request, files: named } = arguments;
+    if request.trim().is_empty() {
+        return refuse("\"request\" is empty. Say what is to be changed.");
+    }
+    let normalize = |file: &String| {
+        paths::normalize(file, &turn.scene.root).or_else(|why| refuse(format!("\"{file}\" in \"files\" {why}.")))
+    };
+    let footprint = Footprint::of_patterns(files, named.iter().map(normalize).collect::<Flow<Vec<_>>>()?.iter())?;
+    if turn.scene.caller.role.is_none() {
+        let assessment = assess(&request, &footprint, &Config::parse(&settings.current()?)?.triage);
+        return Ok(Reply::say(fields(&assessment).to_string()));
+    }
+
+    turn.require_orchestrator("triage")?;
+    let mut previous = None;
+    match turn.own_run().filter(|run| !run.has_ended()) {
+        Some(run) if run.phase == Phase::Triaged => {}
+        Some(_) => {
+            return refuse(
+                "A run is under way. To change its work, call pawl_dag with action \"replan\"; to drop it, call \
+                 pawl_state with action \"reset\".",
+            );
+        }
+        None => {
+            previous = turn.own_run().filter(|run| run.phase == Phase::Done).map(recap);
+            start_run(turn, settings)?;
+        }
+    }
+
+    // The person's own words count too, since an orchestrator can retell a request as smaller than it is.
+    let run = turn.live_run()?;
+    let texts = run.messages.iter().map(|message| &message.text).chain([&request]);
+    let scores = texts.map(|text| assess(text, &footprint, &run.config.triage));
+    let assessment = scores.fold(run.assessment.clone(), |highest, next| highest.raised(&next));
+    let mut reply = fields(&assessment);
+    turn.emit(Event::Triaged(Triaged { request, assessment }));
+    if let (Some(previous), Some(reply)) = (previous, reply.as_object_mut()) {
+        reply.insert("last_run".into(), previous);
+    }
+    turn.answer(reply)
+}
+
+fn start_run(turn: &mut Turn, settings: &dyn Settings) -> Flow<()> {
+    let message = turn.scene.message.clone().unwrap_or(Message { turn: 0, text: String::new() });
+    let restarted = turn.own_run().filter(|run| run.phase != Phase::Done && run.turn() >= message.turn);
+    if restarted.is_some_and(|run| run.ended_by_person || run.restarts >= run.config.limits.max_replans) {
+        return refuse("Another run needs a new message from the person.");
+    }
+    let restarts = restarted.map_or(0, |run| run.restarts + 1);
+    let was_rejected = restarted.filter(|run| run.plan_rejected).is_some();
+    turn.start(Started { owner: turn.as_owner(), message, config: settings.current()?, restarts })?;
+    if was_rejected {
+        turn.emit(Event::PlanRejected("The person rejected an earlier plan for this request.".into()));
+    }
+    Ok(())
+}
+
+/// What a follow-up needs to know of the run before it.
+fn recap(run: &Run) -> Value {
+    let files = run.tasks.iter().filter_map(|task| task.evidence.as_ref()).flat_map(|evidence| &evidence.files);
+    let summaries = run.tasks.iter().map(|task| text::clip(&task.summary(), 300));
+    json!({
+        "goal": text::clip(&run.goal, 300),
+        "summary": text::listing(summaries),
+        "files": text::listing(files.map(|file| &file.path)),
+    })
+}
+
+fn fields(assessment: &Assessment) -> Value {
+    json!({
+        "complexity": if assessment.complex { "complex" } else { "simple" },
+        "risk": if assessment.risky { "high" } else { "low" },
+        "suggested_tier": assessment.suggested_tier(),
+        "score": assessment.score,
+        "signals": assessment.signals,
+    })
+}
+
+#[cfg(target_arch = "wasm32")]
+mod component {
+    use capabilities::Host;
+    use workflow::{Input, Outcome, Scene};
+
+    capabilities::bind!("triage");
+
+    struct Component;
+    export!(Component);
+
+    impl exports::pawl::core::rules::Guest for Component {
+        fn handle(scene: Scene, input: Input) -> Outcome {
+            capabilities::report_panics();
+            super::handle(&Host, &Host, scene, &input)
+        }
+    }
+}

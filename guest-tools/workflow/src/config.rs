@@ -1,0 +1,99 @@
+//! The defaults of `pawl.json`, and what follows from its keys.
+
+use serde::{Deserialize, Deserializer, de::Error};
+use serde_json::{Map, Value};
+
+use crate::*;
+
+impl Config {
+    /// Reads JSON that the host has checked against the schema.
+    pub fn parse(json: &str) -> Result<Self, String> {
+        serde_json::from_str(json).map_err(|error| format!("pawl.json: {error}"))
+    }
+
+    pub fn model(&self, tier: Tier) -> Option<String> {
+        match tier {
+            Tier::Cheap => self.models.cheap.clone(),
+            Tier::Smart => self.models.smart.clone(),
+        }
+    }
+
+    pub fn reviewer_model(&self) -> Option<String> {
+        match self.adversary_model.as_str() {
+            "cheap" => self.model(Tier::Cheap),
+            "smart" => self.model(Tier::Smart),
+            model => Some(model.to_owned()),
+        }
+    }
+}
+
+/// `checks` maps each name to a command, or to an object with more settings.
+pub(crate) fn named_checks<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Check>, D::Error> {
+    let named = |(name, value)| match value {
+        Value::String(run) => Ok(Check { name, run, ..Check::default() }),
+        object => Ok(Check { name, ..serde_json::from_value(object).map_err(D::Error::custom)? }),
+    };
+    Map::deserialize(deserializer)?.into_iter().map(named).collect()
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            models: Models::default(),
+            adversary_model: "smart".into(),
+            checks: Vec::new(),
+            generated: Vec::new(),
+            review: Review::default(),
+            limits: Limits::default(),
+            approve: Approvals::default(),
+            isolation: Isolation::Auto,
+            budget: Budget::default(),
+            triage: TriageSettings::default(),
+        }
+    }
+}
+
+impl Default for Check {
+    fn default() -> Self {
+        Self {
+            name: String::new(),
+            run: String::new(),
+            paths: Vec::new(),
+            cwd: None,
+            when: Moment::Task,
+            timeout_seconds: 600,
+            exclusive: false,
+        }
+    }
+}
+
+impl Default for Review {
+    fn default() -> Self {
+        Self { always_adversary: true, panel: true, require_tests: false }
+    }
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { max_review_retries: 3, escalation: Escalation::Smart, max_replans: 3, max_parallel: 4 }
+    }
+}
+
+impl Default for Approvals {
+    fn default() -> Self {
+        Self { plan: true, merge: true }
+    }
+}
+
+impl Default for Budget {
+    fn default() -> Self {
+        Self { soft_usd: 20.0, hard_usd: 50.0 }
+    }
+}
+
+impl Default for TriageSettings {
+    fn default() -> Self {
+        let words = ["refactor", "migrate", "security", "auth", "database", "schema", "deploy", "infrastructure"];
+        Self { simple_max_files: 2, risk_keywords: words.map(String::from).into() }
+    }
+}

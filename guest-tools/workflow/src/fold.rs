@@ -1,0 +1,280 @@
+//! How each event changes a run. No decisions are made here, so an old log always folds the same way.
+
+use std::collections::BTreeMap;
+
+use crate::*;
+
+/// How many check results are remembered by tree.
+const GREEN_KEPT: usize = 256;
+
+/// Whether the event only adds to the record, and so conflicts with no other writer's decision.
+pub fn is_note(event: &Event) -> bool {
+    matches!(event, Event::Refused(_))
+}
+
+pub fn start(id: &str, at: u64, started: &Started) -> Result<Run, String> {
+    Ok(Run {
+        id: id.to_owned(),
+        revision: 1,
+        started_at: at,
+        phase: Phase::Triaged,
+        reason: None,
+        ended_by_person: false,
+        owner: started.owner.clone(),
+        config: Config::parse(&started.config)?,
+        messages: vec![started.message.clone()],
+        restarts: started.restarts,
+        goal: String::new(),
+        notes: String::new(),
+        assessment: Assessment::default(),
+        needs_planner: false,
+        head: None,
+        tasks: Vec::new(),
+        proposal: Vec::new(),
+        plan_rejected: false,
+        replans: 0,
+        plans: 0,
+        tickets: 0,
+        dispatches: Vec::new(),
+        waits: Vec::new(),
+        paused: false,
+        waivers: Vec::new(),
+        green: Vec::new(),
+        litter: Vec::new(),
+        theirs: Vec::new(),
+    })
+}
+
+pub fn apply(run: &mut Run, event: &Event) {
+    run.revision += u32::from(!is_note(event));
+    let turn = run.turn();
+    match event.clone() {
+        Event::Started(_) | Event::Refused(_) => {}
+        Event::Decided(Decided { choice, about, .. }) => {
+            run.ended_by_person =
+                choice == Choice::Abort || (choice == Choice::Reject && about != Some(WaitKind::Plan));
+        }
+        Event::Triaged(Triaged { request, assessment }) => {
+            run.needs_planner |= assessment.complex && !run.assessment.complex;
+            (run.goal, run.assessment) = (request, assessment);
+        }
+        Event::Advised => run.needs_planner = false,
+        Event::Rescored(assessment) => run.assessment = assessment,
+        Event::Proposed(proposed) => run.proposal = proposed.tasks,
+        Event::Planned => adopt_proposal(run),
+        Event::Replanned => run.replans += 1,
+        Event::PlanRejected(reason) => {
+            run.proposal.clear();
+            run.plan_rejected = true;
+            run.reason = Some(reason);
+            run.phase = if run.tasks.is_empty() { Phase::Triaged } else { Phase::Executing };
+        }
+        Event::Anchored(head) => run.head = Some(head),
+        Event::TaskStarted(id) => edit(run, &id, |task| task.status = Status::Running),
+        Event::Based(based) => {
+            let own = run.id.clone();
+            for absorbed in based.absorbs.iter().filter(|absorbed| absorbed.run == own) {
+                edit(run, &absorbed.task, |task| task.settled = true);
+            }
+            edit(run, &based.task, |task| {
+                (task.base, task.seen, task.settled) = (Some(based.base), Some(based.seen), false);
+                task.carried.extend(based.carried);
+            });
+        }
+        Event::Inherited(from) => edit(run, &from.task, |task| {
+            (task.spec.tier, task.attempts, task.strikes) = (from.tier, from.attempts, from.strikes);
+            task.failures.extend(from.failures);
+        }),
+        Event::Dispatched(dispatch) => {
+            if let (Role::Coder, Some(id)) = (dispatch.role, &dispatch.task) {
+                edit(run, id, |task| {
+                    task.reworks += u32::from(task.stage != Stage::Code);
+                    (task.stage, task.settled) = (Stage::Code, false);
+                });
+            }
+            run.tickets = dispatch.ticket;
+            run.dispatches.push(dispatch);
+        }
+        Event::Bound(Bound { ticket, session }) => {
+            if let Some(dispatch) = run.dispatches.iter_mut().find(|dispatch| dispatch.ticket == ticket) {
+                dispatch.session = Some(session);
+            }
+        }
+        Event::Returned(returned) => close_dispatch(run, returned),
+        Event::Dropped(ticket) => run.dispatches.retain(|dispatch| dispatch.ticket != ticket),
+        Event::Observed(observed) => record_observation(run, observed),
+        Event::ChecksPassed(keys) => {
+            run.green.extend(keys);
+            run.green.drain(..run.green.len().saturating_sub(GREEN_KEPT));
+        }
+        Event::Examined(Examined { task, evidence }) => {
+            edit(run, &task, |task| (task.evidence, task.stage) = (Some(evidence), Stage::Review));
+        }
+        Event::Voided(id) => edit(run, &id, |task| task.stage = Stage::Check),
+        Event::Reviewed(Reviewed { task, verdict }) => edit(run, &task, |task| {
+            task.mishaps = 0;
+            task.verdicts.push(verdict);
+        }),
+        Event::Charged(Charged { task, failure }) => {
+            edit(run, &task, |task| {
+                (task.attempts, task.strikes) = (task.attempts + 1, task.strikes + 1);
+                (task.stage, task.turn) = (Stage::Code, turn);
+                task.failures.push(failure);
+            });
+        }
+        Event::Retiered(to) => edit(run, &to.task, |task| {
+            (task.spec.tier, task.strikes, task.escalated_at) = (to.tier, 0, Some(task.attempts));
+        }),
+        Event::GatePassed(id) => edit(run, &id, |task| task.stage = Stage::Complete),
+        Event::Completed(id) => edit(run, &id, |task| task.status = Status::Done),
+        Event::TaskFailed(stopped) => stop(run, stopped, Status::Failed),
+        Event::TaskSkipped(stopped) => stop(run, stopped, Status::Skipped),
+        Event::Undone(id) => {
+            edit(run, &id, |task| *task = Task { reason: Some("undone".into()), ..Task::new(task.spec.clone(), turn) });
+            run.waits.retain(|wait| wait.task.as_ref() != Some(&id));
+            run.dispatches.retain(|dispatch| dispatch.task.as_ref() != Some(&id));
+        }
+        Event::Settled(id) => edit(run, &id, |task| task.settled = true),
+        Event::Refreshed(id) => {
+            edit(run, &id, |task| (task.strikes, task.mishaps, task.reworks, task.turn) = (0, 0, 0, turn));
+        }
+        Event::Amended(id) => {
+            edit(run, &id, |task| (task.attempts, task.failures, task.verdicts) = (0, vec![], vec![]))
+        }
+        Event::Waiting(wait) => {
+            if wait.kind == WaitKind::Plan {
+                run.phase = Phase::AwaitingPlanApproval;
+            }
+            run.waits.retain(|other| (other.kind, &other.task) != (wait.kind, &wait.task));
+            run.waits.push(wait);
+        }
+        Event::Unanswered(Released { kind, task }) => {
+            let asked = run.waits.iter_mut().filter(|wait| (wait.kind, &wait.task) == (kind, &task));
+            asked.for_each(|wait| wait.asked = Some(turn));
+        }
+        Event::Released(Released { kind, task }) => {
+            run.waits.retain(|wait| (wait.kind, &wait.task) != (kind, &task));
+            if kind == WaitKind::Replans {
+                (run.replans, run.plans) = (0, 0);
+            }
+        }
+        Event::Waived(waiver) => run.waivers.push(waiver),
+        Event::Reconfigured(json) => {
+            if let Ok(config) = Config::parse(&json) {
+                run.config = config;
+            }
+        }
+        Event::Messaged(message) => {
+            run.messages.push(message);
+            (run.paused, run.ended_by_person) = (false, false);
+        }
+        Event::Paused => run.paused = true,
+        Event::Adopted(owner) => run.owner = owner,
+        Event::Noted(Noted { goal, notes }) => {
+            run.goal = goal.unwrap_or(std::mem::take(&mut run.goal));
+            run.notes = notes.unwrap_or(std::mem::take(&mut run.notes));
+        }
+        Event::Ended(Ended { phase, reason }) => {
+            (run.phase, run.reason, run.paused) = (phase, reason, false);
+            run.waits.clear();
+            run.dispatches.clear();
+        }
+    }
+}
+
+fn edit(run: &mut Run, id: &str, change: impl FnOnce(&mut Task)) {
+    if let Some(task) = run.tasks.iter_mut().find(|task| task.spec.id == id) {
+        change(task);
+    }
+}
+
+fn stop(run: &mut Run, Stopped { task: id, reason }: Stopped, status: Status) {
+    edit(run, &id, |task| (task.status, task.reason) = (status, Some(reason)));
+    run.waits.retain(|wait| wait.task.as_ref() != Some(&id));
+    run.dispatches.retain(|dispatch| dispatch.task.as_ref() != Some(&id));
+}
+
+fn close_dispatch(run: &mut Run, returned: Returned) {
+    let Some(position) = run.dispatches.iter().position(|dispatch| dispatch.ticket == returned.ticket) else { return };
+    let Dispatch { role, task: Some(id), .. } = run.dispatches.remove(position) else { return };
+    let is_blocked = run.wait_on(Some(&id)).is_some();
+    edit(run, &id, |task| {
+        if returned.mishap.is_some() {
+            task.mishaps += 1;
+        } else if role == Role::Coder {
+            (task.report, task.mishaps) = (returned.report, 0);
+            task.stage = if is_blocked { Stage::Code } else { Stage::Check };
+        }
+    });
+}
+
+fn record_observation(run: &mut Run, observed: Observed) {
+    edit(run, &observed.task, |task| {
+        task.seen = Some(observed.tree);
+        task.strays.retain(|stray| !observed.restored.contains(&stray.path));
+        task.strays.extend(observed.strays);
+    });
+    run.litter.retain(|old| observed.litter.iter().all(|new| new.path != old.path));
+    run.litter.extend(observed.litter);
+    run.theirs.extend(observed.theirs);
+    run.theirs.sort();
+    run.theirs.dedup();
+}
+
+/// A task with the id of an earlier one, or that `replaces` one, takes over its base and counts.
+fn adopt_proposal(run: &mut Run) {
+    let turn = run.turn();
+    let mut positions: BTreeMap<String, usize> = run.tasks.iter().map(|task| task.spec.id.clone()).zip(0..).collect();
+    let mut successors: BTreeMap<String, Vec<String>> = BTreeMap::new();
+    for spec in std::mem::take(&mut run.proposal) {
+        let old_id = spec.replaces.clone().unwrap_or(spec.id.clone());
+        let is_first = !successors.contains_key(&old_id);
+        successors.entry(old_id.clone()).or_default().push(spec.id.clone());
+        match positions.get(&old_id).and_then(|&position| run.tasks.get_mut(position)) {
+            Some(old) if is_first => take_over(old, spec),
+            Some(old) => {
+                let (attempts, strikes, failures) = (old.attempts, old.strikes, old.failures.clone());
+                let sibling = Task { attempts, strikes, failures, ..Task::new(spec, old.turn) };
+                run.tasks.push(sibling);
+            }
+            None => {
+                positions.insert(spec.id.clone(), run.tasks.len());
+                run.tasks.push(Task::new(spec, turn));
+            }
+        }
+    }
+    for task in &mut run.tasks {
+        let deps = std::mem::take(&mut task.spec.deps).into_iter();
+        task.spec.deps = deps.flat_map(|dep| successors.get(&dep).cloned().unwrap_or(vec![dep])).collect();
+        if task.status == Status::Skipped {
+            (task.status, task.reason) = (Status::Pending, None);
+        }
+    }
+    for id in run.waits.iter_mut().filter_map(|wait| wait.task.as_mut()) {
+        if let Some(successor) = successors.get(id).and_then(|ids| ids.first()) {
+            id.clone_from(successor);
+        }
+    }
+    (run.phase, run.reason, run.plans) = (Phase::Executing, None, run.plans + 1);
+}
+
+fn take_over(task: &mut Task, spec: TaskSpec) {
+    let old = std::mem::replace(&mut task.spec, spec);
+    if task.base.is_some() {
+        task.carried.extend(old.files.into_iter().filter(|file| !task.spec.files.contains(file)));
+    }
+    if old.tier != task.spec.tier {
+        task.strikes = 0;
+    }
+    if old.desc != task.spec.desc {
+        task.former.push(old.desc);
+        (task.stage, task.evidence) = (Stage::Code, None);
+        task.verdicts.retain(|verdict| !verdict.passed);
+    }
+    if task.status == Status::Failed || old.deps != task.spec.deps {
+        (task.status, task.stage, task.reason) = (Status::Pending, Stage::Code, None);
+    }
+    if task.settled {
+        (task.base, task.seen) = (None, None);
+    }
+}

@@ -1,0 +1,81 @@
+//! Phases, tasks, events and the rules that Pawl's guests share. Nothing here does I/O.
+
+pub mod admit;
+pub mod attempts;
+pub mod base;
+pub mod change;
+pub mod checks;
+mod config;
+mod excerpt;
+pub mod fold;
+pub mod kinds;
+pub mod next;
+pub mod paths;
+pub mod repository;
+mod run;
+pub mod score;
+pub mod text;
+pub mod turn;
+mod waits;
+mod wording;
+
+pub use bindings::pawl::core::actions::{Action, Seat, Target};
+pub use bindings::pawl::core::calls::{
+    Answer, Caller, CheckJob, CheckReport, Checkout, Decision, DispatchRequest, DispatchReturn, Effect, Input, Outcome,
+    Performed, Question, Refusal, Reply, Scene, Then, ToolCall,
+};
+pub use bindings::pawl::core::config::{
+    Approvals, Budget, Check, Config, Escalation, Isolation, Limits, Models, Moment, Review, Tier, TriageSettings,
+};
+pub use bindings::pawl::core::events::{
+    Based, Bound, Charged, Choice, Decided, Ended, Event, Examined, Inherited, Noted, Observed, Proposed, Refused,
+    Released, Retiered, Returned, Reviewed, Started, Stopped, TaskRef, Triaged, Via,
+};
+pub use bindings::pawl::core::model::{
+    Assessment, CheckResult, CheckStatus, Dispatch, Entry, Evidence, Failure, Fault, FileChange, Finding, Head,
+    Message, Owner, Phase, Role, Run, Stage, Status, Task, TaskSpec, Verdict, Wait, WaitKind, Waiver,
+};
+pub use run::{Judgement, agent_for};
+pub use turn::{Flow, Turn, refuse};
+
+/// The types of `wit/core`. The serde attributes fix how they are spelt in the log and in `pawl.json`.
+pub mod bindings {
+    wit_bindgen::generate!({
+        path: "../../wit/core",
+        world: "types",
+        generate_unused_types: true,
+        additional_derives: [PartialEq, serde::Serialize, serde::Deserialize],
+        additional_type_attributes: {
+            "pawl:core/config@0.1.0/tier": [#[serde(rename_all = "snake_case")]],
+            "pawl:core/config@0.1.0/moment": [#[serde(rename_all = "snake_case")]],
+            "pawl:core/config@0.1.0/escalation": [#[serde(rename_all = "snake_case")]],
+            "pawl:core/config@0.1.0/isolation": [#[serde(rename_all = "snake_case")]],
+            "pawl:core/config@0.1.0/models": [#[derive(Default)]],
+            "pawl:core/config@0.1.0/check": [#[serde(default)]],
+            "pawl:core/config@0.1.0/review": [#[serde(default)]],
+            "pawl:core/config@0.1.0/limits": [#[serde(default)]],
+            "pawl:core/config@0.1.0/approvals": [#[serde(default)]],
+            "pawl:core/config@0.1.0/budget": [#[serde(default)]],
+            "pawl:core/config@0.1.0/triage-settings": [#[serde(default)]],
+            "pawl:core/config@0.1.0/config": [#[serde(default)]],
+            "pawl:core/model@0.1.0/phase": [#[serde(rename_all = "snake_case")]],
+            "pawl:core/model@0.1.0/status": [#[serde(rename_all = "snake_case")]],
+            "pawl:core/model@0.1.0/stage": [#[serde(rename_all = "snake_case")]],
+            "pawl:core/model@0.1.0/role": [#[serde(rename_all = "snake_case")]],
+            "pawl:core/model@0.1.0/check-status": [#[serde(rename_all = "snake_case")]],
+            "pawl:core/model@0.1.0/fault": [#[serde(rename_all = "snake_case")]],
+            "pawl:core/model@0.1.0/wait-kind": [#[serde(rename_all = "snake_case")]],
+            "pawl:core/model@0.1.0/assessment": [#[derive(Default)]],
+            "pawl:core/events@0.1.0/choice": [#[serde(rename_all = "snake_case")]],
+            "pawl:core/events@0.1.0/via": [#[serde(rename_all = "snake_case")]],
+            "pawl:core/events@0.1.0/observed": [#[derive(Default)]],
+            "pawl:core/events@0.1.0/event": [#[serde(rename_all = "snake_case", tag = "kind", content = "payload")]],
+        },
+        additional_member_attributes: {
+            "pawl:core/config@0.1.0/config.checks": [#[serde(deserialize_with = "crate::config::named_checks")]],
+            "pawl:core/model@0.1.0/task-spec.deps": [#[serde(default)]],
+            "pawl:core/model@0.1.0/task-spec.fixes": [#[serde(default)]],
+            "pawl:core/model@0.1.0/task-spec.adopt": [#[serde(default)]],
+        },
+    });
+}

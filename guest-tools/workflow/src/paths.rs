@@ -1,0 +1,156 @@
+//! Scopes: the files, folders and globs that a task may write.
+
+/// Brings a pattern to its one spelling, or says why no task may have it. The whole project is `.`.
+pub fn normalize(pattern: &str, root: &str) -> Result<String, String> {
+    let slashed = pattern.trim().replace('\\', "/");
+    let root = root.replace('\\', "/");
+    let relative = match slashed.strip_prefix(root.as_str()) {
+        Some(rest) if !root.is_empty() && (rest.is_empty() || rest.starts_with('/')) => rest,
+        _ if slashed.is_empty() => return Err("is empty".into()),
+        _ if is_outside_root(&slashed) => return Err("is outside the project".into()),
+        _ => &slashed,
+    };
+    let mut parts = Vec::new();
+    for part in relative.split('/') {
+        match part {
+            "" | "." => {}
+            ".." => drop(parts.pop().ok_or("is outside the project")?),
+            _ => parts.push(part),
+        }
+    }
+    Ok(if parts.is_empty() { ".".into() } else { parts.join("/") })
+}
+
+fn is_outside_root(path: &str) -> bool {
+    path.starts_with('/') || path.starts_with("~/") || path.get(1..3) == Some(":/")
+}
+
+pub fn is_outside(path: &str) -> bool {
+    is_outside_root(path) || is_within(path, "..")
+}
+
+/// Whether `path` is `folder` or lies below it.
+pub fn is_within(path: &str, folder: &str) -> bool {
+    path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+}
+
+/// Pawl's own files and git's, which no agent may write.
+pub fn is_protected(path: &str) -> bool {
+    let path = path.to_lowercase();
+    path == "pawl.json"
+        || is_within(&path, ".pawl")
+        || path.split('/').any(|part| part == ".git")
+        || [".opencode/plugins/pawl.js", ".opencode/pawl.schema.json", ".opencode/agents/pawl.md"].contains(&&*path)
+        || path.starts_with(".opencode/agents/pawl-")
+}
+
+pub fn is_glob(pattern: &str) -> bool {
+    pattern.contains(['*', '?', '[', '{'])
+}
+
+/// A pattern is first taken literally, since `app/[id]/page.tsx` is a real file name.
+pub fn matches(pattern: &str, path: &str) -> bool {
+    if is_within(path, pattern) {
+        return true;
+    }
+    if is_outside(path) {
+        return false;
+    }
+    // A leading `!` would turn the glob into everything else.
+    pattern == "." || (is_glob(pattern) && !pattern.starts_with('!') && fast_glob::glob_match(pattern, path))
+}
+
+pub fn any_matches(patterns: &[String], path: &str) -> bool {
+    patterns.iter().any(|pattern| matches(pattern, path))
+}
+
+/// Whether some file could match both. It may say yes for two globs that share none.
+pub fn overlap(first: &str, second: &str) -> bool {
+    if first == "." || second == "." || is_within(first, second) || is_within(second, first) {
+        return true;
+    }
+    let stem = |pattern: &str| pattern.split(['*', '?', '[', '{']).next().unwrap_or_default().to_owned();
+    let ending = |pattern: &str| pattern.rsplit(['*', '?', ']', '}']).next().unwrap_or_default().to_owned();
+    let reaches = |glob: &str, plain: &str| {
+        let could_be_folder = !file_name(plain).trim_start_matches('.').contains('.');
+        matches(glob, plain)
+            || is_within(&stem(glob), plain)
+            || (could_be_folder && format!("{plain}/").starts_with(&stem(glob)))
+    };
+    match (is_glob(first), is_glob(second)) {
+        (false, false) => false,
+        (true, false) => reaches(first, second),
+        (false, true) => reaches(second, first),
+        (true, true) => {
+            let (a, b, x, y) = (stem(first), stem(second), ending(first), ending(second));
+            let bracketed = |pattern: &str| pattern.contains('[');
+            (a.starts_with(&b) || b.starts_with(&a))
+                && (x.ends_with(&y) || y.ends_with(&x) || bracketed(first) || bracketed(second))
+        }
+    }
+}
+
+pub fn scopes_overlap(first: &[String], second: &[String]) -> bool {
+    first.iter().any(|a| second.iter().any(|b| overlap(a, b)))
+}
+
+pub fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+pub fn folder_of(path: &str) -> &str {
+    path.rsplit_once('/').map_or("", |(folder, _)| folder)
+}
+
+pub fn extension(path: &str) -> &str {
+    file_name(path).rsplit_once('.').map_or("", |(_, extension)| extension)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn patterns_have_one_spelling() {
+        for (given, normal) in
+            [("./src//a.js", "src/a.js"), ("src/", "src"), ("/p/src/../b", "b"), ("/p", "."), ("src\\a", "src/a")]
+        {
+            assert_eq!(normalize(given, "/p").as_deref(), Ok(normal));
+        }
+        for outside in ["../a", "a/../../b", "/etc/passwd", "/project/a", "~/a", "C:\\a", " "] {
+            assert!(normalize(outside, "/p").is_err(), "{outside}");
+        }
+    }
+
+    #[test]
+    fn matching() {
+        for (pattern, path, expected) in [
+            ("src", "src/a/b.js", true),
+            ("src", "src2/b.js", false),
+            ("src/*.js", "src/a/b.js", false),
+            ("src/**/*.{js,ts}", "src/b.ts", true),
+            ("app/[id]/page.tsx", "app/[id]/page.tsx", true),
+            ("!*.md", "a.js", false),
+            (".", "../sibling/a", false),
+            ("**", "../sibling/a", false),
+        ] {
+            assert_eq!(matches(pattern, path), expected, "{pattern} {path}");
+        }
+    }
+
+    #[test]
+    fn overlapping() {
+        for (first, second, expected) in [
+            ("src", "src/a.js", true),
+            ("src/a.js", "src/b.js", false),
+            ("src/*.js", "src/a.js", true),
+            ("src/*.js", "src/a.css", false),
+            ("**/*.js", "lib", true),
+            ("src/**/*.js", "src/**/*.css", false),
+            ("src/**", "docs/**", false),
+            ("src/a/*.js", "src", true),
+        ] {
+            assert_eq!((overlap(first, second), overlap(second, first)), (expected, expected), "{first} {second}");
+        }
+    }
+}

@@ -1,0 +1,24 @@
+//! The quick reads that rules need. `wit/core/capabilities.wit` describes each; guests get them from the host.
+
+use crate::{Entry, FileChange, Head};
+
+pub trait Settings {
+    fn current(&self) -> Result<String, String>;
+}
+
+pub trait Files {
+    fn all(&self) -> Result<Vec<String>, String>;
+    fn size(&self, path: &str) -> u64;
+}
+
+pub trait Trees {
+    fn snapshot(&self) -> Result<String, String>;
+    fn keep(&self, run: &str, tree: &str) -> Result<(), String>;
+    fn changes(&self, before: &str, after: &str) -> Result<Vec<FileChange>, String>;
+    fn patch(&self, before: &str, after: &str, paths: &[String]) -> Result<String, String>;
+    fn graft(&self, onto: &str, entries: &[Entry]) -> Result<String, String>;
+    fn changed_at(&self, path: &str) -> u64;
+    fn current_head(&self) -> Result<Head, String>;
+    fn tree_of(&self, head: &Head) -> Result<String, String>;
+    fn moved_since(&self, head: &Head) -> Result<Option<String>, String>;
+}

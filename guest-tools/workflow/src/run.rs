@@ -1,0 +1,205 @@
+//! Questions about a run and its tasks.
+
+use std::collections::BTreeSet;
+
+use crate::*;
+
+/// What the reviewers have made of a change so far.
+#[derive(Debug, PartialEq)]
+pub enum Judgement {
+    Passed,
+    Failed,
+    /// This many seats have given no verdict.
+    Open(usize),
+}
+
+pub fn agent_for(tier: Tier) -> &'static str {
+    match tier {
+        Tier::Cheap => "pawl-coder",
+        Tier::Smart => "pawl-coder-hard",
+    }
+}
+
+impl Run {
+    pub fn has_ended(&self) -> bool {
+        matches!(self.phase, Phase::Done | Phase::Failed | Phase::Aborted)
+    }
+
+    /// Whether other runs must take this one into account.
+    pub fn is_open(&self) -> bool {
+        !self.has_ended() || self.tasks.iter().any(Task::has_unreviewed_edits)
+    }
+
+    /// The turn of the person's latest message.
+    pub fn turn(&self) -> u64 {
+        self.messages.last().map_or(0, |message| message.turn)
+    }
+
+    pub fn task(&self, id: &str) -> Option<&Task> {
+        self.tasks.iter().find(|task| task.spec.id == id)
+    }
+
+    pub fn with_status(&self, status: Status) -> impl Iterator<Item = &Task> {
+        self.tasks.iter().filter(move |task| task.status == status)
+    }
+
+    /// Pending tasks whose dependencies are done.
+    pub fn startable(&self) -> Vec<&Task> {
+        let done: BTreeSet<&String> = self.with_status(Status::Done).map(|task| &task.spec.id).collect();
+        self.with_status(Status::Pending).filter(|task| task.spec.deps.iter().all(|dep| done.contains(dep))).collect()
+    }
+
+    pub fn dispatch_of(&self, session: &str) -> Option<&Dispatch> {
+        self.dispatches.iter().find(|dispatch| dispatch.session.as_deref() == Some(session))
+    }
+
+    pub fn at_work(&self, task: &str, role: Role) -> usize {
+        self.dispatches
+            .iter()
+            .filter(|dispatch| dispatch.role == role && dispatch.task.as_deref() == Some(task))
+            .count()
+    }
+
+    /// The adversaries that are out on the task and have yet to give their verdict.
+    pub fn reviewers_at_work(&self, task: &Task) -> usize {
+        let is_out = |it: &&Dispatch| it.role == Role::Adversary && it.task.as_ref() == Some(&task.spec.id);
+        let is_silent = |it: &&Dispatch| task.verdicts.iter().all(|verdict| verdict.ticket != it.ticket);
+        self.dispatches.iter().filter(is_out).filter(is_silent).count()
+    }
+
+    /// What the task waits for, or with no task what holds up the whole run.
+    pub fn wait_on(&self, task: Option<&str>) -> Option<&Wait> {
+        self.waits.iter().find(|wait| wait.task.as_deref() == task)
+    }
+
+    pub fn is_waived(&self, fault: Fault, subject: &str, task: &Task) -> bool {
+        self.waivers.iter().any(|waiver| {
+            (waiver.fault, waiver.subject.as_str()) == (fault, subject)
+                && waiver.task.as_ref().is_none_or(|id| *id == task.spec.id)
+        })
+    }
+
+    /// The waivers that the task's evidence rests on.
+    pub fn waivers_of<'a>(&'a self, task: &'a Task) -> impl Iterator<Item = &'a Waiver> {
+        let is_red = |name: &String| {
+            let mut checks = task.evidence.iter().flat_map(|evidence| &evidence.checks);
+            checks.any(|check| check.name == *name && check.status != CheckStatus::Passed)
+        };
+        self.waivers.iter().filter(move |waiver| {
+            let applies = match waiver.fault {
+                Fault::Checks => is_red(&waiver.subject),
+                Fault::Review | Fault::Empty => task.fingerprint() == Some(&waiver.subject),
+                _ => true,
+            };
+            applies && waiver.task.as_ref().is_none_or(|id| *id == task.spec.id)
+        })
+    }
+
+    /// Whether a failure of this check may stand in the task's evidence.
+    pub fn tolerates(&self, check: &str, task: &Task) -> bool {
+        let for_task = |waiver: &Waiver| waiver.subject == check && waiver.task.as_ref() == Some(&task.spec.id);
+        self.is_waived(Fault::Checks, check, task) && (!task.must_fix(check) || self.waivers.iter().any(for_task))
+    }
+
+    /// How many adversaries must see the task's change.
+    pub fn seats(&self, _task: &Task) -> usize {
+        1
+    }
+
+    pub fn judgement(&self, task: &Task) -> Judgement {
+        let seats = self.seats(task);
+        let verdicts = || task.verdicts_on_change();
+        if task.fingerprint().is_some_and(|fingerprint| self.is_waived(Fault::Review, fingerprint, task)) {
+            Judgement::Passed
+        } else if verdicts().filter(|verdict| !verdict.passed).count() > seats / 2 {
+            Judgement::Failed
+        } else if seats == 0 || verdicts().filter(|verdict| verdict.passed).count() > seats / 2 {
+            Judgement::Passed
+        } else {
+            Judgement::Open(seats.saturating_sub(verdicts().count()))
+        }
+    }
+
+    /// Whether the task's evidence lets it pass: checks green or waived, no stray edit, a passed review.
+    pub fn is_proven(&self, task: &Task) -> bool {
+        let stands = |check: &CheckResult| check.status == CheckStatus::Passed || self.tolerates(&check.name, task);
+        task.evidence.as_ref().is_some_and(|evidence| evidence.checks.iter().all(stands))
+            && task.strays.iter().all(|stray| self.is_waived(Fault::Stray, &stray.path, task))
+            && self.judgement(task) == Judgement::Passed
+    }
+
+    /// What the task's coder may write: its files, what it took over, and whatever it must put back.
+    pub fn scope(&self, task: &Task) -> Vec<String> {
+        let strays = task.strays.iter().map(|stray| &stray.path);
+        task.spec.files.iter().chain(&task.carried).chain(&self.config.generated).chain(strays).cloned().collect()
+    }
+
+    /// Where the task's agents keep throw-away files.
+    pub fn scratch(&self, task: &str) -> String {
+        format!(".pawl/scratch/{}/{task}", self.id)
+    }
+}
+
+impl Task {
+    pub fn new(spec: TaskSpec, turn: u64) -> Self {
+        Self {
+            stage: if spec.adopt { Stage::Check } else { Stage::Code },
+            spec,
+            former: Vec::new(),
+            status: Status::Pending,
+            reason: None,
+            turn,
+            attempts: 0,
+            strikes: 0,
+            escalated_at: None,
+            mishaps: 0,
+            reworks: 0,
+            base: None,
+            seen: None,
+            carried: Vec::new(),
+            strays: Vec::new(),
+            settled: false,
+            report: String::new(),
+            evidence: None,
+            verdicts: Vec::new(),
+            failures: Vec::new(),
+        }
+    }
+
+    pub fn is_unfinished(&self) -> bool {
+        matches!(self.status, Status::Pending | Status::Running)
+    }
+
+    /// Whether a coder has worked on it and nobody has answered for the result.
+    pub fn has_unreviewed_edits(&self) -> bool {
+        self.base.is_some() && self.status != Status::Done && !self.settled
+    }
+
+    pub fn fingerprint(&self) -> Option<&str> {
+        self.evidence.as_ref().map(|evidence| evidence.fingerprint.as_str())
+    }
+
+    pub fn verdicts_on_change(&self) -> impl Iterator<Item = &Verdict> {
+        self.verdicts.iter().filter(|verdict| Some(verdict.fingerprint.as_str()) == self.fingerprint())
+    }
+
+    /// Whether its last failure moved it to the smart tier.
+    pub fn was_escalated(&self) -> bool {
+        self.escalated_at == Some(self.attempts)
+    }
+
+    pub fn failure(&self, fault: Fault, evidence: &Evidence, summary: String, subjects: Vec<String>) -> Failure {
+        let (fingerprint, report) = (evidence.fingerprint.clone(), self.report.clone());
+        Failure { fault, fingerprint, summary, output: String::new(), findings: Vec::new(), subjects, report }
+    }
+
+    /// Whether its job is to turn this check green: by `fixes`, or because its description says so.
+    pub fn must_fix(&self, check: &str) -> bool {
+        let words = text::words(&self.spec.desc);
+        let has = |wanted: &[&str]| words.iter().any(|word| wanted.contains(&word.as_str()));
+        let names_check = text::words(check).iter().all(|part| has(&[part, &format!("{part}s")]));
+        let says_so = (has(&["fix", "repair"]) && has(&["failing", "failure", "failures", "red", "broken"]))
+            || (has(&["make", "turn", "get"]) && has(&["pass", "passing", "green"]));
+        self.spec.fixes.iter().any(|name| name == check) || (self.spec.fixes.is_empty() && says_so && names_check)
+    }
+}

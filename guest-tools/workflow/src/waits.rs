@@ -1,0 +1,54 @@
+//! The reasons that a run waits for the person, and what each decision does about them.
+
+use crate::text::{first_line, listing, name};
+use crate::*;
+
+impl Wait {
+    pub fn new(kind: WaitKind, task: Option<&str>, why: String) -> Self {
+        Self { kind, task: task.map(String::from), why, check: None, asked: None }
+    }
+
+    /// The decisions that apply, besides `abort`. OpenCode's prompt offers the first.
+    pub fn choices(&self) -> &'static [(Choice, &'static str)] {
+        use Choice::*;
+        const FAIL: (Choice, &str) = (Reject, "fail the task");
+        match self.kind {
+            WaitKind::Plan => &[(Approve, "start the plan"), (Reject, "ask for another plan")],
+            WaitKind::Exhausted => &[(Approve, "give it fresh attempts"), (Waive, "set the last failure aside"), FAIL],
+            WaitKind::Blocked => &[(Approve, "have the coder try again"), (Waive, "check the change as it is"), FAIL],
+            WaitKind::Mishaps => &[(Approve, "try again"), (Waive, "go on without that agent"), FAIL],
+            WaitKind::RedCheck => &[(Waive, "go on with this check red"), (Approve, "run the checks again"), FAIL],
+            WaitKind::Moved => &[(Approve, "go on from where HEAD is now"), (Reject, "end the run")],
+            WaitKind::Replans => &[(Approve, "allow more replans"), (Reject, "end the run")],
+        }
+    }
+
+    /// What the person needs to see in order to decide, line by line.
+    pub fn detail(&self, run: &Run) -> Vec<String> {
+        let outline = |task: &TaskSpec| {
+            let after = if task.deps.is_empty() { String::new() } else { format!(", after {}", listing(&task.deps)) };
+            format!(
+                "{} ({}{after}): {} [{}]",
+                task.id,
+                name(task.tier),
+                first_line(&task.desc, 120),
+                listing(&task.files)
+            )
+        };
+        let task = self.task.as_deref().and_then(|id| run.task(id));
+        match (self.kind, task.and_then(|task| task.failures.last())) {
+            (WaitKind::Plan, _) => run.proposal.iter().map(outline).collect(),
+            (WaitKind::Exhausted, Some(failure)) => failure.findings.iter().map(Finding::line_of_text).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// The commands that the person can give, each with what it does.
+    pub fn commands(&self) -> Vec<String> {
+        let command = |(choice, effect): &(Choice, &str)| {
+            let flags = if *choice == Choice::Waive { " --reason WHY" } else { "" };
+            format!("`pawl {}{flags}` to {effect}", name(choice))
+        };
+        self.choices().iter().map(command).chain(["`pawl abort` to end the run".into()]).collect()
+    }
+}

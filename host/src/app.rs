@@ -1,0 +1,134 @@
+//! One open project, and the loop that carries a call through a guest: decide, append, perform, decide again.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+
+use anyhow::{Result, bail};
+
+use crate::debug_log::DebugLog;
+use crate::effects::{self, Channel};
+use crate::project::Project;
+use crate::store::Store;
+use crate::wasm::actions::Seat;
+use crate::wasm::calls::{Caller, Effect, Input, Reply, Scene, Then};
+use crate::wasm::model::{Role, Run};
+use crate::wasm::{Guest, Guests, Ledger, Services};
+use crate::{lease, lock, targets};
+
+/// Far more passes than any call needs, even among many writers.
+const MAX_PASSES: usize = 200;
+/// How far back `verify` looks for evidence.
+const RUNS_VERIFIED: u32 = 200;
+
+pub struct App {
+    pub services: Arc<Services>,
+    pub guests: Guests,
+    ledger: Ledger,
+    /// This host's calls on one run take turns to decide, which spares them deciding twice.
+    deciding: Mutex<HashMap<Option<String>, Arc<Mutex<()>>>>,
+}
+
+pub struct Call<'a> {
+    pub guest: Guest,
+    pub caller: &'a Caller,
+    pub input: Input,
+    /// The run to act on, where it is not the caller's own.
+    pub run: Option<String>,
+    pub channel: &'a dyn Channel,
+}
+
+impl App {
+    pub fn open(project: Project) -> Result<Self> {
+        project.prepare_state()?;
+        let store = Store::open(&project.database())?;
+        Self::over(project, store)
+    }
+
+    /// Opens a project without leaving a file in one that has none of Pawl's.
+    pub fn look(project: Project) -> Result<Self> {
+        if project.database().exists() { Self::open(project) } else { Self::over(project, Store::empty()?) }
+    }
+
+    fn over(project: Project, store: Store) -> Result<Self> {
+        let services = Arc::new(Services { debug: DebugLog(project.state("debug.jsonl")), project, store });
+        Ok(Self {
+            guests: Guests::new(services.clone())?,
+            services,
+            ledger: Ledger::default(),
+            deciding: Mutex::default(),
+        })
+    }
+
+    pub fn project(&self) -> &Project {
+        &self.services.project
+    }
+
+    pub fn store(&self) -> &Store {
+        &self.services.store
+    }
+
+    pub fn view(&self, run: &str) -> Result<Option<Run>> {
+        self.ledger.view(&self.guests, run)
+    }
+
+    pub fn describe(&self, run: &str) -> Result<serde_json::Value> {
+        self.ledger.describe(&self.guests, run)
+    }
+
+    pub fn seat(&self, session: &str) -> Result<Option<Seat>> {
+        self.store().run_of(session)?.map_or(Ok(None), |run| self.ledger.seat(&self.guests, &run, session))
+    }
+
+    pub fn held_leases(&self) -> Vec<String> {
+        lease::held(&self.project().state("leases"))
+    }
+
+    pub fn play(&self, Call { guest, caller, input, mut run, channel }: Call) -> Result<Reply> {
+        let mut performed = Vec::new();
+        for _ in 0..MAX_PASSES {
+            let id = run.clone().map_or_else(|| self.run_for(caller), |id| Ok(Some(id)))?;
+            let turn = lock(&self.deciding).entry(id.clone()).or_default().clone();
+            let deciding = lock(&turn);
+            let scene = Scene { performed, ..self.scene(caller, &input, id)? };
+            let outcome = self.guests.handle(guest, &scene, &input)?;
+            performed = scene.performed;
+            if !outcome.events.is_empty() && !self.ledger.accept(&self.guests, &outcome, || self.held_leases())? {
+                continue;
+            }
+            drop(deciding);
+            match outcome.then {
+                Then::Reply(reply) => return Ok(reply),
+                Then::Perform(effect) => {
+                    run = Some(if let Effect::Load(id) = &effect { id.clone() } else { outcome.run });
+                    let result = effects::perform(self.project(), &effect, channel);
+                    performed.push((effect, result));
+                }
+            }
+        }
+        bail!("The run kept changing while Pawl decided on this call. Make it again.")
+    }
+
+    fn run_for(&self, caller: &Caller) -> Result<Option<String>> {
+        match self.store().run_of(&caller.session)? {
+            None if matches!(caller.role, None | Some(Role::Orchestrator)) => Ok(self.store().runs(1)?.pop()),
+            own => Ok(own),
+        }
+    }
+
+    fn scene(&self, caller: &Caller, input: &Input, id: Option<String>) -> Result<Scene> {
+        let store = self.store();
+        let mut others =
+            if matches!(input, Input::Verify(_)) { store.runs(RUNS_VERIFIED)? } else { store.open_runs()? };
+        others.retain(|other| Some(other) != id.as_ref());
+        Ok(Scene {
+            caller: caller.clone(),
+            message: store.message(&caller.session)?,
+            run: id.map_or(Ok(None), |id| self.view(&id))?,
+            others: others.iter().filter_map(|id| self.view(id).transpose()).collect::<Result<_>>()?,
+            held: self.held_leases(),
+            fresh_id: format!("r{:08x}", fastrand::u32(..)),
+            root: targets::slashed(&self.project().root),
+            performed: Vec::new(),
+        })
+    }
+}

@@ -1,0 +1,159 @@
+//! The command line. Exit status 0 is success, 1 a refusal or failure, 2 wrong usage.
+
+mod decide;
+mod evidence;
+mod status;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, bail, ensure};
+use clap::{Parser, Subcommand};
+use serde_json::{Value, json};
+
+use crate::app::{App, Call};
+use crate::effects::{AGENT_VARIABLE, Unattended};
+use crate::project::Project;
+use crate::tools::Tools;
+use crate::wasm::Guest;
+use crate::wasm::calls::{Caller, Input, Reply};
+use crate::{serve, setup, text};
+
+/// Holds OpenCode's agents to a workflow, so that done means checked and reviewed.
+#[derive(Parser)]
+#[command(version)]
+struct Cli {
+    /// Print JSON.
+    #[arg(long, global = true)]
+    json: bool,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Set this project up for Pawl. Safe to repeat.
+    Init(setup::InitOptions),
+    /// Remove Pawl's files from this project.
+    Uninstall {
+        /// Ask nothing, and delete the history too.
+        #[arg(long, short)]
+        yes: bool,
+    },
+    /// Show the runs, and what waits for you.
+    Status(status::Options),
+    /// Say yes to what waits for you.
+    Approve(decide::Approve),
+    /// Say no to what waits for you.
+    Reject(decide::Which),
+    /// Set a failure aside, or accept unreviewed edits as your own.
+    Waive(decide::Waive),
+    /// End a run. Its edits stay where they are.
+    Abort(decide::Which),
+    /// Show a task's change.
+    Diff(evidence::TaskOptions),
+    /// Take a task's change out of your files.
+    Revert(evidence::TaskOptions),
+    /// Exit with 0 only if every uncommitted change has passing evidence.
+    Verify {
+        /// Count changes that passed by a waiver.
+        #[arg(long)]
+        allow_waived: bool,
+    },
+    /// Call one tool outside any run, and print its JSON.
+    Call {
+        #[arg(value_parser = ["triage", "pawl_triage"])]
+        tool: String,
+        /// The tool's input, as JSON.
+        arguments: String,
+    },
+    /// Answer the OpenCode plugin on standard input and output.
+    #[command(hide = true)]
+    Serve(serve::Options),
+}
+
+pub fn run() -> ExitCode {
+    let Cli { json, command } = Cli::parse();
+    let json = json || matches!(command, Command::Call { .. });
+    let outcome = execute(command, json).unwrap_or_else(|error| {
+        if json {
+            say_json(&json!({ "error": format!("{error:#}") }));
+        }
+        eprintln!("{}", text::printable(&format!("pawl: {error:#}")));
+        false
+    });
+    if outcome { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
+
+/// Whether the command's answer is yes.
+fn execute(command: Command, json: bool) -> Result<bool> {
+    let is_the_persons = matches!(
+        command,
+        Command::Init(_)
+            | Command::Uninstall { .. }
+            | Command::Approve(_)
+            | Command::Reject(_)
+            | Command::Waive(_)
+            | Command::Abort(_)
+            | Command::Revert(_)
+    );
+    ensure!(
+        !is_the_persons || std::env::var_os(AGENT_VARIABLE).is_none(),
+        "This command is the person's own, and is refused from an agent's shell or a check."
+    );
+    match command {
+        Command::Init(options) => setup::init(&options)?,
+        Command::Uninstall { yes } => setup::uninstall(yes)?,
+        Command::Status(options) => status::show(&options, json)?,
+        Command::Approve(options) => decide::approve(options, json)?,
+        Command::Reject(which) => decide::reject(which, json)?,
+        Command::Waive(options) => decide::waive(options, json)?,
+        Command::Abort(which) => decide::abort(which, json)?,
+        Command::Diff(options) => evidence::diff(&options, json)?,
+        Command::Revert(options) => evidence::revert(&options, json)?,
+        Command::Verify { allow_waived } => return evidence::verify(allow_waived, json),
+        Command::Call { tool, arguments } => return call(&tool, &arguments),
+        Command::Serve(options) => serve::serve(options)?,
+    }
+    Ok(true)
+}
+
+/// Prints a line. A reader that has gone, as `head` does, is no error.
+pub fn say(line: &str) {
+    writeln!(std::io::stdout(), "{}", text::printable(line)).ok();
+}
+
+/// Prints JSON, in which what could steer a terminal is escaped as JSON escapes it.
+fn say_json(value: &Value) {
+    let escape = |c: char| if text::steers_terminal(c) { format!("\\u{:04x}", u32::from(c)) } else { c.into() };
+    say(&value.to_string().chars().map(escape).collect::<String>());
+}
+
+fn say_done(message: &str, json: bool) {
+    if json { say_json(&json!({ "message": message })) } else { say(message) }
+}
+
+fn open() -> Result<App> {
+    App::look(Project::here()?)
+}
+
+fn play(app: &App, guest: Guest, input: Input, run: Option<String>) -> Result<Reply> {
+    let caller = Caller { agent: String::new(), role: None, session: String::new(), lease: String::new() };
+    app.play(Call { guest, caller: &caller, input, run, channel: &Unattended::default() })
+}
+
+/// The guest's reply, where a refusal is an error.
+fn ask(app: &App, guest: Guest, input: Input, run: Option<String>) -> Result<String> {
+    match play(app, guest, input, run)? {
+        Reply { refused: true, text, .. } => bail!(text),
+        reply => Ok(reply.text),
+    }
+}
+
+fn call(tool: &str, arguments: &str) -> Result<bool> {
+    let arguments = serde_json::from_str(arguments).context("The tool's input is not JSON")?;
+    let (guest, input) = Tools::new()?.route(&format!("pawl_{}", tool.trim_start_matches("pawl_")), arguments)?;
+    let reply = play(&open()?, guest, input, None)?;
+    say_json(&serde_json::from_str(&reply.text)?);
+    Ok(!reply.refused)
+}

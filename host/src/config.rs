@@ -1,0 +1,99 @@
+//! Reads `pawl.json`. A file that is broken or misspelt is an error, never a reason to use the defaults.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+use jsonc_parser::common::Ranged;
+use jsonc_parser::{CollectOptions, ParseOptions, ast};
+use serde_json::{Value, json};
+
+use crate::project::CONFIG_FILE;
+use crate::schema::Schema;
+use crate::text;
+
+pub const SCHEMA: &str = include_str!("../assets/pawl.schema.json");
+
+pub fn schema() -> Result<Schema> {
+    Schema::new(serde_json::from_str(SCHEMA)?)
+}
+
+/// JSON with comments and trailing commas.
+pub fn syntax() -> ParseOptions {
+    ParseOptions { allow_missing_commas: false, allow_loose_object_property_names: false, ..ParseOptions::default() }
+}
+
+pub fn load(root: &Path) -> Result<Value> {
+    let path = root.join(CONFIG_FILE);
+    if path.symlink_metadata().is_err() {
+        return Ok(json!({}));
+    }
+    parse(CONFIG_FILE, &text::read(&path)?, Some(&schema()?))
+}
+
+pub fn parse(name: &str, source: &str, schema: Option<&Schema>) -> Result<Value> {
+    let parsed = match jsonc_parser::parse_to_ast(source, &CollectOptions::default(), &syntax()) {
+        Ok(parsed) => parsed.value.with_context(|| format!("{name} is empty. For the defaults, write {{}} in it."))?,
+        Err(error) => bail!("{name}, line {}: {}. Mend the JSON there.", error.line_display(), error.kind()),
+    };
+    let line = |offset: usize| source.get(..offset).unwrap_or_default().matches('\n').count() + 1;
+    if let Some(twice) = repeated_key(&parsed) {
+        bail!("{name}, line {}: \"{}\" is given twice. Keep one.", line(twice.start()), twice.name.as_str());
+    }
+    let value: Value = jsonc_parser::parse_to_serde_value(source, &syntax())?;
+    ensure!(!value.to_string().contains('\u{fffd}'), "{name} has a value that is not UTF-8. Save the file as UTF-8.");
+    let problems = schema.map(|schema| schema.problems(&value)).unwrap_or_default();
+    let placed =
+        problems.iter().map(|it| format!("{name}, line {}: {}", line(offset_of(&parsed, &it.path)), it.message));
+    ensure!(problems.is_empty(), "{}", placed.collect::<Vec<_>>().join("\n"));
+    Ok(value)
+}
+
+fn repeated_key<'a>(value: &'a ast::Value<'a>) -> Option<&'a ast::ObjectProp<'a>> {
+    match value {
+        ast::Value::Object(object) => {
+            let mut seen = HashSet::new();
+            let repeated = object.properties.iter().find(|property| !seen.insert(property.name.as_str()));
+            repeated.or_else(|| object.properties.iter().find_map(|property| repeated_key(&property.value)))
+        }
+        ast::Value::Array(array) => array.elements.iter().find_map(repeated_key),
+        _ => None,
+    }
+}
+
+/// Where the field is, or as much of its path as exists.
+fn offset_of(value: &ast::Value, path: &[String]) -> usize {
+    let inner = path.split_first().and_then(|(step, rest)| match value {
+        ast::Value::Object(object) => Some((&object.get(step)?.value, rest)),
+        ast::Value::Array(array) => Some((array.elements.get(step.parse::<usize>().ok()?)?, rest)),
+        _ => None,
+    });
+    inner.map_or(value.start(), |(value, rest)| offset_of(value, rest))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn error(source: &str) -> String {
+        parse("pawl.json", source, Some(&schema().unwrap())).unwrap_err().to_string()
+    }
+
+    #[test]
+    fn errors_name_the_line_the_field_and_the_fix() {
+        for (source, expected) in [
+            ("{\n\"chekcs\": {}}", "pawl.json, line 2: \"chekcs\" is not a known key: did you mean \"checks\"?"),
+            ("{\"limits\": {\n\n\"escalation\": \"up\"}}", "line 3: \"limits.escalation\" must be one of \"smart\""),
+            ("{\"limits\": {\"max_review_retries\": 0}}", "must be a whole number from 1 up to 1000, not 0"),
+            ("{\"checks\": {\"a\": {\"cwd\": \"x\"}}}", "\"checks.a.run\" is missing"),
+            ("{\"checks\": {\"a\": \" \"}}", "\"checks.a\" must be a shell command"),
+            ("{\"models\": {\"cheap\": \"haiku\"}}", "\"models.cheap\" must be a model as \"provider/model\""),
+            ("{\"checks\": {},\n\"checks\": {}}", "line 2: \"checks\" is given twice"),
+            ("{\n\"checks\": {}\n\"review\": {}}", "pawl.json, line 2: Expected comma"),
+            ("// nothing", "is empty"),
+            ("[]", "the top level must be an object"),
+        ] {
+            assert!(error(source).contains(expected), "{}", error(source));
+        }
+    }
+}

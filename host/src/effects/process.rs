@@ -1,0 +1,97 @@
+//! Runs a shell command so that nothing it started outlives it, its timeout, or this host.
+
+use std::io::Read;
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+
+use super::{AGENT_VARIABLE, Channel, POLL};
+use crate::lock;
+
+/// Of a longer output, this much of the start and of the end is kept.
+const KEPT_AT_EACH_END: usize = 512 << 10;
+
+pub struct Finished {
+    pub code: Option<i32>,
+    pub timed_out: bool,
+    /// Both streams as they were written, without colours or secrets.
+    pub output: String,
+    pub took: Duration,
+}
+
+pub fn run(script: &str, folder: &Path, timeout: Duration, channel: &dyn Channel) -> Result<Finished> {
+    let started = Instant::now();
+    let (mut reader, writer) = std::io::pipe()?;
+    let mut child = shell(script)
+        .current_dir(folder)
+        // `CI` keeps test runners out of watch mode.
+        .envs([("CI", "true"), ("NO_COLOR", "1"), (AGENT_VARIABLE, "check")])
+        .env("PWD", folder)
+        .stdin(Stdio::piped())
+        .stdout(writer.try_clone()?)
+        .stderr(writer)
+        .spawn()
+        .with_context(|| format!("Can't run a command in {}", folder.display()))?;
+
+    let output = Arc::new(Mutex::new(Vec::new()));
+    let sink = output.clone();
+    let reading = std::thread::spawn(move || {
+        let mut buffer = vec![0; 64 << 10];
+        while let Ok(length @ 1..) = reader.read(&mut buffer) {
+            let mut kept = lock(&sink);
+            kept.extend(buffer.iter().take(length));
+            if kept.len() > 3 * KEPT_AT_EACH_END {
+                let end = kept.len() - KEPT_AT_EACH_END;
+                kept.splice(KEPT_AT_EACH_END..end, "\n[… output left out]\n".bytes());
+            }
+        }
+    });
+
+    let mut status = child.try_wait()?;
+    while status.is_none() && started.elapsed() < timeout && !channel.is_cancelled() {
+        std::thread::sleep(POLL);
+        status = child.try_wait()?;
+    }
+    let took = started.elapsed();
+    end_group(&child);
+    child.wait()?;
+    // A daemon that left the group can hold the pipe open for ever.
+    while !reading.is_finished() && started.elapsed() < took + Duration::from_secs(1) {
+        std::thread::sleep(Duration::from_millis(1));
+    }
+    let plain = strip_ansi_escapes::strip_str(String::from_utf8_lossy(&lock(&output)).replace('\t', "    "));
+    let output = secrets::redact(&plain).into_owned();
+    Ok(Finished { code: status.and_then(|status| status.code()), timed_out: status.is_none(), output, took })
+}
+
+/// The group's watcher reads the pipe on standard input, which only closes when the host does.
+#[cfg(unix)]
+fn shell(script: &str) -> Command {
+    use std::os::unix::process::CommandExt;
+    let watched = r#"exec 3<&0 </dev/null; (read -r _ <&3; kill -9 0) >/dev/null 2>&1 & exec sh -c "$1" 3<&-"#;
+    let mut command = Command::new("sh");
+    command.args(["-c", watched, "sh", script]).process_group(0);
+    command
+}
+
+#[cfg(unix)]
+fn end_group(child: &Child) {
+    use rustix::process::{Pid, Signal, kill_process_group};
+    kill_process_group(Pid::from_child(child), Signal::KILL).ok();
+}
+
+#[cfg(windows)]
+fn shell(script: &str) -> Command {
+    use std::os::windows::process::CommandExt;
+    let mut command = Command::new("cmd");
+    command.args(["/d", "/s", "/c"]).raw_arg(format!("\"{script}\""));
+    command
+}
+
+#[cfg(windows)]
+fn end_group(child: &Child) {
+    Command::new("taskkill").args(["/t", "/f", "/pid", &child.id().to_string()]).output().ok();
+}

@@ -1,0 +1,42 @@
+//! The `pawl` binary: the command line, and the host that the OpenCode plugin talks to.
+
+mod app;
+mod cli;
+mod config;
+mod debug_log;
+mod effects;
+mod git;
+mod lease;
+mod project;
+mod schema;
+mod serve;
+mod setup;
+mod store;
+mod targets;
+mod text;
+mod tools;
+mod wasm;
+
+use std::process::ExitCode;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use sha2::{Digest, Sha256};
+
+fn main() -> ExitCode {
+    cli::run()
+}
+
+/// Milliseconds since 1970.
+fn now() -> u64 {
+    SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_millis() as u64)
+}
+
+/// A request that panicked is answered with an error, and must not take later ones with it.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn sha256(bytes: &[u8]) -> String {
+    Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
+}

@@ -1,0 +1,72 @@
+//! What the plugin and the host say to each other, one JSON object per line. See `docs/protocol.md`.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+#[derive(Deserialize)]
+pub struct Request {
+    pub id: u64,
+    #[serde(default)]
+    pub session: String,
+    #[serde(default)]
+    pub agent: String,
+    #[serde(flatten)]
+    pub method: Method,
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "method", rename_all = "snake_case")]
+pub enum Method {
+    Ping,
+    Message {
+        text: String,
+    },
+    Before {
+        call: String,
+        action: Action,
+    },
+    /// The end of a shell command, or of a tool that Pawl does not know.
+    Ran {
+        call: String,
+    },
+    Returned {
+        call: String,
+        report: String,
+        error: Option<String>,
+    },
+    Tool {
+        name: String,
+        arguments: Value,
+    },
+    Interrupted,
+    Idle,
+    Compacted,
+    /// The person's answer to the question that request `id` asked.
+    Answer {
+        approved: bool,
+        automatic: bool,
+    },
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Action {
+    Read { paths: Vec<PathBuf> },
+    Write { paths: Vec<PathBuf> },
+    Shell { command: String, background: bool },
+    Dispatch { agent: String, description: String, resumes: bool, overrides_model: bool, background: bool },
+    Other { name: String },
+}
+
+#[derive(Serialize, Default)]
+pub struct Response {
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub refused: bool,
+    /// A refusal, a tool's reply, or text to add to a prompt or a result.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub text: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub model: Option<String>,
+}

@@ -1,0 +1,168 @@
+//! `pawl init`.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use anyhow::{Context, Result, ensure};
+use jsonc_parser::cst::CstRootNode;
+use serde_json::{Map, Value, json};
+
+use super::generated::{self, State};
+use super::record::{FOLDERS, Record};
+use super::{confirm, detect, has_terminal, legacy, models};
+use crate::cli::say;
+use crate::git::Git;
+use crate::project::{CONFIG_FILE, Project, user_folder};
+use crate::{config, sha256, text};
+
+#[derive(clap::Args)]
+pub struct InitOptions {
+    /// Ask nothing: take the proposed checks, and OpenCode's own choice for a model that is not given.
+    #[arg(long, short)]
+    yes: bool,
+    /// The model that plans, reviews and takes hard tasks, as provider/model.
+    #[arg(long, value_parser = models::parse)]
+    smart: Option<String>,
+    /// The model that takes routine tasks, as provider/model.
+    #[arg(long, value_parser = models::parse)]
+    cheap: Option<String>,
+}
+
+pub fn init(options: &InitOptions) -> Result<()> {
+    let here = dunce::canonicalize(env::current_dir()?)?;
+    let project = Project::at(&here, &Git::top_level(&here)?);
+    let path = project.root.join(CONFIG_FILE);
+    let kept_folders = FOLDERS.into_iter().filter(|folder| here.join(folder).exists()).map(String::from).collect();
+    let mut record = Record::read(&project).unwrap_or(Record { config_sha256: None, kept_folders });
+
+    // Everything that can be refused is settled before the first write.
+    let (settings, source) = match path.symlink_metadata() {
+        Ok(_) => existing_settings(&project, options, record.config_sha256.is_some())?,
+        Err(_) => new_settings(&project, options)?,
+    };
+    let files = generated::all(&settings);
+    let states = files.iter().map(|file| generated::state(&here.join(&file.path))).collect::<Result<Vec<_>>>()?;
+    let foreign =
+        files.iter().zip(&states).filter(|(_, state)| **state == State::Foreign).map(|(file, _)| file.path.as_str());
+    let foreign = foreign.collect::<Vec<_>>().join(", ");
+    ensure!(
+        foreign.is_empty(),
+        "Pawl did not write {foreign}, and will not overwrite it. Move it away, then run init again."
+    );
+
+    let binary = keep_binary()?;
+    project.prepare_state()?;
+    fs::write(project.state("host-path"), binary.as_os_str().as_encoded_bytes())?;
+    if let Some(source) = source {
+        let is_as_written = fs::read(&path).map_or(true, |old| Some(sha256(&old)) == record.config_sha256);
+        write(&path, source.as_bytes())?;
+        record.config_sha256 = if is_as_written { Some(sha256(source.as_bytes())) } else { record.config_sha256 };
+        say(&format!("Wrote {CONFIG_FILE}"));
+    }
+    record.write(&project)?;
+    for (file, state) in files.iter().zip(states) {
+        let path = here.join(&file.path);
+        if state == State::Edited {
+            say(&format!("Kept {}, which you have edited. Delete it and run init again for a fresh one.", file.path));
+        } else if state == State::Absent || text::read(&path)?.replace("\r\n", "\n") != file.content {
+            write(&path, file.content.as_bytes())?;
+            say(&format!("Wrote {}", file.path));
+        }
+    }
+    if settings["checks"].as_object().is_none_or(Map::is_empty) {
+        say("There are no checks, so only the review will judge a change. Add some under \"checks\" in pawl.json.");
+    }
+    say("Pawl is set up, and these files can be committed. Open OpenCode, pick the pawl agent and ask for a change.");
+    Ok(())
+}
+
+/// The settings, and the file's new text where the flags change one that `init` wrote.
+fn existing_settings(project: &Project, options: &InitOptions, is_ours: bool) -> Result<(Value, Option<String>)> {
+    let settings = config::load(&project.root)?;
+    let given = [("smart", &options.smart), ("cheap", &options.cheap)];
+    let differing = given.into_iter().filter_map(|(tier, model)| Some((tier, model.as_deref()?)));
+    let differing: Vec<(&str, &str)> = differing.filter(|(tier, model)| settings["models"][tier] != *model).collect();
+    if differing.is_empty() {
+        return Ok((settings, None));
+    }
+    if !is_ours {
+        say(
+            "Kept pawl.json, which init did not write here, so --smart and --cheap are not used. Set \"models\" in it.",
+        );
+        return Ok((settings, None));
+    }
+    let document = CstRootNode::parse(&text::read(&project.root.join(CONFIG_FILE))?, &config::syntax())?;
+    let models = document.object_value_or_set().object_value_or_set("models");
+    for (tier, model) in differing {
+        match models.get(tier) {
+            Some(property) => property.set_value(model.into()),
+            None => drop(models.append(tier, model.into())),
+        }
+    }
+    let source = document.to_string();
+    Ok((config::parse(CONFIG_FILE, &source, None)?, Some(source)))
+}
+
+fn new_settings(project: &Project, options: &InitOptions) -> Result<(Value, Option<String>)> {
+    let asks = !options.yes;
+    ensure!(!asks || has_terminal(), "init has questions, and there is no terminal to ask them in. Pass --yes.");
+    let (mut old, dropped) =
+        legacy::read(&project.root)?.inspect(|_| say(&format!("Taking over {}", legacy::FILE))).unzip();
+    dropped.into_iter().flatten().for_each(|line| say(&format!("  dropped {line}")));
+    let mut taken = |key: &str| match old.as_mut().and_then(|old| old.as_object_mut()?.shift_remove(key)) {
+        Some(Value::Object(fields)) => fields,
+        _ => Map::new(),
+    };
+    let (old_models, mut checks) = (taken("models"), taken("checks"));
+
+    let model =
+        |flag: &Option<String>, tier| flag.clone().or(old_models.get(tier).and_then(Value::as_str).map(String::from));
+    let (mut smart, mut cheap) = (model(&options.smart, "smart"), model(&options.cheap, "cheap"));
+    if asks {
+        models::ask(&mut smart, &mut cheap)?;
+    }
+    for (name, command) in detect::checks(&project.git) {
+        let is_known = checks.contains_key(&name) || checks.values().any(|known| *known == command);
+        if !is_known && (!asks || confirm(&format!("Run `{command}` on every change?"), true)?) {
+            say(&format!("Check \"{name}\": {command}"));
+            checks.insert(name, command.into());
+        }
+    }
+
+    let chosen =
+        [("smart", smart), ("cheap", cheap)].into_iter().filter_map(|(tier, model)| Some((tier.into(), model?.into())));
+    let mut settings = Map::from_iter([
+        ("$schema".to_owned(), json!(format!("./{}", generated::SCHEMA_PATH))),
+        ("models".to_owned(), Value::Object(chosen.collect())),
+        ("checks".to_owned(), Value::Object(checks)),
+    ]);
+    settings.extend(old.iter().filter_map(Value::as_object).flatten().map(|(key, value)| (key.clone(), value.clone())));
+    let source = serde_json::to_string_pretty(&settings)? + "\n";
+    Ok((Value::Object(settings), Some(source)))
+}
+
+fn write(path: &Path, content: &[u8]) -> Result<()> {
+    let create = || path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(path, content));
+    create().with_context(|| format!("Can't write {}", path.display()))
+}
+
+/// Copies this binary to the user's folder, since the place that it runs from may be a cache.
+fn keep_binary() -> Result<PathBuf> {
+    let folder = user_folder()?.join("bin").join(env!("CARGO_PKG_VERSION"));
+    let (own, kept) = (env::current_exe()?, folder.join(format!("pawl{}", env::consts::EXE_SUFFIX)));
+    let copy = || -> Result<()> {
+        let bytes = fs::read(&own)?;
+        if fs::read(&kept).is_ok_and(|old| old == bytes) {
+            return Ok(());
+        }
+        fs::create_dir_all(&folder)?;
+        // A host may be running from the old file, so the new one takes its name in one step.
+        let mut staged = tempfile::NamedTempFile::new_in(&folder)?;
+        staged.write_all(&bytes)?;
+        staged.as_file().set_permissions(fs::metadata(&own)?.permissions())?;
+        Ok(staged.into_temp_path().persist(&kept)?)
+    };
+    copy().with_context(|| format!("Can't keep a copy of pawl in {}", folder.display()))?;
+    Ok(kept)
+}

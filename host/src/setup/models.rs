@@ -1,0 +1,60 @@
+//! Choosing models from those that OpenCode knows.
+
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result, ensure};
+
+use crate::cli::say;
+
+fn opencode(arguments: &[&str]) -> Result<String> {
+    let program = if cfg!(windows) { "opencode.cmd" } else { "opencode" };
+    let output =
+        Command::new(program).args(arguments).stdin(Stdio::null()).output().context("opencode is not on PATH")?;
+    ensure!(output.status.success(), "`opencode {}` failed", arguments.join(" "));
+    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+}
+
+pub fn known() -> Result<Vec<String>> {
+    // Without `--standalone`, version 2 would leave its background service running.
+    let is_first = opencode(&["--version"])?.trim().starts_with("1.");
+    let listed = opencode(if is_first { &["models"] } else { &["models", "--standalone"] })?;
+    Ok(listed.lines().map(str::trim).filter(|line| parse(line).is_ok()).map(String::from).collect())
+}
+
+pub fn parse(model: &str) -> Result<String, String> {
+    let is_whole = model.split_once('/').is_some_and(|(provider, name)| !provider.is_empty() && !name.is_empty());
+    if is_whole && !model.contains(char::is_whitespace) {
+        Ok(model.to_owned())
+    } else {
+        Err("a model is written as provider/model; `opencode models` lists them".into())
+    }
+}
+
+/// Asks for each tier that has no model yet.
+pub fn ask(smart: &mut Option<String>, cheap: &mut Option<String>) -> Result<()> {
+    if smart.is_some() && cheap.is_some() {
+        return Ok(());
+    }
+    let known = known().unwrap_or_else(|error| {
+        say(&format!("Pawl can't list OpenCode's models: {error}."));
+        Vec::new()
+    });
+    for (model, prompt) in [(smart, "Smart model (plans, reviews, hard tasks)"), (cheap, "Cheap model (routine tasks)")]
+    {
+        if model.is_some() {
+            continue;
+        }
+        *model = if known.is_empty() {
+            let typed: String = dialoguer::Input::new()
+                .with_prompt(format!("{prompt}, as provider/model or empty for OpenCode's own choice"))
+                .allow_empty(true)
+                .validate_with(|typed: &String| if typed.is_empty() { Ok(()) } else { parse(typed).map(drop) })
+                .interact_text()?;
+            Some(typed).filter(|typed| !typed.is_empty())
+        } else {
+            let select = dialoguer::FuzzySelect::new().with_prompt(prompt).items(&known).item("OpenCode's own choice");
+            known.get(select.default(0).max_length(12).interact()?).cloned()
+        };
+    }
+    Ok(())
+}

@@ -1,0 +1,54 @@
+//! `pawl uninstall`.
+
+use std::fs;
+
+use anyhow::Result;
+use serde_json::json;
+
+use super::generated::{self, State};
+use super::record::{FOLDERS, Record};
+use super::{confirm, has_terminal};
+use crate::cli::say;
+use crate::project::{CONFIG_FILE, Project};
+use crate::sha256;
+use crate::store::Store;
+
+pub fn uninstall(yes: bool) -> Result<()> {
+    let project = Project::here()?;
+    let record = Record::read(&project).unwrap_or_default();
+    let question = "Delete the history of this project's runs in .pawl/ too?";
+    let deletes_history = yes || !project.database().exists() || (has_terminal() && confirm(question, false)?);
+
+    let config = project.root.join(CONFIG_FILE);
+    let config_state = match fs::read(&config) {
+        Err(_) => State::Absent,
+        Ok(content) if Some(sha256(&content)) == record.config_sha256 => State::Pristine,
+        Ok(_) => State::Edited,
+    };
+    let mut files = vec![(CONFIG_FILE.to_owned(), config_state)];
+    for file in generated::all(&json!({})) {
+        files.push((file.path.clone(), generated::state(&project.root.join(file.path))?));
+    }
+    for (path, state) in files {
+        match state {
+            State::Pristine => fs::remove_file(project.root.join(&path)).map(|()| say(&format!("Removed {path}")))?,
+            State::Edited => say(&format!("Kept {path}, which is not as init wrote it here.")),
+            State::Absent | State::Foreign => {}
+        }
+    }
+    for folder in FOLDERS.into_iter().filter(|folder| !record.kept_folders.iter().any(|kept| kept == folder)) {
+        // This fails where the folder holds something else, which then stays.
+        fs::remove_dir(project.root.join(folder)).ok();
+    }
+
+    if !deletes_history {
+        say("Kept the history in .pawl/. `pawl uninstall --yes` deletes it.");
+    } else if project.state("").exists() {
+        // A damaged database must not stand in the way of its own removal.
+        let runs = Store::open(&project.database()).and_then(|store| store.runs(u32::MAX)).unwrap_or_default();
+        runs.iter().try_for_each(|run| project.git.forget(run))?;
+        fs::remove_dir_all(project.state(""))?;
+        say("Removed .pawl/");
+    }
+    Ok(())
+}

@@ -1,0 +1,145 @@
+//! The host's side of `wit/core/capabilities.wit`.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use wasmtime::component::{HasSelf, Linker};
+use wasmtime::{Engine, StoreLimits, StoreLimitsBuilder};
+
+use super::bindings::pawl::core::{diagnostics, files, settings, store, trees};
+use super::model::{Entry, FileChange, Head};
+use crate::debug_log::DebugLog;
+use crate::project::Project;
+use crate::store::Store;
+
+const MEMORY_CAP: usize = 512 << 20;
+
+pub enum Capability {
+    Settings,
+    Files,
+    Trees,
+    Store,
+}
+
+/// What the capabilities work on.
+pub struct Services {
+    pub project: Project,
+    pub store: Store,
+    pub debug: DebugLog,
+}
+
+pub struct Context {
+    services: Arc<Services>,
+    pub limits: StoreLimits,
+    pub ticks: u32,
+    pub panic: Option<String>,
+}
+
+impl Context {
+    pub fn new(services: Arc<Services>) -> Self {
+        let limits = StoreLimitsBuilder::new().memory_size(MEMORY_CAP).trap_on_grow_failure(true).build();
+        Self { services, limits, ticks: 0, panic: None }
+    }
+}
+
+pub fn linker(engine: &Engine, capabilities: &[Capability]) -> Result<Linker<Context>> {
+    type Data = HasSelf<Context>;
+    let mut linker = Linker::new(engine);
+    diagnostics::add_to_linker::<_, Data>(&mut linker, |context| context)?;
+    for capability in capabilities {
+        match capability {
+            Capability::Settings => settings::add_to_linker::<_, Data>(&mut linker, |context| context),
+            Capability::Files => files::add_to_linker::<_, Data>(&mut linker, |context| context),
+            Capability::Trees => trees::add_to_linker::<_, Data>(&mut linker, |context| context),
+            Capability::Store => store::add_to_linker::<_, Data>(&mut linker, |context| context),
+        }?;
+    }
+    Ok(linker)
+}
+
+fn worded<T>(result: Result<T>) -> Result<T, String> {
+    result.map_err(|error| format!("{error:#}"))
+}
+
+impl diagnostics::Host for Context {
+    fn panicked(&mut self, message: String) {
+        self.panic = Some(message);
+    }
+}
+
+impl settings::Host for Context {
+    fn current(&mut self) -> Result<String, String> {
+        worded(crate::config::load(&self.services.project.root).map(|config| config.to_string()))
+    }
+}
+
+impl files::Host for Context {
+    fn all(&mut self) -> Result<Vec<String>, String> {
+        worded(self.services.project.git.files())
+    }
+
+    fn size(&mut self, path: String) -> u64 {
+        std::fs::symlink_metadata(self.services.project.root.join(path)).map_or(0, |metadata| metadata.len())
+    }
+}
+
+impl trees::Host for Context {
+    fn snapshot(&mut self) -> Result<String, String> {
+        worded(self.services.project.git.snapshot())
+    }
+
+    fn keep(&mut self, run: String, tree: String) -> Result<(), String> {
+        worded(self.services.project.git.keep(&run, &tree))
+    }
+
+    fn changes(&mut self, before: String, after: String) -> Result<Vec<FileChange>, String> {
+        worded(self.services.project.git.changes(&before, &after))
+    }
+
+    fn patch(&mut self, before: String, after: String, paths: Vec<String>) -> Result<String, String> {
+        worded(self.services.project.git.patch(&before, &after, &paths).map(|patch| secrets::redact(&patch).into()))
+    }
+
+    fn graft(&mut self, onto: String, entries: Vec<Entry>) -> Result<String, String> {
+        worded(self.services.project.git.graft(&onto, &entries))
+    }
+
+    fn changed_at(&mut self, path: String) -> u64 {
+        self.services.project.git.changed_at(&path)
+    }
+
+    fn current_head(&mut self) -> Result<Head, String> {
+        worded(self.services.project.git.head())
+    }
+
+    fn tree_of(&mut self, head: Head) -> Result<String, String> {
+        worded(self.services.project.git.tree_of(&head))
+    }
+
+    fn moved_since(&mut self, head: Head) -> Result<Option<String>, String> {
+        worded(self.services.project.git.moved_since(&head))
+    }
+}
+
+impl store::Host for Context {
+    fn read(&mut self, run: String, skip: u32) -> Result<Vec<store::Row>, String> {
+        worded(self.services.store.read(&run, skip))
+    }
+
+    fn append(&mut self, run: String, rows: Vec<store::Row>, open: bool) -> Result<(), String> {
+        worded(self.services.store.append(&run, &rows, open))?;
+        for row in rows {
+            let payload = serde_json::from_str::<serde_json::Value>(&row.payload).unwrap_or_default();
+            self.services.debug.write("state", &row.kind, serde_json::json!({ "run": run, "data": payload }));
+        }
+        Ok(())
+    }
+
+    fn open_runs(&mut self) -> Result<Vec<String>, String> {
+        worded(self.services.store.open_runs())
+    }
+
+    fn bind(&mut self, session: String, run: String) -> Result<(), String> {
+        worded(self.services.store.bind(&session, &run))
+    }
+}

@@ -1,0 +1,132 @@
+//! The guests: loading them, and calling them under a deadline and a memory cap.
+
+mod capabilities;
+mod engine;
+mod instance;
+mod ledger;
+
+use std::sync::{Arc, Mutex, OnceLock};
+
+use anyhow::{Context, Result};
+use wasmtime::component::{Component, InstancePre};
+
+pub use self::bindings::pawl::core::store::Row;
+pub use self::bindings::pawl::core::{actions, calls, config, events, model};
+pub use self::capabilities::Services;
+use self::capabilities::{Capability, Context as GuestContext};
+use self::instance::Instance;
+pub use self::ledger::Ledger;
+use crate::lock;
+
+mod bindings {
+    wasmtime::component::bindgen!({ path: "../wit/core", world: "capabilities", additional_derives: [PartialEq] });
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Guest {
+    Enforcer,
+    Triage,
+    Dag,
+    ReviewGate,
+    State,
+}
+
+macro_rules! compiled {
+    ($name:literal) => {
+        ($name, include_bytes!(concat!(env!("OUT_DIR"), "/", $name, ".cwasm")).as_slice())
+    };
+}
+
+impl Guest {
+    const COUNT: usize = 5;
+
+    fn code(self) -> (&'static str, &'static [u8]) {
+        match self {
+            Self::Enforcer => compiled!("enforcer"),
+            Self::Triage => compiled!("triage"),
+            Self::Dag => compiled!("dag"),
+            Self::ReviewGate => compiled!("review-gate"),
+            Self::State => compiled!("state"),
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        self.code().0
+    }
+
+    /// What its world in `wit/core/worlds.wit` imports. Anything more would fail to link.
+    fn capabilities(self) -> &'static [Capability] {
+        use Capability::*;
+        match self {
+            Self::Enforcer | Self::ReviewGate => &[Trees],
+            Self::Triage => &[Settings, Files],
+            Self::Dag => &[Settings, Files, Trees],
+            Self::State => &[Store, Trees],
+        }
+    }
+}
+
+/// How many idle instances of a guest are kept for the next call.
+const IDLE_INSTANCES: usize = 2;
+
+#[derive(Default)]
+struct Pool {
+    linked: OnceLock<InstancePre<GuestContext>>,
+    idle: Mutex<Vec<Instance>>,
+}
+
+pub struct Guests {
+    engine: wasmtime::Engine,
+    services: Arc<Services>,
+    pools: [Pool; Guest::COUNT],
+}
+
+impl Guests {
+    pub fn new(services: Arc<Services>) -> Result<Self> {
+        Ok(Self { engine: instance::ticking_engine()?, services, pools: Default::default() })
+    }
+
+    fn pool(&self, guest: Guest) -> Result<&Pool> {
+        self.pools.get(guest as usize).context("a guest has no pool")
+    }
+
+    fn instantiate(&self, guest: Guest) -> Result<Instance> {
+        let pool = self.pool(guest)?;
+        let linked = match pool.linked.get() {
+            Some(linked) => linked,
+            None => {
+                // SAFETY: the build script compiled these bytes with this wasmtime, and they are part of the binary.
+                let component = unsafe { Component::deserialize(&self.engine, guest.code().1) }?;
+                let linked = capabilities::linker(&self.engine, guest.capabilities())?.instantiate_pre(&component)?;
+                pool.linked.get_or_init(|| linked)
+            }
+        };
+        Instance::new(guest.name(), linked, GuestContext::new(self.services.clone()))
+    }
+
+    /// Concurrent calls each get an instance of their own, and one that trapped is never used again.
+    fn with_instance<T>(&self, guest: Guest, call: impl FnOnce(&mut Instance) -> Result<T>) -> Result<T> {
+        let pool = self.pool(guest)?;
+        let idle = lock(&pool.idle).pop();
+        let mut instance = idle.map_or_else(|| self.instantiate(guest), Ok)?;
+        let result = call(&mut instance)?;
+        let mut idle = lock(&pool.idle);
+        if idle.len() < IDLE_INSTANCES {
+            idle.push(instance);
+        }
+        Ok(result)
+    }
+
+    pub fn handle(&self, guest: Guest, scene: &calls::Scene, input: &calls::Input) -> Result<calls::Outcome> {
+        self.with_instance(guest, |instance| instance.call("rules", "handle", (scene, input)))
+    }
+
+    pub fn check(
+        &self,
+        role: model::Role,
+        seat: Option<&actions::Seat>,
+        action: &actions::Action,
+    ) -> Result<Option<calls::Refusal>> {
+        self.with_instance(Guest::Enforcer, |instance| instance.call("guard", "check", (role, seat, action)))
+    }
+}

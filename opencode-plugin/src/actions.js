@@ -1,0 +1,48 @@
+// What each of OpenCode's tools does, in either version's spelling, as one of the host's few kinds of action.
+import { absolute } from "./host.js"
+
+/**
+ * @typedef {Record<string, any>} Arguments
+ * @typedef {{ kind: "read" | "write", paths: string[] }
+ *   | { kind: "shell", command: string, folder: string, background: boolean }
+ *   | { kind: "dispatch", agent: string, description: string, resumes: boolean, overrides_model: boolean, background: boolean }
+ *   | { kind: "other", name: string }} Action
+ */
+
+const READING = ["read", "glob", "grep", "list", "lsp"]
+const WRITING = ["edit", "write", "multiedit"]
+const PATCHING = ["apply_patch", "patch"]
+const SHELLS = ["bash", "shell"]
+export const DISPATCHING = ["task", "subagent"]
+/** They touch no file of the project's. `invalid` is how version 1 tells a model of a call that it could not place. */
+const HARMLESS = ["todowrite", "todoread", "question", "skill", "webfetch", "websearch", "codesearch", "invalid"]
+const PATH_KEYS = ["filePath", "path"]
+const PATCH_HEADER = /^(\s*\*\*\* (?:Add File|Update File|Delete File|Move to):)(.*)$/gm
+
+/** @param {string} tool @param {Arguments} args @param {string} directory @returns {Action} */
+export function actionOf(tool, args, directory) {
+  const text = (/** @type {unknown} */ value) => (typeof value === "string" ? value : "")
+  const paths = PATH_KEYS.filter((key) => text(args[key])).map((key) => absolute(directory, args[key]))
+  if (HARMLESS.includes(tool)) return { kind: "read", paths: [] }
+  if (READING.includes(tool)) return { kind: "read", paths: paths.length > 0 ? paths : [directory] }
+  if (WRITING.includes(tool)) return { kind: "write", paths }
+  if (PATCHING.includes(tool)) {
+    const headers = [...text(args.patchText).matchAll(PATCH_HEADER)]
+    return { kind: "write", paths: headers.map(([, , path]) => absolute(directory, text(path).trim())) }
+  }
+  const background = Boolean(args.background)
+  if (SHELLS.includes(tool)) {
+    return { kind: "shell", command: text(args.command), folder: absolute(directory, text(args.workdir)), background }
+  }
+  if (DISPATCHING.includes(tool)) {
+    return {
+      kind: "dispatch",
+      agent: text(tool === "task" ? args.subagent_type : args.agent),
+      description: text(args.description),
+      resumes: Boolean(args.task_id || args.sessionID),
+      overrides_model: Boolean(args.model),
+      background,
+    }
+  }
+  return { kind: "other", name: tool }
+}

@@ -1,0 +1,167 @@
+// What the plugin does in either OpenCode. It holds no workflow rule: the host decides, and this carries it out.
+import { actionOf, DISPATCHING } from "./actions.js"
+import { Host } from "./host.js"
+import TOOLS from "./tools.json" with { type: "json" }
+
+/**
+ * @typedef {{ session: string, agent: string }} Caller
+ * @typedef {import("./actions.js").Arguments} Arguments
+ * @typedef {import("./host.js").Reply} Reply
+ * @typedef {{
+ *   ask: (question: import("./host.js").Question) => Promise<void>,
+ *   progress: (text: string) => void,
+ *   signal: AbortSignal,
+ * }} ToolContext
+ */
+
+const AGENTS = ["pawl", "pawl-planner", "pawl-coder", "pawl-coder-hard", "pawl-adversary"]
+export const PERMISSION = "pawl_approve"
+/** Nobody reads a prompt and answers it this fast, so `--auto` or a permission rule did. */
+const QUICKEST_PERSON_MILLIS = 500
+
+/** @param {string | undefined} agent @returns {agent is string} */
+export const isPawls = (agent) => AGENTS.includes(agent ?? "")
+/** @param {unknown} error */
+const messageOf = (error) => (error instanceof Error ? error.message : String(error))
+/** @param {unknown} error */
+const trouble = (error) => `Pawl can't go on: ${messageOf(error)}\nNext: Stop and tell the person. You can still read.`
+
+export class Core {
+  #host
+  #directory
+  /** The calls that were let through, and whose end the host must hear of. @type {Map<string, "ran" | "returned">} */
+  #open = new Map()
+  /** Per session, news that must reach the host before its next request does. @type {Map<string, Promise<unknown>>} */
+  #news = new Map()
+  /** Ends of dispatches that no host was there to hear. @type {object[]} */
+  #owed = []
+  /** What each compacted session is told again; null until it is fetched. @type {Map<string, string | null>} */
+  #recalled = new Map()
+
+  /** @param {string} directory */
+  constructor(directory) {
+    this.#directory = directory
+    this.#host = new Host(directory)
+  }
+
+  stop() {
+    this.#host.stop()
+  }
+
+  /** @param {Caller} caller @param {object} request @param {import("./host.js").Listener} [listener] */
+  async #request(caller, request, listener) {
+    await this.#news.get(caller.session)
+    for (let owed = this.#owed[0]; owed; owed = this.#owed[0]) {
+      await this.#host.request(owed)
+      this.#owed = this.#owed.filter((other) => other !== owed)
+    }
+    return this.#host.request({ ...caller, ...request }, listener)
+  }
+
+  /** For an event, which OpenCode does not wait for. @param {Caller} caller @param {Promise<unknown>} sending */
+  announce({ session }, sending) {
+    const all = Promise.allSettled([this.#news.get(session), sending]).then(() => {
+      if (this.#news.get(session) === all) this.#news.delete(session)
+    })
+    this.#news.set(session, all)
+  }
+
+  /** The person's message, or a subagent's prompt. @param {Caller} caller @param {string} text @returns {Promise<Reply>} */
+  message(caller, text) {
+    return this.#request(caller, { method: "message", text }).catch((error) => ({ text: trouble(error) }))
+  }
+
+  /**
+   * Throws to refuse the call. Otherwise it may change `args`.
+   * @param {Caller} caller @param {string} call @param {string} tool @param {Arguments} args @returns {Promise<Reply>}
+   */
+  async before(caller, call, tool, args) {
+    if (!isPawls(caller.agent)) {
+      const isPawlsWork = tool in TOOLS || (DISPATCHING.includes(tool) && isPawls(args.subagent_type ?? args.agent))
+      if (isPawlsWork) throw new Error("Pawl's tools and subagents work only under the pawl agent.")
+      return {}
+    }
+    if (tool in TOOLS) return {}
+    const action = actionOf(tool, args, this.#directory)
+    const reply = await this.#request(caller, { method: "before", call, action }).catch((error) =>
+      action.kind === "read" ? {} : /** @type {Reply} */ ({ refused: true, text: trouble(error) }),
+    )
+    if (reply.refused) throw new Error(reply.text)
+    if (action.kind === "dispatch") args.prompt = `${args.prompt ?? ""}\n\n${reply.text}`
+    if (action.kind !== "read" && action.kind !== "write") {
+      this.#open.set(`${caller.session}/${call}`, action.kind === "dispatch" ? "returned" : "ran")
+    }
+    return reply
+  }
+
+  /**
+   * Gives the text to add to a call's result, if there is any.
+   * @param {Caller} caller @param {string} call @param {{ report: string, error?: string }} outcome
+   * @returns {Promise<string | undefined>}
+   */
+  async after(caller, call, outcome) {
+    const method = this.#open.get(`${caller.session}/${call}`)
+    if (!method) return
+    this.#open.delete(`${caller.session}/${call}`)
+    const request = { method, call, ...(method === "returned" && outcome) }
+    try {
+      return (await this.#request(caller, request)).text
+    } catch (error) {
+      if (method === "returned") this.#owed.push({ ...caller, ...request })
+      return trouble(error)
+    }
+  }
+
+  /** One of Pawl's own tools. @param {Caller} caller @param {string} name @param {unknown} args @param {ToolContext} context */
+  async tool(caller, name, args, { ask, progress, signal }) {
+    let feedback = ""
+    /** @param {import("./host.js").Question} question */
+    const timedAsk = async (question) => {
+      const asked = performance.now()
+      const approved = await ask(question).then(
+        () => true,
+        (error) => {
+          feedback = error?.feedback ?? ""
+          return false
+        },
+      )
+      return { approved, automatic: performance.now() - asked < QUICKEST_PERSON_MILLIS || process.argv.includes("--auto") }
+    }
+    const interrupt = () => this.interrupted(caller)
+    signal.addEventListener("abort", interrupt)
+    try {
+      const request = { method: "tool", name, arguments: args ?? {} }
+      const { text = "{}" } = await this.#request(caller, request, { ask: timedAsk, progress })
+      return feedback ? JSON.stringify({ the_person_said: feedback, ...JSON.parse(text) }) : text
+    } catch (error) {
+      return JSON.stringify({ error: messageOf(error), next: "Stop and tell the person." })
+    } finally {
+      signal.removeEventListener("abort", interrupt)
+    }
+  }
+
+  /** It overtakes the session's other news, since it must end any check that they wait for. @param {Caller} caller */
+  interrupted(caller) {
+    if (caller.agent === "pawl") this.announce(caller, this.#host.request({ ...caller, method: "interrupted" }))
+  }
+
+  /** Gives a reminder where the orchestrator has stopped too early. @param {Caller} caller */
+  async idle(caller) {
+    if (caller.agent !== "pawl") return
+    return (await this.#request(caller, { method: "idle" }).catch(() => /** @type {Reply} */ ({}))).text
+  }
+
+  /** @param {Caller} caller */
+  compacted({ session, agent }) {
+    if (isPawls(agent)) this.#recalled.set(session, null)
+  }
+
+  /** What a summary must not have lost. It stays the same from turn to turn, for the provider's cache. @param {Caller} caller */
+  async recall(caller) {
+    if (this.#recalled.get(caller.session) === null && isPawls(caller.agent)) {
+      const reply = await this.#request(caller, { method: "compacted" }).catch(() => undefined)
+      if (reply) this.#recalled.set(caller.session, reply.text ?? "")
+    }
+    return isPawls(caller.agent) ? this.#recalled.get(caller.session) : undefined
+  }
+}

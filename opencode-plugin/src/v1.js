@@ -1,0 +1,113 @@
+// OpenCode 1's hooks.
+import { Core, isPawls, PERMISSION } from "./core.js"
+import TOOLS from "./tools.json" with { type: "json" }
+
+/** These borrow a session for one request, and make no tool calls in it. */
+const HOUSEKEEPERS = ["title", "summary", "compaction"]
+
+/** Denies Pawl's tools and subagents to everyone. Its own agents' files allow them again. @param {Record<string, any>} config */
+function hideFromOtherAgents(config) {
+  const asRules = (/** @type {unknown} */ rules) => (typeof rules === "string" ? { "*": rules } : { ...(rules ?? {}) })
+  /** @type {Record<string, unknown>} */
+  const permission = asRules(config.permission)
+  config.permission = { ...permission, task: { ...asRules(permission.task), "pawl-*": "deny" }, "pawl_*": "deny" }
+}
+
+/** @type {import("@opencode-ai/plugin").Plugin} */
+export async function server({ directory, client }) {
+  const core = new Core(directory)
+  /** Version 1 does not say whose a tool call is. @type {Map<string, string>} */
+  const agents = new Map()
+  const callerOf = (/** @type {string} */ session) => ({ session, agent: agents.get(session) ?? "" })
+
+  /** @param {[string, { description: string }]} entry @returns {[string, import("@opencode-ai/plugin").ToolDefinition]} */
+  const register = ([name, { description }]) => [
+    name,
+    {
+      description,
+      args: {},
+      execute: (args, context) =>
+        core.tool({ session: context.sessionID, agent: context.agent }, name, args, {
+          ask: ({ title, detail }) =>
+            context.ask({ permission: PERMISSION, patterns: [title], always: [], metadata: { title, detail } }),
+          progress: (title) => context.metadata({ title }),
+          signal: context.abort,
+        }),
+    },
+  ]
+
+  /** @param {import("./core.js").Caller} caller */
+  async function remind(caller) {
+    const text = await core.idle(caller)
+    if (!text) return
+    const body = { agent: caller.agent, parts: [{ type: /** @type {const} */ ("text"), text, synthetic: true }] }
+    await client.session.promptAsync({ path: { id: caller.session }, body })
+  }
+
+  return {
+    tool: Object.fromEntries(Object.entries(TOOLS).map(register)),
+    config: async (config) => hideFromOtherAgents(config),
+    dispose: async () => core.stop(),
+
+    "tool.definition": async ({ toolID }, output) => {
+      const definition = Object.entries(TOOLS).find(([name]) => name === toolID)
+      if (definition) Object.assign(output, { jsonSchema: definition[1].input })
+    },
+
+    "chat.message": async ({ sessionID }, { message, parts }) => {
+      agents.set(sessionID, message.agent)
+      const own = parts.filter((part) => part.type !== "text" || !part.synthetic)
+      if (!isPawls(message.agent) || own.length === 0) return
+      const written = own.flatMap((part) => (part.type === "text" ? [part.text] : [])).join("\n")
+      const { text, model } = await core.message(callerOf(sessionID), written)
+      if (model) {
+        const [providerID = "", ...rest] = model.split("/")
+        message.model = { providerID, modelID: rest.join("/") }
+      }
+      const id = `${parts.at(-1)?.id}p`
+      if (text) parts.push({ id, sessionID, messageID: message.id, type: "text", text, synthetic: true })
+    },
+
+    "chat.params": async ({ sessionID, agent }) => {
+      if (!HOUSEKEEPERS.includes(agent)) agents.set(sessionID, agent)
+    },
+
+    "tool.execute.before": async ({ tool, sessionID, callID }, { args }) => {
+      await core.before(callerOf(sessionID), callID, tool, args ?? {})
+    },
+
+    "tool.execute.after": async ({ sessionID, callID }, output) => {
+      const text = await core.after(callerOf(sessionID), callID, { report: output?.output ?? "" })
+      if (text) output.output = `${output.output ?? ""}\n\n${text}`
+    },
+
+    "shell.env": async ({ sessionID }, { env }) => {
+      const agent = agents.get(sessionID ?? "")
+      if (isPawls(agent)) env.PAWL_AGENT = agent
+    },
+
+    "experimental.session.compacting": async ({ sessionID }) => core.compacted(callerOf(sessionID)),
+
+    "experimental.chat.messages.transform": async (_, { messages: [first] }) => {
+      const text = first && (await core.recall(callerOf(first.info.sessionID)))
+      if (!text) return
+      const { id, sessionID } = first.info
+      first.parts = [...first.parts, { id: `${id}p`, sessionID, messageID: id, type: "text", text, synthetic: true }]
+    },
+
+    event: async ({ event }) => {
+      if (event.type === "message.part.updated") {
+        const { part } = event.properties
+        // A call that fails gets no `tool.execute.after`.
+        if (part.type !== "tool" || part.state.status !== "error") return
+        const caller = callerOf(part.sessionID)
+        core.announce(caller, core.after(caller, part.callID, { report: "", error: part.state.error }))
+      } else if (event.type === "session.error" && event.properties.error?.name === "MessageAbortedError") {
+        core.interrupted(callerOf(event.properties.sessionID ?? ""))
+      } else if (event.type === "session.idle") {
+        const caller = callerOf(event.properties.sessionID)
+        core.announce(caller, remind(caller))
+      }
+    },
+  }
+}

@@ -1,0 +1,118 @@
+// OpenCode 2's hooks.
+import { Core, isPawls, PERMISSION } from "./core.js"
+import TOOLS from "./tools.json" with { type: "json" }
+
+/** These script other tools, or move and steer sessions, where Pawl would not see what they do. */
+const OUT_OF_SIGHT = /^(execute$|opencode[._])/
+
+/** @param {import("@opencode/plugin").Plugin.Context} context */
+export async function setup(context) {
+  // Version 1 calls this too, with a context that has none of what follows.
+  if (!context.tool) return
+  const core = new Core(context.location.directory)
+  /** The sessions in which one of Pawl's agents spoke last. @type {Map<string, string>} */
+  const agents = new Map()
+  /** A shell is not told whose it is, so it is known by its command. @type {Map<string, { command: string, agent: string }>} */
+  const shells = new Map()
+  const callerOf = (/** @type {{ sessionID: string, agent?: string }} */ { sessionID, agent }) => ({
+    session: sessionID,
+    agent: agent ?? agents.get(sessionID) ?? "",
+  })
+
+  await context.tool.transform((tools) => {
+    for (const [name, { description }] of Object.entries(TOOLS)) {
+      tools.add({
+        name,
+        description,
+        // The host checks the input, and words what is wrong with it. Models are shown the real schema, below.
+        input: { type: "object" },
+        options: { codemode: false },
+        execute: async (args, call) => ({
+          content: await core.tool(callerOf(call), name, args, {
+            ask: ({ title, detail }) =>
+              context.permission.assert({
+                sessionID: call.sessionID,
+                agent: call.agent,
+                action: PERMISSION,
+                resources: [title, ...detail.split("\n").filter(Boolean)],
+                source: { type: "tool", messageID: call.messageID, id: call.id },
+              }),
+            progress: (title) => void call.progress({ title }).catch(() => {}),
+            signal: call.signal,
+          }),
+        }),
+      })
+    }
+  })
+
+  await context.session.hook("context", async (request) => {
+    const caller = callerOf(request)
+    if (isPawls(caller.agent)) agents.set(caller.session, caller.agent)
+    else agents.delete(caller.session)
+    for (const [name, tool] of Object.entries(request.tools)) {
+      const own = Object.entries(TOOLS).find(([ownName]) => ownName === name)?.[1]
+      if (isPawls(caller.agent) ? OUT_OF_SIGHT.test(name) : own) delete request.tools[name]
+      else if (own) tool.input = own.input
+    }
+    const [text, [first]] = [await core.recall(caller), request.messages]
+    if (text && first) request.messages[0] = { ...first, content: [...first.content, { type: "text", text }] }
+  })
+
+  await context.session.hook("prompt", async ({ sessionID, prompt }) => {
+    const { agent } = await context.session.get({ sessionID })
+    if (!isPawls(agent)) return
+    const { text } = await core.message({ session: sessionID, agent }, prompt.text)
+    if (text) prompt.text += `\n\n${text}`
+  })
+
+  await context.tool.hook("execute.before", async (call) => {
+    if (isPawls(call.agent) && OUT_OF_SIGHT.test(call.tool)) {
+      throw new Error(`Pawl refused: its agents may not use ${call.tool}.\nNext: Call the tool that you need directly.`)
+    }
+    /** @type {import("./actions.js").Arguments} */
+    const args = { ...Object(call.input) }
+    const { model } = await core.before(callerOf(call), call.id, call.tool, args)
+    if (!isPawls(call.agent)) return
+    call.input = model ? { ...args, model } : args
+    if (call.tool === "shell") shells.set(`${call.sessionID}/${call.id}`, { command: args.command, agent: call.agent })
+  })
+
+  await context.shell.hook("create.before", ({ command, env }) => {
+    const shell = [...shells.values()].find((known) => known.command === command)
+    if (shell) env.PAWL_AGENT = shell.agent
+  })
+
+  await context.tool.hook("execute.after", async (call) => {
+    if (!isPawls(call.agent)) return
+    shells.delete(`${call.sessionID}/${call.id}`)
+    if (call.status === "error") {
+      const text = await core.after(callerOf(call), call.id, { report: "", error: call.error.message })
+      if (text) Object.assign(call.error, { message: `${call.error.message}\n\n${text}` })
+      return
+    }
+    const { content = [] } = call.result
+    const parts = typeof content === "string" ? [{ type: /** @type {const} */ ("text"), text: content }] : content
+    const report = parts.map((part) => (part.type === "text" ? part.text : "")).join("")
+    const text = await core.after(callerOf(call), call.id, { report })
+    if (text) call.result = { ...call.result, content: [...parts, { type: "text", text: `\n\n${text}` }] }
+  })
+
+  await context.session.hook("compaction", (request) => core.compacted(callerOf({ sessionID: request.sessionID })))
+
+  await context.session.hook("experimental.idle", async ({ sessionID }) => {
+    const text = await core.idle(callerOf({ sessionID }))
+    if (text) await context.session.synthetic({ sessionID, text })
+  })
+
+  const stopping = new AbortController()
+  const listen = async () => {
+    for await (const event of context.event.subscribe({ signal: stopping.signal })) {
+      if (event.type === "session.execution.interrupted") core.interrupted(callerOf({ sessionID: event.data.sessionID }))
+    }
+  }
+  listen().catch(() => {})
+  return () => {
+    stopping.abort()
+    core.stop()
+  }
+}

@@ -1,0 +1,54 @@
+import assert from "node:assert/strict"
+import { test } from "node:test"
+import { bash, follow, gate, passing, triage, write } from "../support/model.js"
+import { OpenCode, VERSIONS } from "../support/opencode.js"
+import { BAD, GOOD, task } from "../support/project.js"
+
+async function* obedient() {
+  return yield* follow(yield triage(), [task()])
+}
+
+for (const version of VERSIONS) {
+  test(`OpenCode ${version}: a model that only follows the next step finishes in six calls`, async () => {
+    const opencode = await OpenCode.with(version, {
+      pawl: obedient,
+      async *coder() {
+        yield write("src/math.js", GOOD)
+        assert.match(yield bash("echo agent=$PAWL_AGENT"), /agent=pawl-coder/)
+      },
+      adversary: passing,
+    })
+    const { project, model } = opencode
+    const before = project.gitState()
+    await opencode.run("Add subtract")
+    assert.equal(project.run().phase, "done")
+    assert.equal(project.read("src/math.js"), GOOD)
+    assert.deepEqual(project.gitState(), before)
+    assert.equal(model.calls.filter(({ agent }) => agent === "pawl").length, 6)
+    const models = Object.fromEntries(model.requests.map(({ agent, model }) => [agent, model]))
+    assert.deepEqual(models, { pawl: "smart", "pawl-coder": "cheap", "pawl-adversary": "smart" })
+  })
+
+  test(`OpenCode ${version}: a red check and a failed review each lead to a retry that knows why`, async () => {
+    const briefs = []
+    let reviews = 0
+    const opencode = await OpenCode.with(version, {
+      pawl: obedient,
+      async *coder({ prompt }) {
+        briefs.push(prompt)
+        yield ["read", { filePath: "src/math.js" }]
+        yield write("src/math.js", [BAD, GOOD, `${GOOD}// Checked for NaN.\n`][briefs.length - 1])
+      },
+      async *adversary({ prompt }) {
+        assert.match(prompt, /^\+export const subtract = \(a, b\) => a - b$/m)
+        const findings = [{ file: "src/math.js", line: 2, issue: "NaN slips by" }]
+        yield gate("t1", { action: "verdict", passed: ++reviews > 1, summary: "Read it.", findings })
+      },
+    })
+    await opencode.run("Add subtract")
+    assert.equal(opencode.project.run().phase, "done")
+    assert.deepEqual([opencode.project.task().attempts, reviews], [2, 2])
+    assert.match(briefs[1], /FAIL: a bug is left/)
+    assert.match(briefs[2], /src\/math.js:2: NaN slips by/)
+  })
+}

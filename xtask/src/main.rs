@@ -1,0 +1,107 @@
+//! `cargo xtask`: everything that working on Pawl takes, with the set-up that it needs.
+
+mod setup;
+#[path = "../../host/build/toolchain.rs"]
+mod toolchain;
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode};
+use std::{env, fs};
+
+use anyhow::{Context, Result, ensure};
+
+const USAGE: &str = "\
+cargo xtask setup          install the WASM target, both OpenCodes, ripgrep and the JS tools
+cargo xtask demo           play a run in real OpenCode, with a scripted model
+cargo xtask test [FILE...] run every test, or only these files of tests/
+cargo xtask lint           rustfmt, clippy, biome and tsc";
+
+fn main() -> ExitCode {
+    let arguments: Vec<String> = env::args().skip(1).collect();
+    let result = match arguments.split_first().map(|(task, rest)| (task.as_str(), rest)) {
+        Some(("setup", [])) => setup::all(),
+        Some(("demo", [])) => node(["tests/demo.js"]),
+        Some(("test", [])) => test(),
+        Some(("test", files)) => node_tests(files.iter().map(PathBuf::from).collect()),
+        Some(("lint", [])) => lint(),
+        _ => {
+            eprintln!("{USAGE}");
+            return ExitCode::from(2);
+        }
+    };
+    result.inspect_err(|error| eprintln!("xtask: {error:#}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+}
+
+fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap_or(Path::new("."))
+}
+
+fn target() -> PathBuf {
+    root().join(env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into()))
+}
+
+/// A command line without quoting, to be run at the root.
+fn command(line: &str) -> Command {
+    let mut words = line.split(' ');
+    let program = words.next().unwrap_or_default();
+    let is_script = cfg!(windows) && ["npm", "npx"].contains(&program);
+    let mut command = Command::new(if is_script { format!("{program}.cmd") } else { program.into() });
+    command.args(words).current_dir(root());
+    // `cargo run` describes xtask in these. Build scripts that watch them would run again under a plain `cargo`.
+    let is_ours = |name: &String| name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_");
+    for name in env::vars_os().filter_map(|(name, _)| name.into_string().ok()).filter(is_ours) {
+        command.env_remove(name);
+    }
+    command
+}
+
+fn run(command: &mut Command) -> Result<()> {
+    let name = command.get_program().to_string_lossy().into_owned();
+    let status = command.status().with_context(|| format!("Can't run {name}. Is it installed?"))?;
+    let arguments: Vec<_> = command.get_args().take(3).map(|argument| argument.to_string_lossy()).collect();
+    ensure!(status.success(), "`{name} {}` failed", arguments.join(" "));
+    Ok(())
+}
+
+fn path_with(folder: PathBuf) -> Result<std::ffi::OsString> {
+    Ok(env::join_paths([folder].into_iter().chain(env::split_paths(&env::var_os("PATH").unwrap_or_default())))?)
+}
+
+/// Runs Node with a fresh `pawl`. `tests/support/places.js` finds the rest.
+fn node<T: AsRef<std::ffi::OsStr>>(arguments: impl IntoIterator<Item = T>) -> Result<()> {
+    setup::all()?;
+    run(&mut command("cargo build --locked --package pawl"))?;
+    run(command("node --no-warnings").args(arguments).env("CARGO_TARGET_DIR", target()))
+}
+
+fn node_tests(files: Vec<PathBuf>) -> Result<()> {
+    let options = ["--test", "--test-reporter=spec", "--test-concurrency=2"].map(PathBuf::from);
+    node(options.into_iter().chain(files))
+}
+
+fn test() -> Result<()> {
+    setup::all()?;
+    run(&mut command("cargo test --locked --quiet --workspace"))?;
+    let mut files = Vec::new();
+    for folder in ["tests/host", "tests/opencode"] {
+        for entry in fs::read_dir(root().join(folder))? {
+            files.push(entry?.path());
+        }
+    }
+    files.sort();
+    node_tests(files)
+}
+
+fn lint() -> Result<()> {
+    setup::all()?;
+    run(&mut command("cargo fmt --all --check"))?;
+    run(&mut command("cargo clippy --locked --workspace --all-targets -- --deny warnings"))?;
+    let mut guests = command("cargo clippy --locked --workspace --exclude pawl --exclude xtask --target");
+    guests.arg(toolchain::GUEST_TARGET).arg("--target-dir").arg(target().join("guest-lint"));
+    if toolchain::guest_rustc().is_some_and(|rustc| rustc.starts_with(toolchain::fallback())) {
+        guests.env("PATH", path_with(toolchain::fallback().join("bin"))?).env_remove("CARGO");
+    }
+    run(guests.args(["--", "--deny", "warnings"]))?;
+    run(&mut command("npx --no-install biome ci --error-on-warnings"))?;
+    run(&mut command("npx --no-install tsc"))
+}

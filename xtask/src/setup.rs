@@ -1,0 +1,67 @@
+//! Installs what is missing, into a cache folder of the user's and `node_modules`. Nothing here needs root.
+
+use std::fs;
+
+use anyhow::{Context, Result};
+
+use crate::toolchain::{self, FALLBACK_VERSION, GUEST_TARGET, cache};
+use crate::{command, root, run};
+
+/// Each folder of the cache with its package. Both packages name their binary `opencode`.
+const OPENCODES: [(&str, &str); 2] = [("opencode-1", "opencode-ai@1.19.5"), ("opencode-2", "@opencode/cli@2.2.5")];
+
+pub fn all() -> Result<()> {
+    guest_target()?;
+    ripgrep()?;
+    for (folder, package) in OPENCODES {
+        let folder = cache().join(folder);
+        once(&folder.join("installed"), package, || {
+            fs::create_dir_all(&folder)?;
+            fs::write(folder.join("package.json"), "{}")?;
+            run(command("npm install --no-audit --no-fund --loglevel=error").arg(package).current_dir(&folder))
+        })?;
+    }
+    let lock = fs::read_to_string(root().join("package-lock.json"))?;
+    once(&root().join("node_modules/.installed"), &lock, || {
+        run(&mut command("npm ci --no-audit --no-fund --ignore-scripts --loglevel=error"))
+    })
+}
+
+/// Does the work unless `stamp` says that it was done for the same `wanted`.
+fn once(stamp: &std::path::Path, wanted: &str, work: impl FnOnce() -> Result<()>) -> Result<()> {
+    if !fs::read_to_string(stamp).is_ok_and(|done| done == wanted) {
+        work()?;
+        fs::write(stamp, wanted)?;
+    }
+    Ok(())
+}
+
+fn works(line: &str) -> bool {
+    command(line).output().is_ok_and(|output| output.status.success())
+}
+
+fn guest_target() -> Result<()> {
+    if toolchain::guest_rustc().is_some() {
+        return Ok(());
+    }
+    if works(&format!("rustup target add {GUEST_TARGET}")) && toolchain::guest_rustc().is_some() {
+        return Ok(());
+    }
+    let packages = [format!("rust={FALLBACK_VERSION}"), format!("rust-std-{GUEST_TARGET}={FALLBACK_VERSION}")];
+    run(command("micromamba create --yes --quiet --channel conda-forge --prefix")
+        .arg(toolchain::fallback())
+        .args(packages))
+    .with_context(|| format!("Neither rustup nor micromamba could install Rust's {GUEST_TARGET} target"))
+}
+
+/// OpenCode searches with it, and would otherwise download it during a test.
+fn ripgrep() -> Result<()> {
+    let folder = cache().join("ripgrep");
+    if works("rg --version") || folder.join("bin/rg").exists() {
+        Ok(())
+    } else if works("micromamba --version") {
+        run(command("micromamba create --yes --quiet --channel conda-forge ripgrep --prefix").arg(folder))
+    } else {
+        run(command("cargo install --locked ripgrep --root").arg(folder))
+    }
+}
