@@ -125,7 +125,10 @@ export class Core {
           return false
         },
       )
-      return { approved, automatic: performance.now() - asked < QUICKEST_PERSON_MILLIS || process.argv.includes("--auto") }
+      return {
+        approved,
+        automatic: performance.now() - asked < QUICKEST_PERSON_MILLIS || process.argv.includes("--auto"),
+      }
     }
     const interrupt = () => this.interrupted(caller)
     signal.addEventListener("abort", interrupt)

@@ -55,7 +55,9 @@ export async function setup(context) {
       else if (own) tool.input = own.input
     }
     const [text, [first]] = [await core.recall(caller), request.messages]
-    if (text && first) request.messages[0] = { ...first, content: [...first.content, { type: "text", text }] }
+    if (text && first?.role === "user") {
+      request.messages[0] = { ...first, content: [...first.content, { type: "text", text }] }
+    }
   })
 
   await context.session.hook("prompt", async ({ sessionID, prompt }) => {
@@ -107,7 +109,8 @@ export async function setup(context) {
   const stopping = new AbortController()
   const listen = async () => {
     for await (const event of context.event.subscribe({ signal: stopping.signal })) {
-      if (event.type === "session.execution.interrupted") core.interrupted(callerOf({ sessionID: event.data.sessionID }))
+      if (event.type === "session.execution.interrupted")
+        core.interrupted(callerOf({ sessionID: event.data.sessionID }))
     }
   }
   listen().catch(() => {})

@@ -10,14 +10,26 @@ import { json } from "node:stream/consumers"
 import { callsFor, nextOf, taskIn } from "./next.js"
 import { root } from "./places.js"
 
-const SECOND_SPELLING = { bash: "shell", task: "subagent", apply_patch: "patch", filePath: "path", subagent_type: "agent" }
+const SECOND_SPELLING = {
+  bash: "shell",
+  task: "subagent",
+  apply_patch: "patch",
+  filePath: "path",
+  subagent_type: "agent",
+}
 const ROLES = { pawl: "pawl", "pawl-planner": "planner", "pawl-adversary": "adversary" }
 const PROMPTS = readdirSync(join(root, "agents")).map((file) => ({
   agent: file.replace(".md", ""),
-  prompt: readFileSync(join(root, "agents", file), "utf8").split("---\n")[2].trim(),
+  prompt: readFileSync(join(root, "agents", file), "utf8")
+    .split("---\n")[2]
+    .trim(),
 }))
 
-const textOf = ({ content }) => (Array.isArray(content) ? content.map((part) => part.text ?? "").join("") : (content ?? ""))
+const textOf = ({ content }) =>
+  Array.isArray(content) ? content.map((part) => part.text ?? "").join("") : (content ?? "")
+
+/** OpenCode 2 gives a failed call's message inside JSON. */
+const unwrapped = (result) => (result.startsWith('{"error":{') ? JSON.parse(result).error.message : result)
 
 /** Thrown by a script, it makes the provider answer with an error that OpenCode does not retry. */
 export class ProviderFailure extends Error {}
@@ -66,20 +78,29 @@ export class Model {
   async #think({ model, tools = [], messages }) {
     const last = textOf(messages.at(-1))
     const isSummary = messages.at(-1).role === "user" && /## (Objective|Goal)\n[\s\S]*## Next/.test(last)
-    if (tools.length === 0 || isSummary) return { content: "## Objective\n- Something was going on.\n## Next Move\n- Go on." }
-    const system = messages.filter(({ role }) => role === "system").map(textOf).join("\n")
+    if (tools.length === 0 || isSummary)
+      return { content: "## Objective\n- Something was going on.\n## Next Move\n- Go on." }
+    const system = messages
+      .filter(({ role }) => role === "system")
+      .map(textOf)
+      .join("\n")
     const agent = PROMPTS.find(({ prompt }) => system.includes(prompt))?.agent ?? "other"
     this.requests.push({ agent, model, tools, messages })
 
     const sinceAssistant = messages.slice(messages.findLastIndex(({ role }) => role === "assistant") + 1)
-    const results = new Map(sinceAssistant.filter(({ role }) => role === "tool").map((it) => [it.tool_call_id, textOf(it)]))
+    const results = new Map(
+      sinceAssistant.filter(({ role }) => role === "tool").map((it) => [it.tool_call_id, textOf(it)]),
+    )
     const paused = messages.at(-1).role === "tool" && this.#waiting.get([...results.keys()][0])
     if (paused) {
-      const texts = paused.ids.map((id) => results.get(id))
+      const texts = paused.ids.map((id) => unwrapped(results.get(id)))
       this.calls.push(...paused.calls.map(([tool, args], index) => ({ agent, tool, args, result: texts[index] })))
       return this.#advance(paused.script, paused.isParallel ? texts : texts[0])
     }
-    const prompt = sinceAssistant.filter(({ role }) => role === "user").map(textOf).join("\n")
+    const prompt = sinceAssistant
+      .filter(({ role }) => role === "user")
+      .map(textOf)
+      .join("\n")
     const script = this.scripts[ROLES[agent] ?? (agent === "other" ? "other" : "coder")]
     if (!script) throw new Error(`no script for ${agent}`)
     const everything = messages.map(textOf).join("\n")
@@ -96,13 +117,21 @@ export class Model {
     const spell = (name) => (this.version === 2 && SECOND_SPELLING[name]) || name
     const toolCall = ([tool, args], index) => {
       const spelt = Object.fromEntries(Object.entries(args).map(([key, argument]) => [spell(key), argument]))
-      return { index, id: ids[index], type: "function", function: { name: spell(tool), arguments: JSON.stringify(spelt) } }
+      return {
+        index,
+        id: ids[index],
+        type: "function",
+        function: { name: spell(tool), arguments: JSON.stringify(spelt) },
+      }
     }
     return { tool_calls: calls.map(toolCall) }
   }
 }
 
-export const dispatch = (agent, description, more) => ["task", { subagent_type: agent, description, prompt: "Go.", ...more }]
+export const dispatch = (agent, description, more) => [
+  "task",
+  { subagent_type: agent, description, prompt: "Go.", ...more },
+]
 export const dag = (action, fields) => ["pawl_dag", { action, ...fields }]
 export const gate = (id = "t1", fields) => ["pawl_review_gate", { task_id: id, ...fields }]
 export const write = (filePath, content) => ["write", { filePath, content }]

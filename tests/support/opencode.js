@@ -23,13 +23,22 @@ export class OpenCode {
 
   constructor(version, project, model, settings) {
     Object.assign(this, { version, project, model })
-    const priced = (input) => ({ tool_call: true, cost: { input, output: input * 5 }, limit: { context: 200_000, output: 8000 } })
+    const priced = (input) => ({
+      tool_call: true,
+      cost: { input, output: input * 5 },
+      limit: { context: 200_000, output: 8000 },
+    })
     const provider = {
       npm: "@ai-sdk/openai-compatible",
       options: { baseURL: model.url, apiKey: "none" },
       models: { cheap: priced(1), smart: priced(10), "gpt-5": priced(10) },
     }
-    const config = { model: MODELS.smart, enabled_providers: ["scripted"], share: "disabled", provider: { scripted: provider } }
+    const config = {
+      model: MODELS.smart,
+      enabled_providers: ["scripted"],
+      share: "disabled",
+      provider: { scripted: provider },
+    }
     const { PAWL_BIN: _, ...inherited } = process.env
     this.env = { ...inherited, PWD: project.dir, OPENCODE_CONFIG_CONTENT: JSON.stringify({ ...config, ...settings }) }
     for (const kind of ["CONFIG", "CACHE", "STATE"]) this.env[`XDG_${kind}_HOME`] = join(homes[version], kind)

@@ -48,7 +48,13 @@ export class Project {
 
   /** What Pawl promises to leave alone. */
   gitState() {
-    const commands = ["ls-files --stage", "rev-parse HEAD", "symbolic-ref HEAD", "for-each-ref refs/heads", "stash list"]
+    const commands = [
+      "ls-files --stage",
+      "rev-parse HEAD",
+      "symbolic-ref HEAD",
+      "for-each-ref refs/heads",
+      "stash list",
+    ]
     return commands.map((command) => this.git(...command.split(" ")))
   }
 

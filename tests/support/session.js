@@ -21,10 +21,17 @@ export const person = () => sleep(550)
 export const auto = async () => {}
 export const nobody = () => Promise.reject(new Error("rejected"))
 
-export const writes = (text, path = "src/math.js") => (coder) => coder.write(path, text)
+export const writes =
+  (text, path = "src/math.js") =>
+  (coder) =>
+    coder.write(path, text)
 export const passes = (adversary) => adversary.verdict({ passed: true, summary: "Fine." })
 export const rejects = (adversary) =>
-  adversary.verdict({ passed: false, summary: "No.", findings: [{ file: "src/math.js", line: 2, issue: "NaN slips by" }] })
+  adversary.verdict({
+    passed: false,
+    summary: "No.",
+    findings: [{ file: "src/math.js", line: 2, issue: "NaN slips by" }],
+  })
 
 /** For a hook's refusal, which is thrown, and a tool's, which is a reply. Gives its next step. */
 export async function refused(promise, pattern) {
@@ -79,7 +86,10 @@ class Agent {
 
   sh = (command) =>
     this.use("bash", { command }, (args) => {
-      const options = { cwd: resolve(this.project.dir, args.workdir ?? ""), env: { ...process.env, PAWL_AGENT: "test" } }
+      const options = {
+        cwd: resolve(this.project.dir, args.workdir ?? ""),
+        env: { ...process.env, PAWL_AGENT: "test" },
+      }
       return new Promise((done) => execFile("bash", ["-c", args.command], options, (_, out, err) => done(out + err)))
     })
 
@@ -153,7 +163,10 @@ export class Session extends Agent {
   hostIds() {
     const listed = execFileSync("ps", ["-A", "-ww", "-o", "pid=,ppid=,args="], { encoding: "utf8" }).split("\n")
     const isOwn = ([, parent, ...args]) => Number(parent) === process.pid && args.includes(this.project.dir)
-    return listed.map((line) => line.trim().split(/\s+/)).filter(isOwn).map(([pid]) => Number(pid))
+    return listed
+      .map((line) => line.trim().split(/\s+/))
+      .filter(isOwn)
+      .map(([pid]) => Number(pid))
   }
 
   async killHost() {
