@@ -121,7 +121,8 @@ export class Core {
       const approved = await ask(question).then(
         () => true,
         (error) => {
-          feedback = error?.feedback ?? ""
+          // What the person typed with their refusal, in version 1's error or version 2's.
+          feedback = error?.feedback ?? (error?._tag === "Tool.Error" ? error.message : "")
           return false
         },
       )

@@ -17,6 +17,7 @@ const SECOND_SPELLING = {
   filePath: "path",
   subagent_type: "agent",
 }
+const SUMMARY = "## Objective\n- Something was going on.\n## Next Move\n- Go on."
 const ROLES = { pawl: "pawl", "pawl-planner": "planner", "pawl-adversary": "adversary" }
 const PROMPTS = readdirSync(join(root, "agents")).map((file) => ({
   agent: file.replace(".md", ""),
@@ -77,9 +78,8 @@ export class Model {
 
   async #think({ model, tools = [], messages }) {
     const last = textOf(messages.at(-1))
-    const isSummary = messages.at(-1).role === "user" && /## (Objective|Goal)\n[\s\S]*## Next/.test(last)
-    if (tools.length === 0 || isSummary)
-      return { content: "## Objective\n- Something was going on.\n## Next Move\n- Go on." }
+    const asksForSummary = last.includes("## Objective") && !last.includes(SUMMARY)
+    if (tools.length === 0 || asksForSummary) return { content: SUMMARY }
     const system = messages
       .filter(({ role }) => role === "system")
       .map(textOf)

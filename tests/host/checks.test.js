@@ -1,0 +1,204 @@
+import assert from "node:assert/strict"
+import { test } from "node:test"
+import { BAD, GOOD, isAlive, task, until } from "../support/project.js"
+import { begun, opened, passes, Session, writes } from "../support/session.js"
+
+/** A check that notes each of its runs in the project, though not those on a copy. */
+const noted = (name, then = "true") => `test -d .pawl && echo ${name} >> .pawl/ran; ${then}`
+const ran = (project) => project.read(".pawl/ran").trim().split("\n")
+
+test("checks run by path, in their folder, or at the end", async () => {
+  const checks = {
+    docs: { run: noted("docs"), paths: ["**/*.md"] },
+    unit: { run: "test -f math.js && echo unit >> ../.pawl/ran", cwd: "src", paths: ["src"] },
+    browser: { run: noted("browser"), when: "end" },
+  }
+  const tasks = [task(), task({ id: "t2", files: ["README.md"], deps: ["t1"] })]
+  const { project, session, reply } = await begun({
+    tasks,
+    config: { checks, isolation: "none", approve: { plan: false } },
+  })
+  await session.follow(reply, {
+    coder: (coder) => coder.write(coder.task === "t1" ? "src/math.js" : "README.md", GOOD),
+  })
+  assert.deepEqual([project.run().phase, ran(project)], ["done", ["unit", "docs", "browser"]])
+})
+
+test("a red check at the end keeps the run from being done", async () => {
+  const { project, session } = await begun({
+    config: { checks: { end: { run: "! grep BUG src/math.js", when: "end" } } },
+  })
+  await session.code(writes(BAD))
+  await session.review()
+  assert.equal((await session.gate()).decision, "retry")
+  await session.goOn()
+  assert.deepEqual([project.run().phase, project.task().attempts], ["done", 1])
+})
+
+test("the first failure stops the rest, and a tree that passed is not checked again", async () => {
+  const checks = { lint: noted("lint"), test: noted("test", "! grep BUG src/math.js"), last: noted("last") }
+  const { project, session } = await begun({ config: { checks } })
+  await session.code(writes(BAD))
+  assert.deepEqual(ran(project), ["lint", "test", "test"])
+  await session.follow(await session.code())
+  assert.deepEqual(ran(project).slice(3), ["lint", "test", "last"])
+})
+
+test("an exclusive check waits for every other, and a running check delays no other call", async () => {
+  const run = "test -d .pawl || exit 0; touch .pawl/running; until test -e .pawl/go; do sleep 0.02; done"
+  const { project, session } = await begun({ config: { checks: { test: { run, exclusive: true } } } })
+  const coding = session.code()
+  await until(() => project.has(".pawl/running"))
+  assert.throws(() => project.sh("flock --shared --nonblock .pawl/checks.lock true"))
+  assert.equal((await session.state("read")).phase, "executing")
+  project.write(".pawl/go", "")
+  assert.match(await coding, /test passed/)
+})
+
+test("a check ends with a host that is killed", async () => {
+  const checks = { test: "test -e .pawl/check || { echo $$ > .pawl/check; sleep 300; }" }
+  const { project, session } = await begun({ config: { checks } })
+  const coding = session.code()
+  await until(() => project.has(".pawl/check") && project.read(".pawl/check"))
+  await session.killHost()
+  await until(() => !isAlive(project.read(".pawl/check")))
+  await session.follow(await coding, { coder: assert.fail })
+  assert.equal(project.run().phase, "done")
+})
+
+test("a flaky check costs no attempt, goes to the person, and is never called green", async () => {
+  const checks = { test: "test -e .pawl/once || { touch .pawl/once; exit 1; }" }
+  const { project, session, reply } = await begun({ config: { checks } })
+  assert.match(await session.follow(reply), /it is flaky.*`pawl waive/)
+  assert.deepEqual([project.task().attempts, project.task().checks], [0, [{ name: "test", status: "failed" }]])
+  project.pawl("approve")
+  await session.goOn({ coder: assert.fail })
+  assert.deepEqual([project.run().phase, project.run().waivers], ["done", []])
+})
+
+test("a check that was already red can be waived for the run, and still reads as red", async () => {
+  const files = { ".gitignore": "node_modules\n", "node_modules/tool": "echo long broken; exit 1" }
+  const { project, session, reply } = await begun({
+    files,
+    config: { checks: { old: "sh node_modules/tool", new: "true" } },
+  })
+  assert.match(await session.follow(reply), /already red before this task/)
+  project.pawl("waive", "--reason", "Known")
+  await session.goOn({ coder: assert.fail })
+  assert.deepEqual([project.run().phase, project.task().attempts], ["done", 0])
+  assert.deepEqual(
+    project.task().checks.map(({ status }) => status),
+    ["failed", "passed"],
+  )
+})
+
+test("a task whose job is to turn a check green still must", async () => {
+  for (const fields of [{ fixes: ["test"] }, { desc: "Fix the failing tests" }]) {
+    const { project, session } = await begun({ files: { "src/other.js": BAD }, tasks: [task(fields)] })
+    project.pawl("waive", "--check", "test", "--reason", "Known")
+    assert.match(await session.code(), /Attempt 1 at t1 failed. The check "test" failed/)
+  }
+})
+
+test("a check that rewrites another file strays, and one that leaves new files does not", async () => {
+  const littering = await begun({ config: { checks: { test: "date +%N > coverage.out" } } })
+  await littering.session.code(writes(`${GOOD}\n`))
+  await littering.session.follow(await littering.session.code())
+  assert.deepEqual([littering.project.run().phase, littering.project.task().attempts], ["done", 0])
+  const { session } = await begun({ config: { checks: { format: "echo '// tidied' >> src/other.js" } } })
+  assert.match(await session.code(), /Stray edits outside the task's files: src\/other.js/)
+})
+
+test("lock files and generated files are no strays, and do not flood the brief", async () => {
+  const files = { "package.json": "{}", "package-lock.json": "{}", "gen/api.js": "" }
+  const tasks = [task({ files: ["package.json"] })]
+  const { project, session, reply } = await begun({ files, tasks, config: { generated: ["gen/**"] } })
+  const coder = (agent) =>
+    agent.sh(`echo '{"a":1}' > package.json; seq 9000 > package-lock.json; seq 9000 > gen/api.js`)
+  const adversary = (agent) => {
+    assert.match(agent.brief, /not shown\ngen\/api.js \(\+9000 -0\), package-lock.json/)
+    assert.ok(agent.brief.length < 3000)
+    return passes(agent)
+  }
+  await session.follow(reply, { coder, adversary })
+  assert.deepEqual([project.run().phase, project.task().attempts], ["done", 0])
+})
+
+const strays = async (prepare, command, pattern, files) => {
+  const { project, session } = opened({ files })
+  project.sh(prepare)
+  await session.begin()
+  const before = project.gitState()
+  assert.match(await session.code((coder) => coder.sh(`echo // >> src/math.js; ${command}`)), pattern)
+  assert.deepEqual(project.gitState(), before)
+  return project
+}
+const SUBMODULE = `git init -q ../sub$$; echo a > ../sub$$/a; git -C ../sub$$ add a; git -C ../sub$$ commit -qm a
+  git -c protocol.file.allow=always submodule -q add "$PWD/../sub$$" sub; git commit -qm sub`
+
+for (const [what, ...steps] of [
+  [
+    "an edit of the same size in the same second",
+    "echo '# Sampla' > README.md; git add README.md",
+    "echo '# Samplo' > README.md",
+    /Stray.*README.md/,
+  ],
+  [
+    "an assume-unchanged file",
+    "git update-index --assume-unchanged README.md",
+    "echo x >> README.md",
+    /Stray.*README.md/,
+  ],
+  ["a skip-worktree file", "git update-index --skip-worktree README.md", "echo x >> README.md", /Stray.*README.md/],
+  [
+    "a tracked file that is ignored",
+    "echo README.md > .gitignore",
+    "echo x >> README.md",
+    /Stray edits[^\n]*: README.md\./,
+  ],
+  ["an edit inside a submodule", SUBMODULE, "echo x >> sub/a", /Stray edits[^\n]*: sub\./],
+  ["a nested repository with no commit", "git init -q nested; echo a > nested/a", "true", /t1 changed src\/math.js\./],
+  ["a sparse checkout", "git sparse-checkout set --no-cone /src /pawl.json", "true", /t1 changed src\/math.js\./],
+  [
+    "line endings that git would refuse",
+    "git config core.autocrlf true; git config core.safecrlf true",
+    "true",
+    /t1 changed/,
+  ],
+  ["a file name that is not UTF-8", "touch \"$(printf 'caf\\351')\"", "true", /t1 changed src\/math.js\./],
+]) {
+  test(`snapshots cope with ${what}`, () => strays(...steps))
+}
+
+test("a large untracked file stays out of .git", async () => {
+  const project = await strays("head -c 30000000 /dev/urandom > data.bin", "true", /t1 changed src\/math.js\./)
+  assert.ok(Number.parseInt(project.sh("du -sk .git"), 10) < 5000)
+})
+
+test("a file that git can't read is an error, never a stale tree", async () => {
+  const { project, session } = await begun()
+  const result = await session.code(async (coder) => {
+    await coder.write("src/math.js", GOOD)
+    project.sh(
+      "echo '*.js filter=broken' > .git/info/attributes; git config filter.broken.clean false; git config filter.broken.required true",
+    )
+  })
+  assert.match(result, /git \S+ failed[\s\S]*Stop and tell the person/)
+  project.sh("rm .git/info/attributes")
+  await session.goOn({ coder: assert.fail })
+  assert.equal(project.run().phase, "done")
+})
+
+test("unresolved conflicts are refused, and snapshots outlive git gc under no branch", async () => {
+  const { project, session } = opened()
+  project.sh("echo a > README.md; git stash -q; echo b > README.md; git commit -qam b; git stash pop -q || true")
+  await session.begin()
+  await assert.rejects(session.code(), /README.md has an unresolved conflict/)
+  project.sh("git checkout -q HEAD README.md; echo mine > untracked.txt")
+  await session.code()
+  await session.close()
+  project.git("gc", "--quiet", "--prune=now")
+  const later = new Session(project)
+  await later.follow(await later.state("resume"))
+  assert.deepEqual([project.run().phase, project.git("branch", "--format=%(refname)")], ["done", "refs/heads/main"])
+})

@@ -1,0 +1,169 @@
+import assert from "node:assert/strict"
+import { test } from "node:test"
+import { bash, dag, dispatch, follow, ProviderFailure, passing, triage, write } from "../support/model.js"
+import { OpenCode, VERSIONS } from "../support/opencode.js"
+import { ADD, GOOD, isAlive, task, until } from "../support/project.js"
+import { Window } from "../support/window.js"
+
+const TWO = [task(), task({ id: "t2", files: ["src/other.js"], deps: ["t1"] })]
+
+/** Starts on the first message, and goes on from where Pawl says on any later one. */
+const orchestrator = (tasks = [task()]) => {
+  let turns = 0
+  return async function* ({ prompt }) {
+    return yield* follow(turns++ === 0 ? yield triage() : prompt, tasks)
+  }
+}
+
+async function* coder({ task }) {
+  yield write(task === "t2" ? "src/other.js" : "src/math.js", GOOD)
+}
+
+for (const version of VERSIONS) {
+  test(`OpenCode ${version}: Esc ends a running check and pauses the run until the next message`, async (t) => {
+    const checks = { test: "test -e .pawl/check || { echo $$ > .pawl/check; sleep 300; }" }
+    const opencode = await OpenCode.with(
+      version,
+      { pawl: orchestrator(), coder, adversary: passing },
+      { config: { checks } },
+    )
+    const { project, model } = opencode
+    const window = await Window.open(opencode, t)
+    const turn = window.say("Add subtract")
+    await until(() => project.has(".pawl/check") && project.read(".pawl/check"))
+    await window.pressEscape()
+    await turn
+    await until(() => !isAlive(project.read(".pawl/check")) && project.run().paused)
+    await window.say("Go on")
+    assert.deepEqual([project.run().phase, project.task().attempts], ["done", 0])
+    assert.equal(model.calls.filter(({ tool }) => tool === "write").length, 1)
+  })
+
+  test(`OpenCode ${version}: Esc while a coder works costs nothing`, async (t) => {
+    const scripts = {
+      pawl: orchestrator(),
+      async *coder(context) {
+        yield bash("test -e .pawl/busy || { touch .pawl/busy; sleep 300; }")
+        yield* coder(context)
+      },
+      adversary: passing,
+    }
+    const opencode = await OpenCode.with(version, scripts)
+    const { project } = opencode
+    const window = await Window.open(opencode, t)
+    const turn = window.say("Add subtract")
+    await until(() => project.has(".pawl/busy"))
+    await window.pressEscape()
+    await turn
+    await until(() => project.run().paused)
+    await window.say("Go on")
+    assert.deepEqual([project.run().phase, project.task().attempts], ["done", 0])
+  })
+
+  test(`OpenCode ${version}: the person approves a plan and waives a red check at the prompt`, async (t) => {
+    const config = { checks: { old: "echo long broken; exit 1" }, isolation: "none" }
+    const opencode = await OpenCode.with(version, { pawl: orchestrator(TWO), coder, adversary: passing }, { config })
+    const { project, model } = opencode
+    const window = await Window.open(opencode, t)
+    let turn = window.say("Add subtract")
+    assert.match(await window.answer("reject", "Let me think"), /t2 \(cheap, after t1\): Add subtract/)
+    await turn
+    assert.equal(project.run().phase, "awaiting_plan_approval")
+    assert.match(model.calls.at(-1).result, /Let me think/)
+    turn = window.say("Ask me again")
+    await window.answer("always")
+    assert.match(await window.answer("once"), /already red/)
+    await turn
+    assert.equal(project.run().phase, "done")
+    assert.deepEqual(
+      project.events("decided").map(({ choice, via }) => `${choice} ${via}`),
+      ["approve prompt", "waive prompt"],
+    )
+  })
+
+  test(`OpenCode ${version}: after its undo, the work is no longer called done`, async (t) => {
+    const opencode = await OpenCode.with(version, { pawl: orchestrator(), coder, adversary: passing })
+    const { project } = opencode
+    const window = await Window.open(opencode, t)
+    await window.say("Add subtract")
+    await window.undo()
+    assert.equal(project.read("src/math.js"), ADD)
+    await window.say("Is it done?")
+    assert.match(project.run().reason, /t1 was undone/)
+    assert.notEqual(project.run().phase, "done")
+  })
+
+  test(`OpenCode ${version}: with --auto the log says that no person approved`, async () => {
+    const scripts = { pawl: orchestrator(TWO), coder, adversary: passing }
+    const opencode = await OpenCode.with(version, scripts, { config: { isolation: "none" } })
+    await opencode.run("Add subtract", { flags: ["--auto"] })
+    assert.equal(opencode.project.events("decided")[0].via, "automatic")
+    assert.match(opencode.project.pawl("verify"), /^Verified/)
+  })
+
+  test(`OpenCode ${version}: killed during a review, a new session resumes and redoes nothing`, async () => {
+    let reviews = 0
+    const scripts = {
+      async *pawl({ prompt }) {
+        yield* follow(
+          prompt.includes("left unfinished") ? yield ["pawl_state", { action: "resume" }] : yield triage(),
+          [task()],
+        )
+      },
+      coder,
+      async *adversary(context) {
+        if (++reviews === 1) opencode.kill()
+        yield* passing(context)
+      },
+    }
+    const opencode = await OpenCode.with(version, scripts, { config: { checks: { test: "echo ran >> .pawl/ran" } } })
+    const { project, model } = opencode
+    await opencode.run("Add subtract", { mayFail: true })
+    await opencode.run("Continue")
+    assert.deepEqual(
+      project.runs().map(({ phase }) => phase),
+      ["done"],
+    )
+    assert.deepEqual(
+      [model.calls.filter(({ tool }) => tool === "write").length, project.read(".pawl/ran")],
+      [1, "ran\n"],
+    )
+  })
+
+  test(`OpenCode ${version}: a provider's error costs no attempt`, async () => {
+    let dispatches = 0
+    const opencode = await OpenCode.with(version, {
+      pawl: orchestrator(),
+      async *coder(context) {
+        if (++dispatches === 1) throw new ProviderFailure("the model is gone")
+        yield* coder(context)
+      },
+      adversary: passing,
+    })
+    await opencode.run("Add subtract", { mayFail: true })
+    assert.deepEqual([opencode.project.run().phase, opencode.project.task().attempts, dispatches], ["done", 0, 2])
+  })
+
+  test(`OpenCode ${version}: after compaction the orchestrator gets its place back, and a coder its brief`, async () => {
+    const starts = { pawl: [], coder: [] }
+    const opencode = await OpenCode.with(version, {
+      async *pawl({ everything }) {
+        if (starts.pawl.push(everything) > 1) return yield* follow(yield dispatch("pawl-coder", "t1: code"))
+        yield triage()
+        opencode.model.promptTokens = 199_000
+        yield dag("create", { tasks: [task()] })
+      },
+      async *coder(context) {
+        if (starts.coder.push(context.everything) > 1) return yield* coder(context)
+        opencode.model.promptTokens = 199_000
+        yield ["read", { filePath: "README.md" }]
+      },
+      adversary: passing,
+    })
+    await opencode.run("Add subtract")
+    assert.match(starts.pawl[1], /Tasks: t1 running.\nNext: Dispatch the subagent pawl-coder/)
+    assert.match(starts.coder[1], /Something was going on/)
+    assert.match(starts.coder[1], /## Task t1\nAdd subtract[\s\S]*Files that you may write/)
+    assert.equal(opencode.project.run().phase, "done")
+  })
+}
