@@ -1,5 +1,7 @@
 //! The `pawl` binary: the command line, and the host that the OpenCode plugin talks to.
 
+#![allow(clippy::indexing_slicing, reason = "what is indexed here is JSON, which reads as null where a key is missing")]
+
 mod app;
 mod cli;
 mod config;
@@ -12,6 +14,7 @@ mod schema;
 mod serve;
 mod setup;
 mod store;
+mod syntax;
 mod targets;
 mod text;
 mod tools;

@@ -2,9 +2,12 @@
 
 use std::path::{Component, Path, PathBuf};
 
+use crate::git::Git;
 use crate::wasm::actions::Target;
 
 const MAX_LINKS: u32 = 40;
+/// How many of a pattern's matches, or of a folder's files, are looked at.
+const MAX_FILES: usize = 1000;
 
 /// Follows `..` and links as the system would, even where the file or a link's target does not exist yet.
 pub fn physical(path: &Path) -> PathBuf {
@@ -43,20 +46,66 @@ pub fn slashed(path: &Path) -> String {
 }
 
 /// OpenCode tidies some paths before it opens them and not others. After a link the two differ, and both count.
-pub fn resolve(git: &crate::git::Git, path: &Path) -> Vec<Target> {
+pub fn resolve(git: &Git, path: &Path) -> Vec<Target> {
     let mut places = vec![physical(path)];
     if path.components().any(|component| component == Component::ParentDir) {
         places.push(physical(&lexical(path)));
         places.dedup();
     }
-    let target = |place: PathBuf| match place.strip_prefix(&git.top) {
-        Ok(inside) => {
-            let mut folders =
-                place.ancestors().skip(1).take_while(|folder| *folder != git.top && folder.starts_with(&git.top));
-            let in_nested_repository = folders.any(|folder| folder.join(".git").exists());
-            Target { path: git.to_project(&slashed(inside)), in_nested_repository }
-        }
-        Err(_) => Target { path: slashed(&place), in_nested_repository: false },
+    places.into_iter().map(|place| target(git, place)).collect()
+}
+
+fn target(git: &Git, place: PathBuf) -> Target {
+    let inside = place.strip_prefix(&git.top).ok();
+    let mut folders = place.ancestors().skip(1).take_while(|folder| *folder != git.top && folder.starts_with(&git.top));
+    let is_in = |folder: PathBuf| place.parent().is_some_and(|parent| parent.starts_with(physical(&folder)));
+    let is_apart = inside.is_none() && !git.top.starts_with(&place);
+    Target {
+        path: inside.map_or_else(|| slashed(&place), |inside| git.to_project(&slashed(inside))),
+        absolute: slashed(&place),
+        in_nested_repository: folders.any(|folder| folder.join(".git").exists()),
+        is_temporary: is_apart && [std::env::temp_dir(), "/tmp".into(), "/var/tmp".into()].into_iter().any(is_in),
+        exists: place.symlink_metadata().is_ok(),
+    }
+}
+
+/// Where a word in a command leads. The last part is not followed if it is a link, as `rm` and `mv` would not.
+pub fn locate(git: &Git, folder: &Path, word: &str, is_pattern: bool) -> Vec<Target> {
+    let options = glob::MatchOptions { require_literal_leading_dot: true, ..glob::MatchOptions::new() };
+    let expand = |word: String| {
+        let pattern = Path::new(&glob::Pattern::escape(&folder.to_string_lossy())).join(&word);
+        let matches = glob::glob_with(&pattern.to_string_lossy().replace("**", "*"), options).into_iter().flatten();
+        let matches: Vec<PathBuf> = matches.flatten().take(MAX_FILES).collect();
+        if matches.is_empty() { vec![folder.join(word)] } else { matches }
     };
-    places.into_iter().map(target).collect()
+    let paths = if is_pattern { braces(word).into_iter().flat_map(expand).collect() } else { vec![folder.join(word)] };
+    let place = |path: PathBuf| match path.parent().zip(path.file_name()) {
+        Some((parent, name)) if !word.ends_with(['/', '.']) => physical(parent).join(name),
+        _ => physical(&path),
+    };
+    paths.into_iter().map(|path| target(git, place(path))).collect()
+}
+
+/// `a/{b,c}` as `a/b` and `a/c`.
+fn braces(word: &str) -> Vec<String> {
+    let group = word.split_once('}').and_then(|(head, after)| Some((head.rsplit_once('{')?, after)));
+    match group.filter(|((_, options), _)| options.contains(',') && word.matches('{').count() <= 4) {
+        Some(((before, options), after)) => {
+            options.split(',').flat_map(|option| braces(&format!("{before}{option}{after}"))).take(MAX_FILES).collect()
+        }
+        None => vec![word.to_owned()],
+    }
+}
+
+pub fn files_below(git: &Git, folder: &Path) -> Option<Vec<String>> {
+    let (mut files, mut pending) = (Vec::new(), vec![folder.to_owned()]);
+    while let Some(path) = pending.pop() {
+        match path.symlink_metadata() {
+            Ok(metadata) if metadata.is_dir() => pending.extend(path.read_dir().ok()?.flatten().map(|it| it.path())),
+            Ok(_) if files.len() < MAX_FILES => files.push(target(git, path).path),
+            Ok(_) => return None,
+            Err(_) => {}
+        }
+    }
+    Some(files)
 }

@@ -95,20 +95,20 @@ export class Core {
   }
 
   /**
-   * Gives the text to add to a call's result, if there is any.
+   * Gives the text to add to a call's result, or to put in its place.
    * @param {Caller} caller @param {string} call @param {{ report: string, error?: string }} outcome
-   * @returns {Promise<string | undefined>}
+   * @returns {Promise<Reply>}
    */
   async after(caller, call, outcome) {
     const method = this.#open.get(`${caller.session}/${call}`)
-    if (!method) return
+    if (!method) return {}
     this.#open.delete(`${caller.session}/${call}`)
     const request = { method, call, ...(method === "returned" && outcome) }
     try {
-      return (await this.#request(caller, request)).text
+      return await this.#request(caller, request)
     } catch (error) {
       if (method === "returned") this.#owed.push({ ...caller, ...request })
-      return trouble(error)
+      return { text: trouble(error) }
     }
   }
 

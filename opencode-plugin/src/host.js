@@ -7,7 +7,7 @@ import { dirname, isAbsolute, join, sep } from "node:path"
 import { createInterface } from "node:readline"
 
 /**
- * @typedef {{ refused?: boolean, text?: string, model?: string }} Reply
+ * @typedef {{ refused?: boolean, text?: string, model?: string, replaces?: boolean }} Reply
  * @typedef {{ title: string, detail: string }} Question
  * @typedef {{ approved: boolean, automatic: boolean }} Answer
  * @typedef {{ ask?: (question: Question) => Promise<Answer>, progress?: (text: string) => void }} Listener

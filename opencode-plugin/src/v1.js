@@ -77,8 +77,8 @@ export async function server({ directory, client }) {
     },
 
     "tool.execute.after": async ({ sessionID, callID }, output) => {
-      const text = await core.after(callerOf(sessionID), callID, { report: output?.output ?? "" })
-      if (text) output.output = `${output.output ?? ""}\n\n${text}`
+      const { text, replaces } = await core.after(callerOf(sessionID), callID, { report: output?.output ?? "" })
+      if (text) output.output = replaces ? text : `${output.output ?? ""}\n\n${text}`
     },
 
     "shell.env": async ({ sessionID }, { env }) => {

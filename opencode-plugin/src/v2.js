@@ -88,15 +88,16 @@ export async function setup(context) {
     if (!isPawls(call.agent)) return
     shells.delete(`${call.sessionID}/${call.id}`)
     if (call.status === "error") {
-      const text = await core.after(callerOf(call), call.id, { report: "", error: call.error.message })
+      const { text } = await core.after(callerOf(call), call.id, { report: "", error: call.error.message })
       if (text) Object.assign(call.error, { message: `${call.error.message}\n\n${text}` })
       return
     }
     const { content = [] } = call.result
     const parts = typeof content === "string" ? [{ type: /** @type {const} */ ("text"), text: content }] : content
     const report = parts.map((part) => (part.type === "text" ? part.text : "")).join("")
-    const text = await core.after(callerOf(call), call.id, { report })
-    if (text) call.result = { ...call.result, content: [...parts, { type: "text", text: `\n\n${text}` }] }
+    const { text, replaces } = await core.after(callerOf(call), call.id, { report })
+    if (text)
+      call.result = { ...call.result, content: [...(replaces ? [] : parts), { type: "text", text: `\n\n${text}` }] }
   })
 
   await context.session.hook("compaction", (request) => core.compacted(callerOf({ sessionID: request.sessionID })))

@@ -202,3 +202,19 @@ test("unresolved conflicts are refused, and snapshots outlive git gc under no br
   await later.follow(await later.state("resume"))
   assert.deepEqual([project.run().phase, project.git("branch", "--format=%(refname)")], ["done", "refs/heads/main"])
 })
+
+test("a check's paths are read however they are spelt", async () => {
+  for (const path of ["./src/", "/src", "src\\*.js"]) {
+    const { session } = await begun({ config: { checks: { test: { run: "true", paths: [path] } } } })
+    assert.match(await session.code(), /test passed/)
+  }
+})
+
+test("a stale build does not make the change's failure look old", async () => {
+  const files = {
+    ".gitignore": "made\n",
+    Makefile: "test: made\n\t@! grep BUG made\nmade: src/math.js\n\t@cp src/math.js made\n",
+  }
+  const { session } = await begun({ files, config: { checks: { test: "make test" } } })
+  assert.match(await session.code(writes(BAD)), /Attempt 1 at t1 failed/)
+})

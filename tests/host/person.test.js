@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process"
 import { test } from "node:test"
 import { setTimeout as sleep } from "node:timers/promises"
 import { pawlBinary } from "../support/places.js"
-import { ADD, BAD, GOOD, task } from "../support/project.js"
+import { ADD, BAD, GOOD, task, until } from "../support/project.js"
 import { auto, begun, opened, passes, refused, rejects, Session, writes } from "../support/session.js"
 
 const ONE_TRY = { limits: { max_review_retries: 1, escalation: "user" } }
@@ -256,4 +256,68 @@ test("a plugin and a host of different versions say so", () => {
     JSON.parse(project.read("answer")).error,
     /plugin is version 9\.9\.9, and the pawl binary is version .*pawl init/,
   )
+})
+
+test("files that the person saves while checks run are theirs too", async () => {
+  const wait = "test -d .pawl || exit 0; touch .pawl/running; until test -e .pawl/go; do sleep 0.02; done"
+  const { project, session } = await begun({ config: { checks: { test: wait } } })
+  const coding = session.code()
+  await until(() => project.has(".pawl/running"))
+  for (const path of ["README.md", "src/mine.js", ".pawl/go"]) project.write(path, "mine\n")
+  await session.follow(await coding)
+  assert.deepEqual([project.run().edited_by_the_person, project.task().attempts], [["README.md", "src/mine.js"], 0])
+})
+
+test("a file that the person renames is not charged to a later command in its folder", async () => {
+  const { project, session } = await begun()
+  const said = await session.code(async (coder) => {
+    project.sh("mv src/other.js src/renamed.js")
+    await sleep(50)
+    await coder.sh("sed -i s/a/x/ src/math.js")
+  })
+  assert.match(said, /t1 changed src\/math.js\./)
+})
+
+test("a coder that is blocked by the person's edit can have it waived into the review", async () => {
+  const { project, session } = await begun()
+  await session.code(async (coder) => {
+    await coder.sh("echo // >> src/math.js; echo mine > README.md")
+    await coder.blocked("README.md is not mine")
+  })
+  project.pawl("waive", "--reason", "I saved it")
+  await session.goOn({ coder: assert.fail })
+  assert.deepEqual([project.run().phase, project.read("README.md")], ["done", "mine\n"])
+})
+
+test("leftovers end once the person has discarded or committed them, and not when they add to them", async () => {
+  for (const [script, joins] of [
+    ["git checkout -q .", false],
+    ["git commit -qam kept", false],
+    ["true", true],
+  ]) {
+    const { project, session } = await begun()
+    await session.code()
+    project.pawl("abort")
+    project.sh(`${script}; echo 'export const mine = 1' >> src/math.js`)
+    await session.begin([task({ files: ["README.md"] })])
+    assert.equal((await session.code(writes("new", "README.md"))).includes("README.md, src/math.js"), joins, script)
+  }
+})
+
+test("revert spares what the person wrote after interrupting the task", async () => {
+  const { project, session } = await begun({ tasks: [task({ files: ["src"] })] })
+  await session.code(writes(BAD))
+  project.write("src/mine.js", "mine")
+  project.pawl("revert")
+  assert.deepEqual([project.read("src/math.js"), project.has("src/mine.js")], [ADD, true])
+})
+
+test("verify does not pass a run that stopped before its last checks", async () => {
+  const { project, session } = await begun({
+    tasks: TWO,
+    config: { ...IN_PLACE, checks: { end: { run: "false", when: "end" } } },
+  })
+  await session.follow(await session.code(), { coder: (coder) => coder.blocked("No") })
+  project.pawl("reject")
+  project.fails(["verify"], /stopped before its last checks/)
 })

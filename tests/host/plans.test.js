@@ -85,3 +85,8 @@ test("retriage widens a task, and a scope that grows large is judged again", asy
   assert.equal((await session.dag("retriage", { task_id: "t1", files: ["."] })).phase, "awaiting_plan_approval")
   assert.deepEqual(project.task().files, ["src/math.js", "README.md"])
 })
+
+test("a plan that grows by replanning needs the approval that it would have needed at first", async () => {
+  const { session } = await begun()
+  assert.equal((await session.dag("replan", { tasks: [task({ id: "t2" })] })).phase, "awaiting_plan_approval")
+})

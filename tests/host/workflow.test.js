@@ -20,7 +20,7 @@ test("the coder's brief follows the orchestrator's prompt, and the adversary's h
     assert.equal(adversary.model, "b/other")
     return passes(adversary)
   })
-  assert.match(result, /recorded: passed/)
+  assert.match(result, /is recorded: passed/)
 })
 
 test("a diff too large for the brief names what it leaves out", async () => {
@@ -165,4 +165,44 @@ test("a question needs no run, and the log has the documented shape", async () =
     assert.deepEqual(Object.keys(JSON.parse(line)), ["ts", "source", "event", "payload"])
   }
   assert.equal(project.git("status", "--short"), "")
+})
+
+test("a new run does not take up a pawl.json that an agent edited", async () => {
+  const { session } = await begun()
+  await session.code((coder) => coder.sh("echo BUG >> src/math.js; f=pawl.json; sed -i s/BUG/NOTHING/ $f"))
+  await session.state("reset")
+  await session.triage()
+  await session.dag("create", { tasks: [task()] })
+  assert.match(await session.code((coder) => coder.sh("f=pawl.json; sed -i s/NOTHING/BUG/ $f")), /FAIL: a bug is left/)
+})
+
+test("a failed review of an adopted change outlasts a reset", async () => {
+  const { project, session } = opened()
+  project.write("src/math.js", GOOD)
+  await session.begin([task({ adopt: true })])
+  await session.gate()
+  await session.review(rejects)
+  await session.state("reset")
+  await session.triage()
+  await session.dag("create", { tasks: [task({ adopt: true })] })
+  assert.match((await session.gate()).reason, /already failed review/)
+})
+
+test("an exhausted task gets no more tries under another id or tier", async () => {
+  for (const again of [task({ id: "t2" }), task({ tier: "smart" })]) {
+    const config = {
+      limits: { max_review_retries: 1, escalation: "user" },
+      approve: { plan: false },
+      isolation: "none",
+    }
+    const { session } = await begun({ config })
+    await session.code(writes(BAD))
+    if (again.id === "t1") await session.dag("fail", { task_id: "t1" })
+    await session.dag("replan", { tasks: [again] })
+    if (again.id === "t2") await session.dag("fail", { task_id: "t1" })
+    assert.match(
+      await session.follow(await session.dag("next"), { coder: assert.fail }),
+      /^Stop and tell the person: Task t\d failed/,
+    )
+  }
 })

@@ -56,6 +56,7 @@ for (const version of VERSIONS) {
     await window.pressEscape()
     await turn
     await until(() => project.run().paused)
+    assert.deepEqual(project.events("reminded"), [])
     await window.say("Go on")
     assert.deepEqual([project.run().phase, project.task().attempts], ["done", 0])
   })

@@ -72,8 +72,8 @@ class Agent {
       if (!(error instanceof ProviderError)) throw error
       outcome = { report: "", error: error.message }
     }
-    const added = await this.core.after(this.caller, call, outcome)
-    return [outcome.report, added].filter(Boolean).join("\n\n")
+    const { text, replaces } = await this.core.after(this.caller, call, outcome)
+    return [!replaces && outcome.report, text].filter(Boolean).join("\n\n")
   }
 
   read = (filePath) => this.use("read", { filePath }, (args) => readFileSync(this.project.path(args.filePath), "utf8"))

@@ -1,10 +1,10 @@
 //! The host's capabilities behind `workflow`'s traits, and the glue that makes a guest a component.
 
-use workflow::repository::{Files, Settings, Trees};
+use workflow::repository::{Files, Settings, Trees, World};
 use workflow::{Entry, FileChange, Head};
 
-pub use bindings::pawl::core::store;
 use bindings::pawl::core::{diagnostics, files, settings, trees};
+pub use bindings::pawl::core::{places, store, syntax};
 
 /// Generates a world's bindings over the types that `workflow` already has.
 #[macro_export]
@@ -38,6 +38,8 @@ pub fn report_panics() {
 /// Only the traits that a guest uses on this become imports of its component.
 pub struct Host;
 
+pub const WORLD: World = World { settings: &Host, files: &Host, git: &Host };
+
 impl Settings for Host {
     fn current(&self) -> Result<String, String> {
         settings::current()
@@ -69,6 +71,10 @@ impl Trees for Host {
 
     fn patch(&self, before: &str, after: &str, paths: &[String]) -> Result<String, String> {
         trees::patch(before, after, paths)
+    }
+
+    fn contents(&self, blobs: &[String]) -> Result<Vec<String>, String> {
+        trees::contents(blobs)
     }
 
     fn graft(&self, onto: &str, entries: &[Entry]) -> Result<String, String> {

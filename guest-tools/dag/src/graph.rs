@@ -34,7 +34,7 @@ pub fn normalize(tasks: &mut [TaskSpec], root: &str, config: &Config) -> Flow<()
         if task.files.is_empty() || task.files.len() > MAX_FILES {
             problem(format!("\"files\" must list the 1 to {MAX_FILES} files, folders or globs that it may write"));
         }
-        for file in &mut task.files {
+        for file in task.files.iter_mut().chain(&mut task.weakens) {
             match paths::normalize(file, root) {
                 Ok(path) if paths::is_protected(&path) => problem(format!("{path} belongs to Pawl or git")),
                 Ok(path) => *file = path,

@@ -6,15 +6,9 @@ mod plan;
 mod progress;
 
 use serde::Deserialize;
-use workflow::repository::{Files, Settings, Trees};
+use workflow::repository::World;
 use workflow::turn::required;
 use workflow::*;
-
-pub struct World<'a> {
-    pub settings: &'a dyn Settings,
-    pub files: &'a dyn Files,
-    pub git: &'a dyn Trees,
-}
 
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -69,7 +63,6 @@ fn tool(turn: &mut Turn, world: &World, arguments: Arguments) -> Flow<Reply> {
 
 #[cfg(target_arch = "wasm32")]
 mod component {
-    use capabilities::Host;
     use workflow::{Input, Outcome, Scene};
 
     capabilities::bind!("dag");
@@ -80,7 +73,7 @@ mod component {
     impl exports::pawl::core::rules::Guest for Component {
         fn handle(scene: Scene, input: Input) -> Outcome {
             capabilities::report_panics();
-            super::handle(&super::World { settings: &Host, files: &Host, git: &Host }, scene, &input)
+            super::handle(&capabilities::WORLD, scene, &input)
         }
     }
 }

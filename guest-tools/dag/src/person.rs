@@ -119,7 +119,12 @@ fn settle(
     turn.emit(Event::Released(Released { kind, task: task.clone() }));
     let rejection = format!("The person rejected it{}", reason.as_ref().map_or(".".into(), |why| format!(": {why}")));
     match (kind, choice, task) {
-        (WaitKind::Plan, Choice::Approve, _) => plan::adopt(turn, world)?,
+        (WaitKind::Plan, Choice::Approve, _) => {
+            if via != Via::Automatic {
+                allow_declared(turn)?;
+            }
+            plan::adopt(turn, world)?;
+        }
         (WaitKind::Plan, ..) => {
             turn.emit(Event::PlanRejected(rejection));
             attempts::end_if_finished(turn)?;
@@ -141,6 +146,17 @@ fn settle(
     }
     progress::start_ready(turn)?;
     Ok(format!("Recorded: {effect}."))
+}
+
+/// The person has approved a plan that says which tests it weakens.
+fn allow_declared(turn: &mut Turn) -> Flow<()> {
+    for TaskSpec { id, weakens, .. } in turn.run()?.proposal.clone() {
+        for subject in weakens {
+            let (task, reason) = (Some(id.clone()), "declared in the approved plan".into());
+            turn.emit(Event::Waived(Waiver { fault: Fault::Weakened, subject, task, reason }));
+        }
+    }
+    Ok(())
 }
 
 fn waive_check(turn: &mut Turn, name: String, reason: String) -> Flow<String> {
@@ -178,13 +194,25 @@ fn waive_failure(turn: &mut Turn, id: &str, reason: &str) -> Flow<String> {
 fn skip_agent(turn: &mut Turn, id: String, reason: String) -> Flow<()> {
     let task = turn.task(&id)?;
     let event = match task.fingerprint().filter(|_| task.stage == Stage::Review) {
-        Some(change) => {
-            Event::Waived(Waiver { fault: Fault::Review, subject: change.into(), task: Some(id.clone()), reason })
-        }
+        Some(change) => Event::Waived(Waiver {
+            fault: Fault::Review,
+            subject: change.into(),
+            task: Some(id.clone()),
+            reason: reason.clone(),
+        }),
         None => Event::Voided(id.clone()),
     };
-    turn.emit(event);
-    turn.emit(Event::Refreshed(id));
+    // As it is, the change holds its stray edits too, and the reviewer gets to see them.
+    let accept = |stray: &Entry| {
+        Event::Waived(Waiver {
+            fault: Fault::Stray,
+            subject: stray.path.clone(),
+            task: Some(id.clone()),
+            reason: reason.clone(),
+        })
+    };
+    let strays: Vec<Event> = task.strays.iter().map(accept).collect();
+    strays.into_iter().chain([event, Event::Refreshed(id)]).for_each(|event| turn.emit(event));
     Ok(())
 }
 
@@ -193,7 +221,7 @@ fn accept_leftovers(turn: &mut Turn, world: &World, record: Event, reason: Optio
     let (run, tree) = (turn.run()?, world.git.snapshot()?);
     let (mut events, mut accepted) = (vec![record], Vec::new());
     for task in run.tasks.iter().filter(|task| task.has_unreviewed_edits()) {
-        let files = change::leftovers(world.git, run, task, &tree)?;
+        let files = leftovers(world.git, run, task, &tree)?;
         let (id, reason) = (task.spec.id.clone(), reason.clone().unwrap_or_default());
         let subject = change::fingerprint(&files);
         events.extend([

@@ -60,7 +60,10 @@ pub fn replan(
             (None, None) => run.with_status(Status::Failed).find(overlaps),
         };
         spec.replaces = old.map(|old| old.spec.id.clone()).filter(|id| *id != spec.id);
-        let Some(old) = old else { continue };
+        let Some(old) = old else {
+            follows_failure |= failing_on(run, spec).is_some();
+            continue;
+        };
         require_changeable(run, old)?;
         let has_failed = old.attempts > 0 || old.status == Status::Failed;
         if has_failed && old.turn == run.turn() {
@@ -104,6 +107,14 @@ pub fn retriage(
     spec[0].files.retain(|file| seen.insert(file.clone()));
     require_replans_left(turn, false)?;
     propose(turn, world, spec.into(), reason)
+}
+
+/// A task that has failed on these files since the person last wrote. One that is added beside it is another try.
+fn failing_on<'a>(run: &'a Run, spec: &TaskSpec) -> Option<&'a Task> {
+    let is_failing = |task: &&Task| task.attempts > 0 && task.status != Status::Done && task.turn == run.turn();
+    let overlapping =
+        run.tasks.iter().filter(is_failing).filter(|it| paths::scopes_overlap(&it.spec.files, &spec.files));
+    overlapping.max_by_key(|task| task.attempts).filter(|task| !spec.deps.contains(&task.spec.id))
 }
 
 fn require_changeable(run: &Run, task: &Task) -> Flow<()> {
@@ -162,7 +173,11 @@ fn propose(turn: &mut Turn, world: &World, tasks: Vec<TaskSpec>, reason: Option<
     let is_weighty = assessment.complex || planned.len() > 1 || footprint.existing.len() > FILES_WITHOUT_APPROVAL;
     // Once the person has been asked, a smaller plan is no way around them.
     let was_asked = run.plan_rejected || run.phase == Phase::AwaitingPlanApproval;
-    let needs_approval = is_wider && (is_weighty || was_asked);
+    let has_grown = !run.plan_approved && planned.len() > run.tasks.len();
+    let is_allowed =
+        |spec: &TaskSpec, file| run.task(&spec.id).is_some_and(|old| run.is_waived(Fault::Weakened, file, old));
+    let weakens = tasks.iter().any(|spec| spec.weakens.iter().any(|file| !is_allowed(spec, file)));
+    let needs_approval = weakens || ((is_wider || has_grown) && (is_weighty || was_asked));
     let asks = run.config.approve.plan;
     let what = if run.tasks.is_empty() { "plan" } else { "wider plan" };
     let size =
@@ -200,7 +215,15 @@ pub fn adopt(turn: &mut Turn, world: &World) -> Flow<()> {
     }
     events.push(Event::Planned);
     for spec in &run.proposal {
-        let Some(old) = run.task(spec.replaces.as_ref().unwrap_or(&spec.id)) else { continue };
+        let Some(old) = run.task(spec.replaces.as_ref().unwrap_or(&spec.id)) else {
+            if let Some(Task { spec: TaskSpec { tier, .. }, attempts, strikes, failures, .. }) =
+                failing_on(run, spec).cloned()
+            {
+                events.push(Event::Inherited(Inherited { task: spec.id.clone(), tier, attempts, strikes, failures }));
+                revived.push(spec.id.clone());
+            }
+            continue;
+        };
         let (id, is_rewritten) = (spec.id.clone(), old.spec.desc != spec.desc);
         let wait = run.wait_on(Some(&old.spec.id));
         let answers_blocked = wait.is_some_and(|wait| wait.kind == WaitKind::Blocked);

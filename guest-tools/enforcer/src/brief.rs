@@ -88,13 +88,13 @@ fn for_adversary(brief: &mut Brief, git: &dyn Trees, run: &Run, task: &Task) -> 
     let (Some(base), Some(evidence)) = (&task.base, &task.evidence) else { return Ok(()) };
     brief.section("Checks, run by Pawl on this change", evidence.checks_summary());
     brief.section(&format!("Risk: score {}", evidence.assessment.score), bullets(&evidence.assessment.signals));
+    brief.section("Pawl points out", bullets(evidence.remarks.iter().take(50).map(Finding::line_of_text)));
     brief.section("Unreviewed edits from before, part of this change", bullets(&task.carried));
     if let Some(failure) = task.failures.iter().rfind(|failure| failure.fault == Fault::Review) {
         brief.section("Findings on an earlier version", bullets(failure.findings.iter().map(Finding::line_of_text)));
         brief.section("The coder's answer, unverified", fenced(&clip(&task.report, 2000)));
     }
 
-    let stat = |file: &FileChange| format!("{} (+{} -{})", file.path, file.added, file.removed);
     let (derived, written): (Vec<&FileChange>, Vec<&FileChange>) =
         evidence.files.iter().partition(|file| change::is_derived(&run.config, &file.path));
     let paths: Vec<String> = written.iter().map(|file| file.path.clone()).collect();
@@ -115,7 +115,7 @@ fn for_adversary(brief: &mut Brief, git: &dyn Trees, run: &Run, task: &Task) -> 
     if !derived.is_empty() {
         brief.section(
             "Lock files and generated files, not shown",
-            listing(derived.into_iter().map(stat)) + "\n" + &show,
+            listing(derived.into_iter().map(FileChange::stat)) + "\n" + &show,
         );
     }
     let id = &task.spec.id;

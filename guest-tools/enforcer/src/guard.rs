@@ -1,25 +1,52 @@
 //! The decision on one tool call, other than a dispatch or one of Pawl's own tools.
 
+use workflow::repository::Settings;
 use workflow::*;
+
+use crate::shell;
 
 pub(crate) fn deny(rule: &str, reason: impl Into<String>) -> Result<(), Refusal> {
     Err(Refusal { rule: rule.into(), reason: reason.into() })
 }
 
-pub fn check(role: Role, seat: Option<&Seat>, action: &Action) -> Result<(), Refusal> {
+pub fn check(settings: &dyn Settings, role: Role, seat: Option<&Seat>, action: &Action) -> Result<(), Refusal> {
+    let guards = || match seat {
+        Some(seat) => Ok(seat.guards.clone()),
+        None => (settings.current().and_then(|json| Ok(Config::parse(&json)?.guards)))
+            .map_err(|reason| Refusal { rule: "config".into(), reason }),
+    };
     match (role, action) {
+        (Role::Adversary, Action::Read(targets)) => targets.iter().try_for_each(|target| check_record(&target.path)),
         (_, Action::Read(_)) => Ok(()),
+        (Role::Coder, Action::Write(targets)) if targets.is_empty() => deny("scope", "The call names no file."),
+        (Role::Coder, Action::Write(targets)) => {
+            let seat = working_seat(seat)?;
+            targets.iter().try_for_each(|target| check_write(seat, target))
+        }
+        (Role::Coder, Action::Shell(call)) => shell::for_coder(working_seat(seat)?, call),
+        (Role::Coder, Action::Other(_)) => working_seat(seat).map(drop),
+        (_, Action::Other(name)) if guards()?.read_only_tools.iter().any(|tool| paths::name_matches(tool, name)) => {
+            Ok(())
+        }
+        (_, Action::Other(name)) => deny(
+            "unknown-tool",
+            format!("Your role only reads, and {name} is not listed under guards.read_only_tools in pawl.json."),
+        ),
         (Role::Orchestrator, _) => {
             deny("orchestrator-reads", "The orchestrator only reads and dispatches. A coder does the work.")
         }
-        (Role::Planner | Role::Adversary, _) => deny("read-only-role", "Your role only reads."),
-        (Role::Coder, _) => {
-            let seat = working_seat(seat)?;
-            match action {
-                Action::Write(targets) if targets.is_empty() => deny("scope", "The call names no file."),
-                Action::Write(targets) => targets.iter().try_for_each(|target| check_write(seat, target)),
-                _ => Ok(()),
-            }
+        (_, Action::Shell(call)) => shell::for_reader(role, &guards()?, call),
+        (_, Action::Write(_)) => deny("read-only-role", "Your role only reads."),
+    }
+}
+
+/// Pawl's records hold the other reviewers' verdicts.
+pub(crate) fn check_record(path: &str) -> Result<(), Refusal> {
+    let mut parts = path.split('/').skip_while(|part| *part != ".pawl");
+    match (parts.next(), parts.next()) {
+        (None, _) | (_, Some("scratch")) => Ok(()),
+        _ => {
+            deny("own-judgement", "A reviewer does not read Pawl's records. The brief holds all that you need of them.")
         }
     }
 }

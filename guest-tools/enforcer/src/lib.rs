@@ -4,6 +4,7 @@ mod brief;
 mod dispatch;
 pub mod guard;
 mod session;
+mod shell;
 
 use workflow::repository::Trees;
 use workflow::*;
@@ -14,7 +15,7 @@ pub fn handle(git: &dyn Trees, scene: Scene, input: &Input) -> Outcome {
         Input::Joined(ticket) => dispatch::join(turn, *ticket),
         Input::Refused(refusal) => refuse(&refusal.reason),
         Input::Message => session::message(turn, git),
-        Input::Interrupted => session::interrupt(turn),
+        Input::Interrupted => session::interrupt(turn, git),
         Input::Idle => session::idle(turn),
         Input::Compacted => session::restore(turn, git),
         _ => turn::misrouted(),
@@ -45,7 +46,7 @@ mod component {
             action: workflow::Action,
         ) -> Option<workflow::Refusal> {
             capabilities::report_panics();
-            super::guard::check(role, seat.as_ref(), &action).err()
+            super::guard::check(&Host, role, seat.as_ref(), &action).err()
         }
     }
 }

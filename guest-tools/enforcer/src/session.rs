@@ -7,6 +7,9 @@ use workflow::*;
 
 use crate::brief;
 
+/// How often in a row an orchestrator that stops without moving the run on is reminded.
+const MAX_REMINDERS: u32 = 2;
+
 /// The reply is added to the person's message, so it is empty unless the orchestrator must know something.
 pub fn message(turn: &mut Turn, git: &dyn Trees) -> Flow<Reply> {
     // A repository that can't be read just now refuses the next step, and must not swallow a message.
@@ -74,8 +77,10 @@ fn undone_tasks(turn: &Turn, git: &dyn Trees) -> Flow<Vec<String>> {
     Ok(undone)
 }
 
-pub fn interrupt(turn: &mut Turn) -> Flow<Reply> {
-    if turn.live_run().is_ok() {
+pub fn interrupt(turn: &mut Turn, git: &dyn Trees) -> Flow<Reply> {
+    if let Ok(run) = turn.live_run() {
+        let coding = run.dispatches.iter().filter(|it| it.role == Role::Coder).filter_map(|it| it.task.clone());
+        coding.collect::<Vec<_>>().iter().for_each(|id| attempts::record_last_edits(turn, git, id));
         turn.drop_dispatches();
         turn.emit(Event::Paused);
     }
@@ -83,11 +88,20 @@ pub fn interrupt(turn: &mut Turn) -> Flow<Reply> {
 }
 
 /// An orchestrator that has stopped has no subagent at work, whatever became of their returns.
+/// Where it has left work undone, the reply tells it the next step.
 pub fn idle(turn: &mut Turn) -> Flow<Reply> {
-    if turn.live_run().is_ok() {
-        turn.drop_dispatches();
+    let Ok(run) = turn.live_run() else { return Ok(Reply::nothing()) };
+    let is_due = run.waits.is_empty() && run.reminders < MAX_REMINDERS && turn.occupant().is_none();
+    turn.drop_dispatches();
+    if !is_due {
+        return Ok(Reply::nothing());
     }
-    Ok(Reply::nothing())
+    turn.emit(Event::Reminded);
+    // A task's title may be the person's own words, which a reminder must not seem to say again.
+    let next = next::step(turn).titled(|task| text::name(task.stage));
+    Ok(Reply::say(format!(
+        "Pawl: the run is not finished. Go on, unless you need the person's answer first.\nNext: {next}"
+    )))
 }
 
 /// What an agent needs again after its context was summarised.

@@ -7,6 +7,8 @@ use workflow::score::{Footprint, assess};
 use workflow::text::{fenced, listing};
 use workflow::*;
 
+use crate::inspect::{Offence, inspect};
+
 /// The checks that this call began on an earlier pass, if it did.
 pub fn job_under_way(turn: &Turn) -> Option<&CheckJob> {
     turn.scene.performed.iter().find_map(|(effect, _)| match effect {
@@ -25,8 +27,8 @@ pub fn examine(turn: &mut Turn, git: &dyn Trees, id: &str) -> Flow<String> {
         Some(job) => job.tree.clone(),
         None => change::observe(turn, git, id, Author::Unknown)?,
     };
-    let mut evidence = gather(turn, git, id, &tree)?;
-    if let Some(failure) = obstacle(turn, id, &evidence)? {
+    let (evidence, offences) = gather(turn, git, id, &tree)?;
+    if let Some(failure) = obstacle(turn, id, &evidence, &offences)? {
         return fail(turn, git, id, evidence, failure);
     }
 
@@ -34,18 +36,26 @@ pub fn examine(turn: &mut Turn, git: &dyn Trees, id: &str) -> Flow<String> {
     let task = turn.task(id)?;
     let stops = |result: &&CheckResult| result.status != CheckStatus::Passed && !job.tolerated.contains(&result.name);
     let red = report.results.iter().find(stops).cloned();
-    let base = |red: &CheckResult| task.base.as_deref().filter(|_| !task.must_fix(&red.name));
+    let base = |red: &CheckResult| {
+        // A check that is kept for the end answers for the whole run.
+        let is_for_end = job.checks.iter().any(|check| check.name == red.name && check.when == Moment::End);
+        let base = if is_for_end { turn.own_run()?.origin.as_deref() } else { task.base.as_deref() };
+        base.filter(|_| !task.must_fix(&red.name))
+    };
     let blame = red.as_ref().map(|red| checks::blame(turn, &job, red, base(red))).transpose()?;
 
-    // All slow work is behind us, so what is emitted from here on is emitted once.
     let last = last_tree(turn).unwrap_or(tree);
-    change::attribute(turn, git, id, &last, Author::Checks)?;
-    evidence = Evidence { checks: report.results, ..gather(turn, git, id, &last)? };
+    let theirs = saved_meanwhile(turn, git, &CheckJob { tree: evidence.tree.clone(), ..job.clone() }, &last)?;
+
+    // All slow work is behind us, so what is emitted from here on is emitted once.
+    change::attribute(turn, git, id, &last, Author::Checks(&theirs))?;
+    let (evidence, offences) = if last == evidence.tree { (evidence, offences) } else { gather(turn, git, id, &last)? };
+    let evidence = Evidence { checks: report.results, ..evidence };
     let keys = checks::green_keys(&report.after, &job.checks, &evidence.checks);
     if !keys.is_empty() {
         turn.emit(Event::ChecksPassed(keys));
     }
-    match (obstacle(turn, id, &evidence)?, red, blame) {
+    match (obstacle(turn, id, &evidence, &offences)?, red, blame) {
         (Some(failure), ..) => fail(turn, git, id, evidence, failure),
         (None, Some(red), Some(Blame::Change)) => {
             let failure = turn.task(id)?.failure(Fault::Checks, &evidence, red.headline(), vec![red.name]);
@@ -63,29 +73,59 @@ pub fn examine(turn: &mut Turn, git: &dyn Trees, id: &str) -> Flow<String> {
     }
 }
 
-fn gather(turn: &Turn, git: &dyn Trees, id: &str, tree: &str) -> Flow<Evidence> {
+/// The files that the person saved while the checks ran: those that the same checks leave alone on a copy.
+fn saved_meanwhile(turn: &Turn, git: &dyn Trees, job: &CheckJob, after: &str) -> Flow<Vec<String>> {
+    let doubtful = change::doubtful_after_checks(git, turn.run()?, turn.task(&job.task)?, after)?;
+    if doubtful.is_empty() {
+        return Ok(doubtful);
+    }
+    let on_copy = checks::run(turn, &CheckJob { on_copy: true, round: u8::MAX, ..job.clone() })?;
+    let rewritten = git.changes(&job.tree, &on_copy.after)?;
+    Ok(doubtful.into_iter().filter(|path| rewritten.iter().all(|file| file.path != *path)).collect())
+}
+
+fn gather(turn: &Turn, git: &dyn Trees, id: &str, tree: &str) -> Flow<(Evidence, Vec<Offence>)> {
     let (run, task) = (turn.run()?, turn.task(id)?);
     let files = change::in_tree(git, run, task, tree)?;
     let written = Footprint::of_changes(files.iter().filter(|file| !change::is_derived(&run.config, &file.path)));
-    let assessment = run.assessment.raised(&assess(&task.spec.desc, &written, &run.config.triage));
-    Ok(Evidence { fingerprint: change::fingerprint(&files), tree: tree.into(), files, checks: Vec::new(), assessment })
+    let of_diff = assess(&task.spec.desc, &written, &run.config.triage);
+    let mut assessment = run.assessment.raised(&of_diff);
+    let unsaid: Vec<String> =
+        of_diff.signals.into_iter().filter(|signal| !assessment.signals.contains(signal)).collect();
+    assessment.signals.extend(unsaid);
+    let inspection = inspect(git, run, task, &files)?;
+    let (fingerprint, remarks) = (change::fingerprint(&files), inspection.remarks);
+    Ok((
+        Evidence { fingerprint, tree: tree.into(), files, checks: Vec::new(), assessment, remarks },
+        inspection.offences,
+    ))
 }
 
 /// What fails a change whatever its checks would say.
-fn obstacle(turn: &Turn, id: &str, evidence: &Evidence) -> Flow<Option<Failure>> {
+fn obstacle(turn: &Turn, id: &str, evidence: &Evidence, offences: &[Offence]) -> Flow<Option<Failure>> {
     let (run, task) = (turn.run()?, turn.task(id)?);
     let fingerprint = &evidence.fingerprint;
     let strays: Vec<&Entry> =
         task.strays.iter().filter(|stray| !run.is_waived(Fault::Stray, &stray.path, task)).collect();
     if !strays.is_empty() {
         let paths: Vec<String> = strays.iter().map(|stray| stray.path.clone()).collect();
-        let summary = format!("Stray edits outside the task's files: {}.", listing(&paths));
+        let summary = format!("Stray edits outside the task's files: {}. {}", listing(&paths), change::STRAY_CAUTION);
         let findings = strays.into_iter().map(Entry::way_back).collect();
         return Ok(Some(Failure { findings, ..task.failure(Fault::Stray, evidence, summary, paths) }));
     }
     if evidence.files.is_empty() && !run.is_waived(Fault::Empty, fingerprint, task) {
         let summary = "The change is empty: none of the task's files differs, leaving aside any that git ignores.";
         return Ok(Some(task.failure(Fault::Empty, evidence, summary.into(), vec![fingerprint.clone()])));
+    }
+    if let Some(fault) = offences.first().map(|offence| offence.fault) {
+        let alike = offences.iter().filter(|offence| offence.fault == fault);
+        let (findings, subjects) = alike.map(|offence| (offence.finding.clone(), offence.subject.clone())).unzip();
+        let summary = match fault {
+            Fault::Secret => "The change adds a secret. Read it from the environment, or use a plain placeholder.",
+            Fault::Untested => "New source needs a test (review.require_tests).",
+            _ => "The change weakens tests or checks. Put them back; only the person can allow that.",
+        };
+        return Ok(Some(Failure { findings, ..task.failure(fault, evidence, summary.into(), subjects) }));
     }
     let rejection =
         task.failures.iter().find(|failure| failure.fault == Fault::Review && failure.fingerprint == *fingerprint);

@@ -2,6 +2,7 @@
 
 mod examine;
 mod gate;
+mod inspect;
 mod returns;
 mod verdict;
 mod verify;

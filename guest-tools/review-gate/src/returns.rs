@@ -40,11 +40,13 @@ pub fn dispatch(turn: &mut Turn, git: &dyn Trees, returned: &DispatchReturn) -> 
     match (mishap, verdict) {
         (Some(mishap), _) => after_mishap(turn, &id, &text::first_line(&mishap, 300)),
         (None, Some(_)) if matches!(turn.run()?.judgement(turn.task(&id)?), Judgement::Open(_)) => {
-            turn.remark(&format!("A verdict on {id} is recorded, and the panel has not yet decided."))
+            // Its report would tell the orchestrator, and so the next reviewer, which way it went.
+            let reply = turn.remark(&format!("A verdict on {id} is recorded, and the panel has not yet decided."))?;
+            Ok(Reply { replaces: true, ..reply })
         }
-        (None, Some(verdict)) => {
-            let outcome = if verdict.passed { "passed" } else { "failed" };
-            turn.remark(&format!("The adversary's verdict on {id} is recorded: {outcome}."))
+        (None, Some(_)) => {
+            let outcome = if turn.run()?.judgement(turn.task(&id)?) == Judgement::Passed { "passed" } else { "failed" };
+            turn.remark(&format!("The review of {id} is recorded: {outcome}."))
         }
         (None, None) => after_coder(turn, git, &id),
     }
@@ -80,8 +82,9 @@ pub fn command(turn: &mut Turn, git: &dyn Trees, since: u64) -> Flow<Reply> {
     let fresh = turn.task(&id)?.strays.iter().filter(|stray| !known.contains(stray));
     match fresh.take(20).map(|stray| format!("\n- {}", stray.way_back().line_of_text())).collect::<String>() {
         ways if ways.is_empty() => Ok(Reply::nothing()),
-        ways => {
-            turn.remark(&format!("That changed files outside your task. Put them back, or the gate fails it:{ways}"))
-        }
+        ways => turn.remark(&format!(
+            "That changed files outside your task, which fails the gate. {}{ways}",
+            change::STRAY_CAUTION
+        )),
     }
 }

@@ -11,7 +11,7 @@ pub fn tree(turn: &mut Turn, git: &dyn Trees, allow_waived: bool) -> Flow<Reply>
     let mut unreviewed = Vec::new();
     for (run, task) in runs.iter().flat_map(|run| run.tasks.iter().map(move |task| (*run, task))) {
         if task.has_unreviewed_edits() {
-            unreviewed.extend(change::leftovers(git, run, task, &tree)?.into_iter().map(|file| file.path));
+            unreviewed.extend(leftovers(git, run, task, &tree)?.into_iter().map(|file| file.path));
         }
     }
 
@@ -22,6 +22,9 @@ pub fn tree(turn: &mut Turn, git: &dyn Trees, allow_waived: bool) -> Flow<Reply>
         let is_litter = kinds::is_tool_cache(&file.path) || runs.iter().any(|run| run.litter.contains(&entry));
         let problem = match done().find(|(_, task)| covers(task)) {
             Some((run, _)) if !run.has_ended() => format!("run {} has not finished", run.id),
+            Some((run, _)) if run.phase != Phase::Done && run.config.checks.iter().any(|it| it.when == Moment::End) => {
+                format!("run {} stopped before its last checks", run.id)
+            }
             Some((run, task)) => match run.waivers_of(task).next().filter(|_| !allow_waived) {
                 Some(waiver) => format!("it passed only by a waiver: {}", waiver.line_of_text()),
                 None => {

@@ -13,6 +13,7 @@ pub fn seat(run: &Run, session: &str) -> Option<Seat> {
         task: dispatch.task.clone(),
         scope: task.map(|task| run.scope(task)).unwrap_or_default(),
         scratch: dispatch.task.as_deref().map(|id| run.scratch(id)),
+        guards: run.config.guards.clone(),
         hold: wait.map(|wait| format!("This waits for the person. {}", wait.why)),
     })
 }
@@ -80,6 +81,6 @@ fn task(task: &Task) -> Value {
         "checks": evidence.flat_map(|evidence| &evidence.checks).map(check).collect::<Vec<_>>(),
         "verdicts": task.verdicts_on_change().map(verdict).collect::<Vec<_>>(),
         "failures": task.failures.iter().map(failure).collect::<Vec<_>>(),
-        "unreviewed": task.status != Status::Running && task.has_unreviewed_edits(),
+        "unreviewed": task.status != Status::Running && task.has_unreviewed_edits() && task.is_agents_work(),
     })
 }

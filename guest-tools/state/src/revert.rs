@@ -3,15 +3,16 @@
 use workflow::repository::Trees;
 use workflow::*;
 
-/// The change with its strays, and the two trees between which it lies.
-fn change_of(turn: &Turn, git: &dyn Trees, id: &str) -> Flow<(String, String, Vec<FileChange>)> {
+/// The change with its strays, and the two trees between which it lies. A running task's is taken `as_it_is`, or as
+/// its agents left it.
+fn change_of(turn: &Turn, git: &dyn Trees, id: &str, as_it_is: bool) -> Flow<(String, String, Vec<FileChange>)> {
     let (run, task) = (turn.run()?, turn.task(id)?);
     let (Some(base), Some(seen)) = (&task.base, &task.seen) else {
         return refuse(format!("No coder has worked on task {id}, so it has no change."));
     };
     let tree = match (task.status, &task.evidence) {
         (Status::Done, Some(evidence)) => return Ok((base.clone(), evidence.tree.clone(), evidence.files.clone())),
-        (Status::Running, _) => git.snapshot()?,
+        (Status::Running, _) if as_it_is => git.snapshot()?,
         _ => seen.clone(),
     };
     let mut files = change::in_tree(git, run, task, &tree)?;
@@ -25,7 +26,7 @@ fn change_of(turn: &Turn, git: &dyn Trees, id: &str) -> Flow<(String, String, Ve
 }
 
 pub fn diff(turn: &mut Turn, git: &dyn Trees, id: &str) -> Flow<Reply> {
-    let (base, tree, files) = change_of(turn, git, id)?;
+    let (base, tree, files) = change_of(turn, git, id, true)?;
     Ok(Reply::say(git.patch(&base, &tree, &files.into_iter().map(|file| file.path).collect::<Vec<_>>())?))
 }
 
@@ -54,7 +55,7 @@ fn plan_revert(turn: &Turn, git: &dyn Trees, id: &str) -> Flow<Checkout> {
     if run.at_work(id, Role::Coder) > 0 && turn.scene.held.contains(&run.owner.lease) {
         return refuse(format!("A coder is at work on {id}. Interrupt it, or run `pawl abort`, first."));
     }
-    let (_, tree, mut files) = change_of(turn, git, id)?;
+    let (_, tree, mut files) = change_of(turn, git, id, run.at_work(id, Role::Coder) > 0)?;
     files.retain(|file| !file.is_opaque());
     let now = git.snapshot()?;
     let since = git.changes(&tree, &now)?;

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 use serde_json::{Value, json};
-use workflow::repository::{Files, Settings};
+use workflow::repository::{Settings, Trees, World};
 use workflow::score::{Footprint, assess};
 use workflow::*;
 
@@ -13,14 +13,15 @@ struct Arguments {
     files: Vec<String>,
 }
 
-pub fn handle(settings: &dyn Settings, files: &dyn Files, scene: Scene, input: &Input) -> Outcome {
+pub fn handle(world: &World, scene: Scene, input: &Input) -> Outcome {
     Turn::play(scene, input, |turn| match input {
-        Input::Tool(call) => triage(turn, settings, files, call.parse()?),
+        Input::Tool(call) => triage(turn, world, call.parse()?),
         _ => turn::misrouted(),
     })
 }
 
-fn triage(turn: &mut Turn, settings: &dyn Settings, files: &dyn Files, arguments: Arguments) -> Flow<Reply> {
+fn triage(turn: &mut Turn, world: &World, arguments: Arguments) -> Flow<Reply> {
+    let World { settings, files, git } = *world;
     let Arguments { request, files: named } = arguments;
     if request.trim().is_empty() {
         return refuse("\"request\" is empty. Say what is to be changed.");
@@ -46,7 +47,7 @@ fn triage(turn: &mut Turn, settings: &dyn Settings, files: &dyn Files, arguments
         }
         None => {
             previous = turn.own_run().filter(|run| run.phase == Phase::Done).map(recap);
-            start_run(turn, settings)?;
+            start_run(turn, settings, git)?;
         }
     }
 
@@ -63,7 +64,7 @@ fn triage(turn: &mut Turn, settings: &dyn Settings, files: &dyn Files, arguments
     turn.answer(reply)
 }
 
-fn start_run(turn: &mut Turn, settings: &dyn Settings) -> Flow<()> {
+fn start_run(turn: &mut Turn, settings: &dyn Settings, git: &dyn Trees) -> Flow<()> {
     let message = turn.scene.message.clone().unwrap_or(Message { turn: 0, text: String::new() });
     let restarted = turn.own_run().filter(|run| run.phase != Phase::Done && run.turn() >= message.turn);
     if restarted.is_some_and(|run| run.ended_by_person || run.restarts >= run.config.limits.max_replans) {
@@ -71,11 +72,24 @@ fn start_run(turn: &mut Turn, settings: &dyn Settings) -> Flow<()> {
     }
     let restarts = restarted.map_or(0, |run| run.restarts + 1);
     let was_rejected = restarted.filter(|run| run.plan_rejected).is_some();
-    turn.start(Started { owner: turn.as_owner(), message, config: settings.current()?, restarts })?;
+    let config = untampered_config(turn, git)?.map_or_else(|| settings.current(), Ok)?;
+    turn.start(Started { owner: turn.as_owner(), message, config, restarts })?;
     if was_rejected {
         turn.emit(Event::PlanRejected("The person rejected an earlier plan for this request.".into()));
     }
     Ok(())
+}
+
+/// Where `pawl.json` still holds an agent's edit, the config of the run in which that was made.
+fn untampered_config(turn: &Turn, git: &dyn Trees) -> Flow<Option<String>> {
+    for (run, task) in base::abandoned(turn) {
+        if task.strays.iter().any(|stray| stray.path == "pawl.json")
+            && leftovers(git, run, task, &git.snapshot()?)?.iter().any(|file| file.path == "pawl.json")
+        {
+            return Ok(Some(run.config_source.clone()));
+        }
+    }
+    Ok(None)
 }
 
 /// What a follow-up needs to know of the run before it.
@@ -101,7 +115,6 @@ fn fields(assessment: &Assessment) -> Value {
 
 #[cfg(target_arch = "wasm32")]
 mod component {
-    use capabilities::Host;
     use workflow::{Input, Outcome, Scene};
 
     capabilities::bind!("triage");
@@ -112,7 +125,7 @@ mod component {
     impl exports::pawl::core::rules::Guest for Component {
         fn handle(scene: Scene, input: Input) -> Outcome {
             capabilities::report_panics();
-            super::handle(&Host, &Host, scene, &input)
+            super::handle(&capabilities::WORLD, scene, &input)
         }
     }
 }

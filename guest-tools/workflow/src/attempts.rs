@@ -82,7 +82,7 @@ pub fn abort(turn: &mut Turn, git: &dyn Trees, reason: String) -> Flow<()> {
 
 /// Notes where a task leaves the tree. A repository that can't be read must not keep anyone from stopping,
 /// and then the last tree that was seen stands.
-fn record_last_edits(turn: &mut Turn, git: &dyn Trees, id: &str) {
+pub fn record_last_edits(turn: &mut Turn, git: &dyn Trees, id: &str) {
     if turn.task(id).is_ok_and(Task::has_unreviewed_edits) {
         change::observe(turn, git, id, change::Author::Unknown).ok();
     }

@@ -33,7 +33,7 @@ pub fn establish(turn: &mut Turn, git: &dyn Trees, id: &str) -> Flow<()> {
         failures: vec![],
     };
     for (other, left) in abandoned(turn) {
-        let files = change::leftovers(git, other, left, &seen)?;
+        let files = leftovers(git, other, left, &seen)?;
         // A run that is started over without a word from the person is the same try at the same request.
         let is_restart = other.id != run.id && other.turn() == run.turn();
         if is_restart && left.attempts > inherited.attempts {
@@ -51,7 +51,6 @@ pub fn establish(turn: &mut Turn, git: &dyn Trees, id: &str) -> Flow<()> {
     }
 
     let adopted = if task.spec.adopt { uncommitted_in(git, &task.spec.files, &seen)? } else { Vec::new() };
-    let is_the_persons = !adopted.is_empty() && entries.is_empty();
     let undone = [entries.as_slice(), &adopted].concat();
     let base = if undone.is_empty() { seen.clone() } else { git.graft(&seen, &undone)? };
     git.keep(&run.id, &base)?;
@@ -61,9 +60,6 @@ pub fn establish(turn: &mut Turn, git: &dyn Trees, id: &str) -> Flow<()> {
         entries.into_iter().partition(|entry| paths::is_protected(&entry.path));
     let carried = carried.into_iter().map(|entry| entry.path).collect();
     turn.emit(Event::Based(Based { task: id.into(), base, seen: seen.clone(), carried, absorbs }));
-    if is_the_persons {
-        turn.emit(Event::Settled(id.into()));
-    }
     if !strays.is_empty() {
         turn.emit(Event::Observed(Observed { task: id.into(), tree: seen, strays, ..Observed::default() }));
     }

@@ -7,13 +7,17 @@ use crate::*;
 
 /// Who may have written to the tree since it was last looked at.
 #[derive(Clone, Copy)]
-pub enum Author {
+pub enum Author<'a> {
     /// No command of the coder's ran, so whatever lies outside the task is the person's.
     Unknown,
     /// A coder's command that began at this time.
     Command(u64),
-    Checks,
+    /// The checks, but for these files, which the person saved meanwhile.
+    Checks(&'a [String]),
 }
+
+/// A file's time can't tell a command from a person who saved while it ran, but the coder can.
+pub const STRAY_CAUTION: &str = "Put back what you changed. A file that you can't have changed is the person's: leave it, and say that you are blocked.";
 
 pub fn digest<'a>(parts: impl IntoIterator<Item = &'a str>) -> String {
     let mut hasher = Sha256::new();
@@ -103,19 +107,27 @@ pub fn attribute(turn: &mut Turn, git: &dyn Trees, id: &str, tree: &str, author:
         return Ok(());
     }
 
-    for file in git.changes(seen, tree)? {
+    let files = git.changes(seen, tree)?;
+    // A file that is gone has no time of its own, unless it was renamed.
+    let changed_at = |file: &FileChange| {
+        let renamed = files.iter().find(|new| file.after.is_none() && new.before.is_none() && new.after == file.before);
+        git.changed_at(&renamed.unwrap_or(file).path)
+    };
+    for file in files.iter().cloned() {
         let is_new = file.before.is_none();
         if let Some(stray) = task.strays.iter().find(|stray| stray.path == file.path) {
             observed.restored.extend((stray.blob == file.after).then_some(file.path));
-        } else if matches!(author, Author::Checks) && (is_new || is_report(git, run, task, &file)?) {
+        } else if matches!(author, Author::Checks(theirs) if theirs.contains(&file.path)) {
+            observed.theirs.push(file.path);
+        } else if matches!(author, Author::Checks(_)) && (is_new || is_report(git, run, task, &file)?) {
             observed.litter.push(file.entry_after());
         } else if owns(run, task, &file) || kinds::is_tool_cache(&file.path) {
         } else if run.litter.contains(&file.entry_before()) || (is_new && kinds::is_lock_file(&file.path)) {
             observed.litter.push(file.entry_after());
         } else {
             match author {
-                Author::Command(since) if git.changed_at(&file.path) < since => observed.theirs.push(file.path),
-                Author::Command(_) | Author::Checks => observed.strays.push(file.entry_before()),
+                Author::Command(since) if changed_at(&file) < since => observed.theirs.push(file.path),
+                Author::Command(_) | Author::Checks(_) => observed.strays.push(file.entry_before()),
                 Author::Unknown => observed.theirs.push(file.path),
             }
         }
@@ -123,6 +135,21 @@ pub fn attribute(turn: &mut Turn, git: &dyn Trees, id: &str, tree: &str, author:
     git.keep(&run.id, tree)?;
     turn.emit(Event::Observed(observed));
     Ok(())
+}
+
+/// The files outside the task that changed while checks ran, and that a person may have written.
+pub fn doubtful_after_checks(git: &dyn Trees, run: &Run, task: &Task, tree: &str) -> Flow<Vec<String>> {
+    let mut doubtful = Vec::new();
+    for file in git.changes(task.seen.as_deref().unwrap_or(tree), tree)? {
+        let is_plain_litter = match file.before {
+            None => !kinds::is_source(&file.path) && !kinds::is_prose(&file.path),
+            Some(_) => is_report(git, run, task, &file)?,
+        };
+        if !(is_plain_litter || kinds::is_tool_cache(&file.path) || owns(run, task, &file)) {
+            doubtful.push(file.path);
+        }
+    }
+    Ok(doubtful)
 }
 
 /// Whether a file that the checks rewrote is their own output from some earlier time, such as a coverage report.
@@ -135,20 +162,6 @@ fn is_report(git: &dyn Trees, run: &Run, task: &Task, file: &FileChange) -> Flow
     let uncommitted = git.changes(&git.tree_of(&git.current_head()?)?, seen)?;
     Ok(!paths::is_protected(&file.path)
         && uncommitted.iter().any(|other| other.path == file.path && other.before.is_none()))
-}
-
-/// The edits of a task that never passed which are still in `tree`, and which the person has not committed.
-pub fn leftovers(git: &dyn Trees, run: &Run, task: &Task, tree: &str) -> Flow<Vec<FileChange>> {
-    let (Some(base), Some(seen)) = (&task.base, &task.seen) else { return Ok(Vec::new()) };
-    // A task that is still running was cut off, and may have written after it was last looked at.
-    let own = in_tree(git, run, task, if task.status == Status::Running { tree } else { seen })?;
-    let uncommitted = git.changes(&git.tree_of(&git.current_head()?)?, tree)?;
-    let mut files = git.changes(base, tree)?;
-    files.retain(|file| {
-        (own.iter().any(|own| own.path == file.path) || task.strays.iter().any(|stray| stray.path == file.path))
-            && uncommitted.iter().any(|other| other.path == file.path)
-    });
-    Ok(files)
 }
 
 /// Holds the run where the person has switched branch, merged or rebased, and lets it go on once they are back.

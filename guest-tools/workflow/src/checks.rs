@@ -69,7 +69,7 @@ pub fn blame(turn: &Turn, job: &CheckJob, failed: &CheckResult, base: Option<&st
 }
 
 /// A base may fail for a reason of its own: the task's test is not there yet, or its copy lacks an ignored file.
-/// It only excuses the change where most of what it printed is still being printed.
+/// It only excuses the change where most of what it printed is still being printed, and no new failure is.
 fn fails_alike(before: &CheckResult, now: &CheckResult) -> bool {
     let lines = |output: &str| -> BTreeSet<String> {
         let steady = |word: &&str| !word.contains(['/', '\\']);
@@ -78,8 +78,10 @@ fn fails_alike(before: &CheckResult, now: &CheckResult) -> bool {
         output.lines().map(line).filter(|line| line.contains(char::is_alphabetic)).collect()
     };
     let (old, new) = (lines(&before.output), lines(&now.output));
+    let failures: Vec<&str> = now.output.lines().filter(|line| excerpt::tells_of_failure(line)).collect();
     (before.status, before.exit_code) == (now.status, now.exit_code)
         && old.is_empty() == new.is_empty()
+        && lines(&failures.join("\n")).is_subset(&old)
         && old.intersection(&new).count() * 5 >= old.len() * 4
 }
 
@@ -120,5 +122,6 @@ mod tests {
     fn a_base_that_fails_for_another_reason_is_no_excuse() {
         assert!(!fails_alike(&red("Cannot find module left-pad"), &red("FAIL adds")));
         assert!(!fails_alike(&red(""), &red("FAIL adds")));
+        assert!(!fails_alike(&red("FAIL adds"), &red("FAIL adds\nFAIL subtracts")));
     }
 }

@@ -8,7 +8,12 @@ use crate::*;
 impl Config {
     /// Reads JSON that the host has checked against the schema.
     pub fn parse(json: &str) -> Result<Self, String> {
-        serde_json::from_str(json).map_err(|error| format!("pawl.json: {error}"))
+        let mut config: Self = serde_json::from_str(json).map_err(|error| format!("pawl.json: {error}"))?;
+        for pattern in config.checks.iter_mut().flat_map(|check| &mut check.paths).chain(&mut config.generated) {
+            let from_root = pattern.trim_start_matches('/');
+            *pattern = paths::normalize(from_root, "").unwrap_or_else(|_| from_root.trim_end_matches('/').into());
+        }
+        Ok(config)
     }
 
     pub fn model(&self, tier: Tier) -> Option<String> {
@@ -43,6 +48,7 @@ impl Default for Config {
             adversary_model: "smart".into(),
             checks: Vec::new(),
             generated: Vec::new(),
+            guards: Guards::default(),
             review: Review::default(),
             limits: Limits::default(),
             approve: Approvals::default(),

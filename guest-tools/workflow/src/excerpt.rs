@@ -11,7 +11,7 @@ const SIGNS: &[&str] =
     &["error", "fail", "not ok", "panic", "assert", "exception", "traceback", "expected", "✗", "✖", "●"];
 const PASSES: &[&str] = &["ok ", "✓", "✔", "pass", "# subtest"];
 
-fn tells_of_failure(line: &str) -> bool {
+pub fn tells_of_failure(line: &str) -> bool {
     let line = line.trim().to_lowercase();
     let passed = PASSES.iter().any(|start| line.starts_with(start)) || line.ends_with("... ok");
     !passed && SIGNS.iter().any(|sign| line.contains(sign))

@@ -12,6 +12,12 @@ pub fn is_note(event: &Event) -> bool {
     matches!(event, Event::Refused(_))
 }
 
+/// Each of these can happen only so often before the person has a say.
+fn is_progress(event: &Event) -> bool {
+    use Event::*;
+    matches!(event, Messaged(_) | Planned | Examined(_) | Reviewed(_) | GatePassed(_) | Completed(_))
+}
+
 pub fn start(id: &str, at: u64, started: &Started) -> Result<Run, String> {
     Ok(Run {
         id: id.to_owned(),
@@ -22,6 +28,7 @@ pub fn start(id: &str, at: u64, started: &Started) -> Result<Run, String> {
         ended_by_person: false,
         owner: started.owner.clone(),
         config: Config::parse(&started.config)?,
+        config_source: started.config.clone(),
         messages: vec![started.message.clone()],
         restarts: started.restarts,
         goal: String::new(),
@@ -29,15 +36,18 @@ pub fn start(id: &str, at: u64, started: &Started) -> Result<Run, String> {
         assessment: Assessment::default(),
         needs_planner: false,
         head: None,
+        origin: None,
         tasks: Vec::new(),
         proposal: Vec::new(),
         plan_rejected: false,
+        plan_approved: false,
         replans: 0,
         plans: 0,
         tickets: 0,
         dispatches: Vec::new(),
         waits: Vec::new(),
         paused: false,
+        reminders: 0,
         waivers: Vec::new(),
         green: Vec::new(),
         litter: Vec::new(),
@@ -48,9 +58,13 @@ pub fn start(id: &str, at: u64, started: &Started) -> Result<Run, String> {
 pub fn apply(run: &mut Run, event: &Event) {
     run.revision += u32::from(!is_note(event));
     let turn = run.turn();
+    if is_progress(event) {
+        run.reminders = 0;
+    }
     match event.clone() {
         Event::Started(_) | Event::Refused(_) => {}
         Event::Decided(Decided { choice, about, .. }) => {
+            run.plan_approved |= (choice, about) == (Choice::Approve, Some(WaitKind::Plan));
             run.ended_by_person =
                 choice == Choice::Abort || (choice == Choice::Reject && about != Some(WaitKind::Plan));
         }
@@ -72,6 +86,7 @@ pub fn apply(run: &mut Run, event: &Event) {
         Event::Anchored(head) => run.head = Some(head),
         Event::TaskStarted(id) => edit(run, &id, |task| task.status = Status::Running),
         Event::Based(based) => {
+            run.origin.get_or_insert(based.base.clone());
             let own = run.id.clone();
             for absorbed in based.absorbs.iter().filter(|absorbed| absorbed.run == own) {
                 edit(run, &absorbed.task, |task| task.settled = true);
@@ -89,7 +104,7 @@ pub fn apply(run: &mut Run, event: &Event) {
             if let (Role::Coder, Some(id)) = (dispatch.role, &dispatch.task) {
                 edit(run, id, |task| {
                     task.reworks += u32::from(task.stage != Stage::Code);
-                    (task.stage, task.settled) = (Stage::Code, false);
+                    (task.stage, task.settled, task.coded) = (Stage::Code, false, true);
                 });
             }
             run.tickets = dispatch.ticket;
@@ -161,7 +176,7 @@ pub fn apply(run: &mut Run, event: &Event) {
         Event::Waived(waiver) => run.waivers.push(waiver),
         Event::Reconfigured(json) => {
             if let Ok(config) = Config::parse(&json) {
-                run.config = config;
+                (run.config, run.config_source) = (config, json);
             }
         }
         Event::Messaged(message) => {
@@ -169,6 +184,7 @@ pub fn apply(run: &mut Run, event: &Event) {
             (run.paused, run.ended_by_person) = (false, false);
         }
         Event::Paused => run.paused = true,
+        Event::Reminded => run.reminders += 1,
         Event::Adopted(owner) => run.owner = owner,
         Event::Noted(Noted { goal, notes }) => {
             run.goal = goal.unwrap_or(std::mem::take(&mut run.goal));
@@ -231,7 +247,7 @@ fn adopt_proposal(run: &mut Run) {
         let is_first = !successors.contains_key(&old_id);
         successors.entry(old_id.clone()).or_default().push(spec.id.clone());
         match positions.get(&old_id).and_then(|&position| run.tasks.get_mut(position)) {
-            Some(old) if is_first => take_over(old, spec),
+            Some(old) if is_first => take_over(old, spec, run.config.limits.max_review_retries),
             Some(old) => {
                 let (attempts, strikes, failures) = (old.attempts, old.strikes, old.failures.clone());
                 let sibling = Task { attempts, strikes, failures, ..Task::new(spec, old.turn) };
@@ -258,12 +274,13 @@ fn adopt_proposal(run: &mut Run) {
     (run.phase, run.reason, run.plans) = (Phase::Executing, None, run.plans + 1);
 }
 
-fn take_over(task: &mut Task, spec: TaskSpec) {
+fn take_over(task: &mut Task, spec: TaskSpec, max_strikes: u32) {
     let old = std::mem::replace(&mut task.spec, spec);
     if task.base.is_some() {
         task.carried.extend(old.files.into_iter().filter(|file| !task.spec.files.contains(file)));
     }
-    if old.tier != task.spec.tier {
+    // An exhausted task has been handed to the person, and another tier does not take it back.
+    if old.tier != task.spec.tier && task.strikes < max_strikes {
         task.strikes = 0;
     }
     if old.desc != task.spec.desc {

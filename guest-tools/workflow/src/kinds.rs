@@ -60,6 +60,25 @@ pub fn is_source(path: &str) -> bool {
     EXTENSIONS.contains(&extension(path))
 }
 
+/// The grammar that parses it.
+pub fn language(path: &str) -> Option<&'static str> {
+    Some(match extension(path) {
+        "js" | "jsx" | "mjs" | "cjs" => "javascript",
+        "ts" | "mts" | "cts" => "typescript",
+        "tsx" => "tsx",
+        "py" | "pyi" => "python",
+        "rs" => "rust",
+        "go" => "go",
+        "java" => "java",
+        "c" => "c",
+        "h" | "cc" | "cpp" | "cxx" | "hh" | "hpp" | "hxx" => "cpp",
+        "cs" => "csharp",
+        "rb" | "rake" => "ruby",
+        "php" => "php",
+        _ => return None,
+    })
+}
+
 pub fn is_prose(path: &str) -> bool {
     ["md", "mdx", "rst", "adoc"].contains(&extension(path))
 }

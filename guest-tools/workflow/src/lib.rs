@@ -9,6 +9,7 @@ mod config;
 mod excerpt;
 pub mod fold;
 pub mod kinds;
+mod leftovers;
 pub mod next;
 pub mod paths;
 pub mod repository;
@@ -19,13 +20,14 @@ pub mod turn;
 mod waits;
 mod wording;
 
-pub use bindings::pawl::core::actions::{Action, Seat, Target};
+pub use bindings::pawl::core::actions::{Action, Seat, ShellCall, Target};
 pub use bindings::pawl::core::calls::{
     Answer, Caller, CheckJob, CheckReport, Checkout, Decision, DispatchRequest, DispatchReturn, Effect, Input, Outcome,
     Performed, Question, Refusal, Reply, Scene, Then, ToolCall,
 };
 pub use bindings::pawl::core::config::{
-    Approvals, Budget, Check, Config, Escalation, Isolation, Limits, Models, Moment, Review, Tier, TriageSettings,
+    Approvals, Budget, Check, Config, Escalation, Guards, Isolation, Limits, Models, Moment, Review, Tier,
+    TriageSettings,
 };
 pub use bindings::pawl::core::events::{
     Based, Bound, Charged, Choice, Decided, Ended, Event, Examined, Inherited, Noted, Observed, Proposed, Refused,
@@ -35,6 +37,7 @@ pub use bindings::pawl::core::model::{
     Assessment, CheckResult, CheckStatus, Dispatch, Entry, Evidence, Failure, Fault, FileChange, Finding, Head,
     Message, Owner, Phase, Role, Run, Stage, Status, Task, TaskSpec, Verdict, Wait, WaitKind, Waiver,
 };
+pub use leftovers::leftovers;
 pub use run::{Judgement, agent_for};
 pub use turn::{Flow, Turn, refuse};
 
@@ -51,6 +54,7 @@ pub mod bindings {
             "pawl:core/config@0.1.0/escalation": [#[serde(rename_all = "snake_case")]],
             "pawl:core/config@0.1.0/isolation": [#[serde(rename_all = "snake_case")]],
             "pawl:core/config@0.1.0/models": [#[derive(Default)]],
+            "pawl:core/config@0.1.0/guards": [#[derive(Default)] #[serde(default)]],
             "pawl:core/config@0.1.0/check": [#[serde(default)]],
             "pawl:core/config@0.1.0/review": [#[serde(default)]],
             "pawl:core/config@0.1.0/limits": [#[serde(default)]],
@@ -76,6 +80,7 @@ pub mod bindings {
             "pawl:core/model@0.1.0/task-spec.deps": [#[serde(default)]],
             "pawl:core/model@0.1.0/task-spec.fixes": [#[serde(default)]],
             "pawl:core/model@0.1.0/task-spec.adopt": [#[serde(default)]],
+            "pawl:core/model@0.1.0/task-spec.weakens": [#[serde(default)]],
         },
     });
 }

@@ -114,6 +114,10 @@ fn for_subagent(run: &Run, dispatch: &Dispatch) -> String {
 
 impl Step<'_> {
     pub fn sentence(&self) -> String {
+        self.titled(|task| text::first_line(&task.spec.desc, 40).replace('"', "'"))
+    }
+
+    pub fn titled(&self, title: impl Fn(&Task) -> String) -> String {
         const ADVANCE: &str = r#"pawl_dag {"action":"next"}"#;
         match self {
             Step::Triage => "To change anything, call pawl_triage with the request and the files it touches.".into(),
@@ -124,8 +128,7 @@ impl Step<'_> {
             Step::Advance => format!("Call {ADVANCE}"),
             Step::Dispatch(all) => {
                 let one = |(agent, task): &(&str, &Task)| {
-                    let title = text::first_line(&task.spec.desc, 40).replace('"', "'");
-                    format!("the subagent {agent} with description \"{}: {title}\"", task.spec.id)
+                    format!("the subagent {agent} with description \"{}: {}\"", task.spec.id, title(task))
                 };
                 let together = if all.len() > 1 { "in parallel " } else { "" };
                 format!("Dispatch {together}{}", all.iter().map(one).collect::<Vec<_>>().join(" and "))

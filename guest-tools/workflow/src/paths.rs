@@ -7,7 +7,7 @@ pub fn normalize(pattern: &str, root: &str) -> Result<String, String> {
     let relative = match slashed.strip_prefix(root.as_str()) {
         Some(rest) if !root.is_empty() && (rest.is_empty() || rest.starts_with('/')) => rest,
         _ if slashed.is_empty() => return Err("is empty".into()),
-        _ if is_outside_root(&slashed) => return Err("is outside the project".into()),
+        _ if is_absolute(&slashed) => return Err("is outside the project".into()),
         _ => &slashed,
     };
     let mut parts = Vec::new();
@@ -21,12 +21,12 @@ pub fn normalize(pattern: &str, root: &str) -> Result<String, String> {
     Ok(if parts.is_empty() { ".".into() } else { parts.join("/") })
 }
 
-fn is_outside_root(path: &str) -> bool {
+pub fn is_absolute(path: &str) -> bool {
     path.starts_with('/') || path.starts_with("~/") || path.get(1..3) == Some(":/")
 }
 
 pub fn is_outside(path: &str) -> bool {
-    is_outside_root(path) || is_within(path, "..")
+    is_absolute(path) || is_within(path, "..")
 }
 
 /// Whether `path` is `folder` or lies below it.
@@ -58,6 +58,13 @@ pub fn matches(pattern: &str, path: &str) -> bool {
     }
     // A leading `!` would turn the glob into everything else.
     pattern == "." || (is_glob(pattern) && !pattern.starts_with('!') && fast_glob::glob_match(pattern, path))
+}
+
+/// For a name that is no path, where `*` goes past a slash.
+pub fn name_matches(pattern: &str, name: &str) -> bool {
+    let flat = |text: &str| text.replace('/', "\u{1}");
+    pattern == name
+        || (is_glob(pattern) && !pattern.starts_with('!') && fast_glob::glob_match(flat(pattern), flat(name)))
 }
 
 pub fn any_matches(patterns: &[String], path: &str) -> bool {

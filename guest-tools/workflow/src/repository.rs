@@ -16,9 +16,17 @@ pub trait Trees {
     fn keep(&self, run: &str, tree: &str) -> Result<(), String>;
     fn changes(&self, before: &str, after: &str) -> Result<Vec<FileChange>, String>;
     fn patch(&self, before: &str, after: &str, paths: &[String]) -> Result<String, String>;
+    fn contents(&self, blobs: &[String]) -> Result<Vec<String>, String>;
     fn graft(&self, onto: &str, entries: &[Entry]) -> Result<String, String>;
     fn changed_at(&self, path: &str) -> u64;
     fn current_head(&self) -> Result<Head, String>;
     fn tree_of(&self, head: &Head) -> Result<String, String>;
     fn moved_since(&self, head: &Head) -> Result<Option<String>, String>;
+}
+
+#[derive(Clone, Copy)]
+pub struct World<'a> {
+    pub settings: &'a dyn Settings,
+    pub files: &'a dyn Files,
+    pub git: &'a dyn Trees,
 }

@@ -79,6 +79,12 @@ impl Run {
         })
     }
 
+    /// Whether the person approved a plan in which the task may weaken this file.
+    pub fn is_declared(&self, fault: Fault, path: &str, task: &Task) -> bool {
+        let is_approved = |pattern: &String| paths::matches(pattern, path) && self.is_waived(fault, pattern, task);
+        fault == Fault::Weakened && task.spec.weakens.iter().any(is_approved)
+    }
+
     /// The waivers that the task's evidence rests on.
     pub fn waivers_of<'a>(&'a self, task: &'a Task) -> impl Iterator<Item = &'a Waiver> {
         let is_red = |name: &String| {
@@ -102,8 +108,18 @@ impl Run {
     }
 
     /// How many adversaries must see the task's change.
-    pub fn seats(&self, _task: &Task) -> usize {
-        1
+    pub fn seats(&self, task: &Task) -> usize {
+        let Some(Evidence { assessment, checks, remarks, .. }) = &task.evidence else { return 1 };
+        let is_green = !checks.is_empty() && checks.iter().all(|check| check.status == CheckStatus::Passed);
+        let is_doubted = !task.carried.is_empty()
+            || task.spec.adopt
+            || remarks.iter().any(|remark| !kinds::is_source(&remark.file) || kinds::is_test(&remark.file))
+            || task.failures.iter().any(|failure| failure.fault == Fault::Review);
+        match assessment.score {
+            13.. if self.config.review.panel => 3,
+            ..=2 if !self.config.review.always_adversary && !assessment.risky && is_green && !is_doubted => 0,
+            _ => 1,
+        }
     }
 
     pub fn judgement(&self, task: &Task) -> Judgement {
@@ -159,6 +175,7 @@ impl Task {
             carried: Vec::new(),
             strays: Vec::new(),
             settled: false,
+            coded: false,
             report: String::new(),
             evidence: None,
             verdicts: Vec::new(),
@@ -173,6 +190,11 @@ impl Task {
     /// Whether a coder has worked on it and nobody has answered for the result.
     pub fn has_unreviewed_edits(&self) -> bool {
         self.base.is_some() && self.status != Status::Done && !self.settled
+    }
+
+    /// False for a task that only adopted the person's own edits.
+    pub fn is_agents_work(&self) -> bool {
+        self.coded || !self.carried.is_empty() || !self.strays.is_empty()
     }
 
     pub fn fingerprint(&self) -> Option<&str> {

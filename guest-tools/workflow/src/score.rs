@@ -108,7 +108,7 @@ pub fn assess(text: &str, footprint: &Footprint, settings: &TriageSettings) -> A
     add(layers.len().saturating_sub(1), format!("layers: {}", listing(&layers)));
 
     let risk_words: Vec<_> = settings.risk_keywords.iter().filter(|word| mentions(&text, word)).collect();
-    let for_words = if risk_words.is_empty() { 0 } else { 1 + 2 * risk_words.len().min(3) };
+    let for_words = if risk_words.is_empty() { 0 } else { 1 + 2 * risk_words.len().min(5) };
     add(for_words, format!("risk words: {}", listing(&risk_words)));
 
     let mut risky_paths = BTreeMap::new();

@@ -226,7 +226,7 @@ impl Turn {
             (false, None) => reason.to_owned(),
             (false, Some(_)) => format!("Pawl refused: {reason}\nNext: {next}"),
         };
-        Reply { refused: true, text, model: None }
+        Reply { refused: true, ..Reply::say(text) }
     }
 
     fn record_refusal(&mut self, rule: &str, reason: &str) {
@@ -241,7 +241,7 @@ impl Turn {
 
 impl Reply {
     pub fn say(text: impl Into<String>) -> Self {
-        Self { refused: false, text: text.into(), model: None }
+        Self { refused: false, text: text.into(), model: None, replaces: false }
     }
 
     pub fn nothing() -> Self {

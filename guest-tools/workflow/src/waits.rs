@@ -27,8 +27,10 @@ impl Wait {
     pub fn detail(&self, run: &Run) -> Vec<String> {
         let outline = |task: &TaskSpec| {
             let after = if task.deps.is_empty() { String::new() } else { format!(", after {}", listing(&task.deps)) };
+            let weakens =
+                if task.weakens.is_empty() { String::new() } else { format!(" MAY WEAKEN {}", listing(&task.weakens)) };
             format!(
-                "{} ({}{after}): {} [{}]",
+                "{} ({}{after}): {} [{}]{weakens}",
                 task.id,
                 name(task.tier),
                 first_line(&task.desc, 120),
@@ -36,9 +38,9 @@ impl Wait {
             )
         };
         let task = self.task.as_deref().and_then(|id| run.task(id));
-        match (self.kind, task.and_then(|task| task.failures.last())) {
+        match (self.kind, task) {
             (WaitKind::Plan, _) => run.proposal.iter().map(outline).collect(),
-            (WaitKind::Exhausted, Some(failure)) => failure.findings.iter().map(Finding::line_of_text).collect(),
+            (WaitKind::Exhausted, Some(task)) => dispute(task),
             _ => Vec::new(),
         }
     }
@@ -51,4 +53,18 @@ impl Wait {
         };
         self.choices().iter().map(command).chain(["`pawl abort` to end the run".into()]).collect()
     }
+}
+
+/// Both sides of the latest attempts, and the change as it stands.
+fn dispute(task: &Task) -> Vec<String> {
+    const ATTEMPTS_SHOWN: usize = 3;
+    let mut lines = Vec::new();
+    for (number, failure) in (1..).zip(&task.failures).skip(task.failures.len().saturating_sub(ATTEMPTS_SHOWN)) {
+        lines.push(format!("Attempt {number}, the coder: {}", text::clip(failure.report.trim(), 400)));
+        lines.push(format!("Attempt {number}, the gate: {}", failure.summary));
+        lines.extend(failure.findings.iter().take(5).map(|finding| format!("- {}", finding.line_of_text())));
+    }
+    let files = task.evidence.iter().flat_map(|evidence| &evidence.files).map(FileChange::stat);
+    lines.push(format!("The change: {}. `pawl diff {}` shows it.", listing(files), task.spec.id));
+    lines
 }

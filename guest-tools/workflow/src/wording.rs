@@ -12,6 +12,12 @@ impl Finding {
     }
 }
 
+impl FileChange {
+    pub fn stat(&self) -> String {
+        format!("{} (+{} -{})", self.path, self.added, self.removed)
+    }
+}
+
 impl Evidence {
     /// The checks' outcome in a few words. Only one that passed is ever called so.
     pub fn checks_summary(&self) -> String {
@@ -47,6 +53,8 @@ impl Waiver {
             Fault::Stray => format!("the stray edit to {}", self.subject),
             Fault::Review => "the review".into(),
             Fault::Empty => "the empty change".into(),
+            Fault::Weakened => format!("weakening {}", self.subject),
+            Fault::Secret | Fault::Untested => self.subject.clone(),
         }
     }
 

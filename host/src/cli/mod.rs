@@ -2,6 +2,7 @@
 
 mod decide;
 mod evidence;
+mod explain;
 mod status;
 
 use std::io::Write;
@@ -60,6 +61,8 @@ enum Command {
         #[arg(long)]
         allow_waived: bool,
     },
+    /// Show the shell guard's answer to a command, and exit with 1 if it is refused.
+    Explain(explain::Options),
     /// Call one tool outside any run, and print its JSON.
     Call {
         #[arg(value_parser = ["triage", "pawl_triage"])]
@@ -112,6 +115,7 @@ fn execute(command: Command, json: bool) -> Result<bool> {
         Command::Diff(options) => evidence::diff(&options, json)?,
         Command::Revert(options) => evidence::revert(&options, json)?,
         Command::Verify { allow_waived } => return evidence::verify(allow_waived, json),
+        Command::Explain(options) => return explain::explain(&options, json),
         Command::Call { tool, arguments } => return call(&tool, &arguments),
         Command::Serve(options) => serve::serve(options)?,
     }

@@ -79,7 +79,7 @@ fn render(run: &Value, shown: usize) -> Vec<String> {
             items(wait, "detail")
                 .iter()
                 .filter_map(Value::as_str)
-                .take(shown)
+                .take(shown.max(25))
                 .map(|it| format!("    {}", line(it, 200))),
         );
         lines.extend(items(wait, "commands").iter().filter_map(Value::as_str).map(|it| format!("    {it}")));

@@ -17,11 +17,13 @@ pub fn run(project: &Project, job: &CheckJob, channel: &dyn Channel) -> Result<C
         let results = run_in(project, &project.git, job, channel)?;
         return Ok(CheckReport { results, after: project.git.snapshot()? });
     }
-    channel.progress("Copying the project as it was before the task");
+    channel.progress("Copying the project to run a check there");
     let folder = tempfile::Builder::new().prefix("pawl-base").tempdir()?;
     let copy = project.git.copy_out(&job.tree, &dunce::canonicalize(folder.path())?)?;
     provision::copy_ignored(&project.git, &copy)?;
-    Ok(CheckReport { results: run_in(project, &copy, job, channel)?, after: job.tree.clone() })
+    let results = run_in(project, &copy, job, channel)?;
+    // The copy's objects go with it, so the tree that the checks left is written into the project's.
+    Ok(CheckReport { results, after: copy.storing_in(&project.git)?.snapshot()? })
 }
 
 fn run_in(project: &Project, checkout: &Git, job: &CheckJob, channel: &dyn Channel) -> Result<Vec<CheckResult>> {

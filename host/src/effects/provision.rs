@@ -8,10 +8,28 @@ use anyhow::{Context, Result};
 use crate::git::Git;
 
 /// Build outputs and caches: large, made again on demand, and likely to hold the original's code.
-const LEFT_BEHIND: &[&str] = &[".pawl", ".opencode", "target", "__pycache__", ".next", ".gradle", ".cache", ".turbo"];
+const LEFT_BEHIND: &[&str] = &[
+    ".pawl",
+    ".opencode",
+    "target",
+    "build",
+    "dist",
+    "out",
+    "obj",
+    "coverage",
+    "__pycache__",
+    ".next",
+    ".gradle",
+    ".cache",
+    ".turbo",
+];
 
 pub fn copy_ignored(from: &Git, to: &Git) -> Result<()> {
-    for path in from.ignored()?.iter().filter(|path| !path.split('/').any(|part| LEFT_BEHIND.contains(&part))) {
+    let is_output = |path: &str| {
+        path.split('/').any(|part| LEFT_BEHIND.contains(&part))
+            || [".o", ".class", ".tsbuildinfo"].iter().any(|it| path.ends_with(it))
+    };
+    for path in from.ignored()?.iter().filter(|path| !is_output(path)) {
         Copy { from: &from.top, to: &to.top }.entry(Path::new(path)).with_context(|| format!("Can't copy {path}"))?;
     }
     Ok(())
@@ -42,6 +60,8 @@ impl Copy<'_> {
             link(&leads_to.strip_prefix(self.from).map_or(leads_to.clone(), |inside| self.to.join(inside)), &target)?;
         } else if kind.is_file() {
             fs::copy(&source, &target)?;
+            // With its own time, what was built from the original is older than this checkout, and is built again.
+            fs::File::open(&target)?.set_modified(source.metadata()?.modified()?)?;
             if holds_absolute_paths(path) {
                 self.repoint(&target)?;
             }

@@ -28,6 +28,8 @@ pub struct Git {
     pub top: PathBuf,
     /// The project's folder below `top`, part by part.
     prefix: Vec<String>,
+    /// Another repository's object store, to use in place of its own.
+    objects: Option<PathBuf>,
     folder: OnceLock<PathBuf>,
     id_length: OnceLock<usize>,
 }
@@ -98,12 +100,20 @@ impl Git {
     pub fn new(top: &Path, root: &Path) -> Self {
         let parts = root.strip_prefix(top).into_iter().flat_map(Path::iter);
         let prefix = parts.map(|part| part.to_string_lossy().into_owned()).collect();
-        Self { top: top.to_owned(), prefix, folder: OnceLock::new(), id_length: OnceLock::new() }
+        Self { top: top.to_owned(), prefix, objects: None, folder: OnceLock::new(), id_length: OnceLock::new() }
     }
 
     /// The same project in another checkout.
     pub fn moved_to(&self, top: &Path) -> Self {
-        Self { top: top.to_owned(), prefix: self.prefix.clone(), folder: OnceLock::new(), id_length: OnceLock::new() }
+        Self { prefix: self.prefix.clone(), ..Self::new(top, top) }
+    }
+
+    fn objects(&self) -> Result<String> {
+        self.call(["rev-parse", "--path-format=absolute", "--git-path", "objects"]).line()
+    }
+
+    pub fn storing_in(self, other: &Self) -> Result<Self> {
+        Ok(Self { objects: Some(other.objects()?.into()), ..self })
     }
 
     pub fn root(&self) -> PathBuf {
@@ -124,7 +134,9 @@ impl Git {
     }
 
     pub fn call<T: AsRef<OsStr>>(&self, arguments: impl IntoIterator<Item = T>) -> Call {
-        Call::new(&self.top, arguments)
+        let mut call = Call::new(&self.top, arguments);
+        call.command.envs(self.objects.iter().map(|objects| ("GIT_OBJECT_DIRECTORY", objects)));
+        call
     }
 
     /// A file in this working tree's git folder.

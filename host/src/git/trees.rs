@@ -1,5 +1,6 @@
 //! Comparing, combining, keeping and checking out trees.
 
+use std::io::BufRead;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
@@ -10,6 +11,7 @@ use crate::wasm::model::{Entry, FileChange};
 
 /// Keeps a command line well below every system's limit.
 const PATHS_PER_CALL: usize = 200;
+const LARGEST_TEXT: usize = 8 << 20;
 
 impl Git {
     pub(super) fn empty_tree(&self) -> Result<String> {
@@ -77,6 +79,22 @@ impl Git {
         Ok(patch)
     }
 
+    pub fn contents(&self, blobs: &[String]) -> Result<Vec<String>> {
+        let ids: String = blobs.iter().map(|blob| format!("{}\n", blob.rsplit(' ').next().unwrap_or(blob))).collect();
+        let output = self.call(["cat-file", "--batch=%(objectsize)"]).input(ids).bytes()?;
+        let mut rest = output.as_slice();
+        let next = |_| {
+            let mut header = String::new();
+            rest.read_line(&mut header)?;
+            // A submodule's entry names no object here, and is answered with `missing`.
+            let Ok(size) = header.trim().parse::<usize>() else { return Ok(String::new()) };
+            let content = rest.split_off(..=size).context("git cat-file cut a file short")?;
+            let text = (size <= LARGEST_TEXT).then(|| crate::text::decode(&content[..size]));
+            Ok(text.filter(|text| !text.contains('\0')).unwrap_or_default())
+        };
+        blobs.iter().map(next).collect()
+    }
+
     pub fn graft(&self, onto: &str, entries: &[Entry]) -> Result<String> {
         let index = PrivateIndex::empty()?;
         self.call(["read-tree", onto]).index(&index.path).bytes()?;
@@ -111,8 +129,7 @@ impl Git {
         let copy = self.moved_to(folder);
         let format = self.call(["rev-parse", "--show-object-format"]).line()?;
         copy.call(["init", "--quiet", "--template=", &format!("--object-format={format}")]).bytes()?;
-        let objects = self.call(["rev-parse", "--path-format=absolute", "--git-path", "objects"]).text()?;
-        std::fs::write(folder.join(".git/objects/info/alternates"), objects)?;
+        std::fs::write(folder.join(".git/objects/info/alternates"), self.objects()? + "\n")?;
         copy.call(["read-tree", "--reset", "-u", tree]).bytes()?;
         Ok(copy)
     }

@@ -63,7 +63,13 @@ impl Hooks {
         let (judged, window) = match action {
             Action::Read { paths } => (actions::Action::Read(resolve(paths)), None),
             Action::Write { paths } => (actions::Action::Write(resolve(paths)), None),
-            Action::Shell { command, background } => (actions::Action::Shell(command.clone()), Some(*background)),
+            Action::Shell { command, folder, background } => {
+                let (command, folder) = (command.clone(), targets::slashed(&targets::physical(folder)));
+                (
+                    actions::Action::Shell(actions::ShellCall { command, folder, background: *background }),
+                    Some(*background),
+                )
+            }
             Action::Other { name } => (actions::Action::Other(name.clone()), Some(false)),
             Action::Dispatch { .. } => bail!("A dispatch is decided with the whole run."),
         };
@@ -124,7 +130,8 @@ impl Hooks {
                     overrides_model: *overrides_model,
                     background: *background,
                 };
-                play(Guest::Enforcer, Input::Dispatch(dispatch), None)?
+                let reply = play(Guest::Enforcer, Input::Dispatch(dispatch), None)?;
+                Reply { text: redact(&reply.text), ..reply }
             }
             Method::Before { call, action } => match self.admit(request, call, action)? {
                 Ok(response) => return Ok(response),
@@ -158,7 +165,7 @@ impl Hooks {
             Method::Compacted => play(Guest::Enforcer, Input::Compacted, None)?,
             Method::Ping | Method::Answer { .. } => return Ok(Response::default()),
         };
-        Ok(Response { refused: reply.refused, text: reply.text, model: reply.model })
+        Ok(Response { refused: reply.refused, text: reply.text, model: reply.model, replaces: reply.replaces })
     }
 
     fn attribute_edits(&self, caller: &Caller, channel: &dyn Channel) -> Result<Reply> {

@@ -14,6 +14,7 @@ use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
 use self::hooks::Hooks;
+pub use self::hooks::role_of;
 use self::protocol::{Action, Method, Request};
 use crate::app::App;
 use crate::effects::Channel;

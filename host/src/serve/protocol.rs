@@ -55,7 +55,7 @@ pub enum Method {
 pub enum Action {
     Read { paths: Vec<PathBuf> },
     Write { paths: Vec<PathBuf> },
-    Shell { command: String, background: bool },
+    Shell { command: String, folder: PathBuf, background: bool },
     Dispatch { agent: String, description: String, resumes: bool, overrides_model: bool, background: bool },
     Other { name: String },
 }
@@ -69,4 +69,7 @@ pub struct Response {
     pub text: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub model: Option<String>,
+    /// Whether `text` takes the place of the call's own result.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub replaces: bool,
 }

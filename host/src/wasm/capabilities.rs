@@ -6,7 +6,8 @@ use anyhow::Result;
 use wasmtime::component::{HasSelf, Linker};
 use wasmtime::{Engine, StoreLimits, StoreLimitsBuilder};
 
-use super::bindings::pawl::core::{diagnostics, files, settings, store, trees};
+use super::actions::Target;
+use super::bindings::pawl::core::{diagnostics, files, places, settings, store, syntax, trees};
 use super::model::{Entry, FileChange, Head};
 use crate::debug_log::DebugLog;
 use crate::project::Project;
@@ -17,6 +18,8 @@ const MEMORY_CAP: usize = 512 << 20;
 pub enum Capability {
     Settings,
     Files,
+    Places,
+    Syntax,
     Trees,
     Store,
 }
@@ -50,6 +53,8 @@ pub fn linker(engine: &Engine, capabilities: &[Capability]) -> Result<Linker<Con
         match capability {
             Capability::Settings => settings::add_to_linker::<_, Data>(&mut linker, |context| context),
             Capability::Files => files::add_to_linker::<_, Data>(&mut linker, |context| context),
+            Capability::Places => places::add_to_linker::<_, Data>(&mut linker, |context| context),
+            Capability::Syntax => syntax::add_to_linker::<_, Data>(&mut linker, |context| context),
             Capability::Trees => trees::add_to_linker::<_, Data>(&mut linker, |context| context),
             Capability::Store => store::add_to_linker::<_, Data>(&mut linker, |context| context),
         }?;
@@ -83,6 +88,26 @@ impl files::Host for Context {
     }
 }
 
+impl places::Host for Context {
+    fn locate(&mut self, folder: String, path: String, is_pattern: bool) -> Vec<Target> {
+        crate::targets::locate(&self.services.project.git, folder.as_ref(), &path, is_pattern)
+    }
+
+    fn files_below(&mut self, folder: String) -> Option<Vec<String>> {
+        crate::targets::files_below(&self.services.project.git, folder.as_ref())
+    }
+}
+
+impl syntax::Host for Context {
+    fn parse_shell(&mut self, source: String) -> syntax::Script {
+        crate::syntax::parse_shell(&source)
+    }
+
+    fn query(&mut self, language: String, source: String, query: String) -> Result<Vec<Vec<syntax::Capture>>, String> {
+        worded(crate::syntax::query(&language, &source, &query))
+    }
+}
+
 impl trees::Host for Context {
     fn snapshot(&mut self) -> Result<String, String> {
         worded(self.services.project.git.snapshot())
@@ -98,6 +123,10 @@ impl trees::Host for Context {
 
     fn patch(&mut self, before: String, after: String, paths: Vec<String>) -> Result<String, String> {
         worded(self.services.project.git.patch(&before, &after, &paths).map(|patch| secrets::redact(&patch).into()))
+    }
+
+    fn contents(&mut self, blobs: Vec<String>) -> Result<Vec<String>, String> {
+        worded(self.services.project.git.contents(&blobs))
     }
 
     fn graft(&mut self, onto: String, entries: Vec<Entry>) -> Result<String, String> {

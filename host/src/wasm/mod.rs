@@ -11,7 +11,7 @@ use anyhow::{Context, Result};
 use wasmtime::component::{Component, InstancePre};
 
 pub use self::bindings::pawl::core::store::Row;
-pub use self::bindings::pawl::core::{actions, calls, config, events, model};
+pub use self::bindings::pawl::core::{actions, calls, config, events, model, syntax};
 pub use self::capabilities::Services;
 use self::capabilities::{Capability, Context as GuestContext};
 use self::instance::Instance;
@@ -58,9 +58,9 @@ impl Guest {
     fn capabilities(self) -> &'static [Capability] {
         use Capability::*;
         match self {
-            Self::Enforcer | Self::ReviewGate => &[Trees],
-            Self::Triage => &[Settings, Files],
-            Self::Dag => &[Settings, Files, Trees],
+            Self::Enforcer => &[Settings, Places, Syntax, Trees],
+            Self::ReviewGate => &[Syntax, Trees],
+            Self::Triage | Self::Dag => &[Settings, Files, Trees],
             Self::State => &[Store, Trees],
         }
     }

@@ -1,0 +1,116 @@
+//! Commands that are refused by their words alone. `Invocation::matches` says how a pattern is read.
+
+use workflow::{Guards, Refusal};
+
+use super::invocation::Invocation;
+use crate::guard::deny;
+
+struct Rule {
+    name: &'static str,
+    why: &'static str,
+    patterns: &'static [&'static str],
+    /// Flags that make it harmless.
+    unless: &'static str,
+}
+
+const RULES: &[Rule] = &[
+    Rule {
+        name: "push",
+        why: "sends work out before the person has seen it. Leave your change in the files",
+        patterns: &[
+            "git push|send-pack|send-email",
+            "git subtree|lfs push",
+            "git svn dcommit",
+            "gh pr create|merge",
+            "glab mr create|merge",
+            "hg push",
+            "jj git push",
+        ],
+        unless: "--dry-run --help",
+    },
+    Rule {
+        name: "publish",
+        why: "publishes a release, which is the person's to do",
+        patterns: &[
+            "npm|pnpm|yarn|bun|lerna|changeset|jsr|deno|vsce|ovsx publish|unpublish|deprecate",
+            "npm|pnpm|yarn|bun run|run-script publish|publish:*",
+            "yarn npm publish",
+            "cargo publish|yank",
+            "poetry|uv|flit|hatch|pdm|maturin publish|upload",
+            "twine upload",
+            "gem push|yank",
+            "dotnet nuget push",
+            "nuget|helm|docker|podman|buildah push",
+            "docker|podman image|compose|manifest push",
+            "docker buildx build --push",
+            "make|just|task|gradle|gradlew publish",
+            "gh release create|upload|delete|edit",
+            "goreleaser release",
+            "semantic-release|release-it",
+        ],
+        unless: "--dry-run --snapshot --help",
+    },
+    Rule {
+        name: "deploy",
+        why: "changes a running system, which is the person's to do",
+        patterns: &[
+            "npm|pnpm|yarn|bun run|run-script deploy|deploy:*",
+            "yarn|make|just|task|mvn|mvnw deploy|deploy:*|deploy-*",
+            "mvn|mvnw clean deploy",
+            "kubectl|oc apply|create|delete|replace|patch|scale|drain|set",
+            "kubectl|oc rollout restart|undo",
+            "helm install|upgrade|uninstall|rollback",
+            "terraform|tofu|terragrunt apply|destroy",
+            "pulumi up|destroy",
+            "vercel|netlify|fly|flyctl|firebase|wrangler|serverless|sls|cdk|sam|kamal|sst|eb deploy|publish|destroy",
+            "vercel --prod",
+            "wrangler pages deploy",
+            "railway up",
+            "gcloud app|run|functions deploy",
+            "aws cloudformation deploy|delete-stack",
+            "docker stack deploy",
+            "deploy|deploy.sh",
+            "sh|bash deploy.sh|*/deploy.sh",
+        ],
+        unless: "--dry-run --help",
+    },
+    Rule {
+        name: "persons-command",
+        why: "is the person's own command. If you need their decision, say that you are blocked",
+        patterns: &[
+            "pawl|opencode-pawl approve|reject|waive|abort|revert|init|uninstall|config|update|prune|serve",
+            "pawl|opencode-pawl memory import",
+        ],
+        unless: "--help",
+    },
+    Rule {
+        name: "other-agent",
+        why: "hands the work to an agent that is not Pawl's. Do it yourself",
+        patterns: &["opencode run"],
+        unless: "--help",
+    },
+    Rule {
+        name: "git-state",
+        why: "moves the person's HEAD. Edit the file instead",
+        patterns: &["npm|pnpm version major|minor|patch|pre*|[0-9]*", "gh pr checkout"],
+        unless: "--no-git-tag-version --git-tag-version --help",
+    },
+];
+
+pub fn check_floor(invocation: &Invocation) -> Result<(), Refusal> {
+    let applies = |rule: &&Rule| rule.patterns.iter().any(|it| invocation.matches(it)) && !is_excused(invocation, rule);
+    RULES.iter().find(applies).map_or(Ok(()), |rule| deny(rule.name, format!("{} {}.", invocation.shown(), rule.why)))
+}
+
+/// Only the whole flag excuses: `--d` may be short for `--delete`.
+fn is_excused(invocation: &Invocation, rule: &Rule) -> bool {
+    let flags = invocation.options().filter_map(|word| word.text.split('=').next());
+    flags.into_iter().any(|flag| super::invocation::listed(rule.unless, flag))
+}
+
+pub fn check_project(guards: &Guards, invocation: &Invocation) -> Result<(), Refusal> {
+    match guards.deny.iter().find(|pattern| invocation.matches(pattern)) {
+        Some(pattern) => deny("project", format!("{} is refused by \"{pattern}\" in pawl.json.", invocation.shown())),
+        None => Ok(()),
+    }
+}
