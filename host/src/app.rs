@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
+use std::thread::JoinHandle;
 
 use anyhow::{Result, bail};
 
@@ -11,6 +12,7 @@ use crate::project::Project;
 use crate::store::Store;
 use crate::wasm::actions::Seat;
 use crate::wasm::calls::{Caller, Effect, Input, Reply, Scene, Then};
+use crate::wasm::events::Event;
 use crate::wasm::model::{Role, Run};
 use crate::wasm::{Guest, Guests, Ledger, Services};
 use crate::{lease, lock, targets};
@@ -26,6 +28,13 @@ pub struct App {
     ledger: Ledger,
     /// This host's calls on one run take turns to decide, which spares them deciding twice.
     deciding: Mutex<HashMap<Option<String>, Arc<Mutex<()>>>>,
+    deleting: Mutex<Vec<JoinHandle<()>>>,
+}
+
+impl Drop for App {
+    fn drop(&mut self) {
+        lock(&self.deleting).drain(..).for_each(|thread| drop(thread.join()));
+    }
 }
 
 pub struct Call<'a> {
@@ -56,6 +65,7 @@ impl App {
             services,
             ledger: Ledger::default(),
             deciding: Mutex::default(),
+            deleting: Mutex::default(),
         })
     }
 
@@ -95,6 +105,9 @@ impl App {
             if !outcome.events.is_empty() && !self.ledger.accept(&self.guests, &outcome, || self.held_leases())? {
                 continue;
             }
+            if outcome.events.iter().any(|event| matches!(event, Event::Ended(_))) {
+                self.clear_worktrees(&outcome.run);
+            }
             drop(deciding);
             match outcome.then {
                 Then::Reply(reply) => return Ok(reply),
@@ -106,6 +119,14 @@ impl App {
             }
         }
         bail!("The run kept changing while Pawl decided on this call. Make it again.")
+    }
+
+    /// A folder that can't be removed does not undo the run's end.
+    fn clear_worktrees(&self, run: &str) {
+        match effects::worktrees::clear(self.project(), run) {
+            Ok(deleting) => lock(&self.deleting).extend(deleting),
+            Err(error) => self.services.debug.write("host", "error", format!("{error:#}").into()),
+        }
     }
 
     fn run_for(&self, caller: &Caller) -> Result<Option<String>> {
@@ -128,6 +149,7 @@ impl App {
             held: self.held_leases(),
             fresh_id: format!("r{:08x}", fastrand::u32(..)),
             root: targets::slashed(&self.project().root),
+            now: crate::now(),
             performed: Vec::new(),
         })
     }

@@ -6,6 +6,7 @@ use std::{env, fs};
 use anyhow::{Context, Result};
 
 use crate::git::Git;
+use crate::wasm::actions::Seat;
 
 pub const CONFIG_FILE: &str = "pawl.json";
 
@@ -29,6 +30,18 @@ impl Project {
 
     pub fn at(root: &Path, top: &Path) -> Self {
         Self { root: root.to_owned(), git: Git::new(top, root) }
+    }
+
+    /// The worktree at `place`, or else the person's tree. It keeps the repository's name, which some tools go by.
+    pub fn checkout(&self, place: Option<&str>) -> Result<Git> {
+        let Some(place) = place else { return Ok(self.git.clone()) };
+        Ok(self
+            .git
+            .moved_to(&worktrees_folder()?.join(place).join(self.git.top.file_name().unwrap_or("root".as_ref()))))
+    }
+
+    pub fn worktree_of(&self, seat: Option<&Seat>) -> Result<Option<Git>> {
+        seat.and_then(|seat| seat.place.as_deref()).map(|place| self.checkout(Some(place))).transpose()
     }
 
     pub fn state(&self, name: &str) -> PathBuf {
@@ -55,4 +68,8 @@ pub fn user_folder() -> Result<PathBuf> {
     let data = env::var_os("XDG_DATA_HOME").filter(|folder| !folder.is_empty()).map(PathBuf::from);
     let data = data.or_else(|| Some(env::home_dir()?.join(".local").join("share")));
     Ok(data.context("Pawl can't tell where your home folder is. Set XDG_DATA_HOME.")?.join("pawl"))
+}
+
+pub fn worktrees_folder() -> Result<PathBuf> {
+    Ok(crate::targets::physical(&user_folder()?.join("worktrees")))
 }

@@ -46,3 +46,16 @@ export function actionOf(tool, args, directory) {
   }
   return { kind: "other", name: tool }
 }
+
+/** Makes the call do `action` instead, which is its own in another folder. @param {string} tool @param {Arguments} args @param {Action} action */
+export function redirect(tool, args, action) {
+  if (action.kind === "shell") Object.assign(args, { command: action.command, workdir: action.folder })
+  if (action.kind !== "read" && action.kind !== "write") return
+  const paths = [...action.paths]
+  if (PATCHING.includes(tool)) {
+    args.patchText = String(args.patchText).replace(PATCH_HEADER, (_, header) => `${header} ${paths.shift()}`)
+    return
+  }
+  const keys = PATH_KEYS.filter((key) => args[key])
+  for (const key of keys.length > 0 ? keys : ["path"]) if (paths.length > 0) args[key] = paths.shift()
+}

@@ -1,5 +1,5 @@
 // What the plugin does in either OpenCode. It holds no workflow rule: the host decides, and this carries it out.
-import { actionOf, DISPATCHING } from "./actions.js"
+import { actionOf, DISPATCHING, redirect } from "./actions.js"
 import { Host } from "./host.js"
 import TOOLS from "./tools.json" with { type: "json" }
 
@@ -14,7 +14,7 @@ import TOOLS from "./tools.json" with { type: "json" }
  * }} ToolContext
  */
 
-const AGENTS = ["pawl", "pawl-planner", "pawl-coder", "pawl-coder-hard", "pawl-adversary"]
+export const AGENTS = ["pawl", "pawl-planner", "pawl-coder", "pawl-coder-hard", "pawl-adversary"]
 export const PERMISSION = "pawl_approve"
 /** Nobody reads a prompt and answers it this fast, so `--auto` or a permission rule did. */
 const QUICKEST_PERSON_MILLIS = 500
@@ -87,6 +87,7 @@ export class Core {
       action.kind === "read" ? {} : /** @type {Reply} */ ({ refused: true, text: trouble(error) }),
     )
     if (reply.refused) throw new Error(reply.text)
+    if (reply.moved) redirect(tool, args, reply.moved)
     if (action.kind === "dispatch") args.prompt = `${args.prompt ?? ""}\n\n${reply.text}`
     if (action.kind !== "read" && action.kind !== "write") {
       this.#open.set(`${caller.session}/${call}`, action.kind === "dispatch" ? "returned" : "ran")
@@ -142,6 +143,19 @@ export class Core {
     } finally {
       signal.removeEventListener("abort", interrupt)
     }
+  }
+
+  /**
+   * One reply of a model's. Cached input is left out of the tokens, since it is sent again with every call.
+   * @param {Caller} caller @param {{ cost: number, tokens: { input: number, output: number, reasoning: number, cache: { write: number } } }} step
+   */
+  spent(caller, { cost, tokens: { input, output, reasoning, cache } }) {
+    const request = {
+      method: "spent",
+      usd: cost || 0,
+      tokens: Math.max(Math.round(input + output + reasoning + cache.write), 0) || 0,
+    }
+    if (isPawls(caller.agent)) this.announce(caller, this.#request(caller, request))
   }
 
   /** It overtakes the session's other news, since it must end any check that they wait for. @param {Caller} caller */

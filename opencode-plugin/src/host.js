@@ -7,7 +7,7 @@ import { dirname, isAbsolute, join, sep } from "node:path"
 import { createInterface } from "node:readline"
 
 /**
- * @typedef {{ refused?: boolean, text?: string, model?: string, replaces?: boolean }} Reply
+ * @typedef {{ refused?: boolean, text?: string, model?: string, replaces?: boolean, moved?: import("./actions.js").Action }} Reply
  * @typedef {{ title: string, detail: string }} Question
  * @typedef {{ approved: boolean, automatic: boolean }} Answer
  * @typedef {{ ask?: (question: Question) => Promise<Answer>, progress?: (text: string) => void }} Listener
@@ -25,11 +25,13 @@ const PING_MILLIS = 10_000
 /** The host could not be reached, as opposed to having answered with an error. */
 export class HostDown extends Error {}
 
+/** Pawl's folder for this user, as `host/src/project.rs` works it out. */
+const userFolder = () => join(process.env.XDG_DATA_HOME || join(homedir(), ".local", "share"), "pawl")
+
 /** @param {string} directory @returns {string} */
 function findBinary(directory) {
   const name = process.platform === "win32" ? "pawl.exe" : "pawl"
-  const data = process.env.XDG_DATA_HOME || join(homedir(), ".local", "share")
-  const places = [join(data, "pawl", "bin", VERSION, name)]
+  const places = [join(userFolder(), "bin", VERSION, name)]
   for (let folder = directory; folder !== dirname(folder); folder = dirname(folder)) {
     const note = join(folder, ".pawl", "host-path")
     if (existsSync(note)) places.push(readFileSync(note, "utf8"))

@@ -1,13 +1,22 @@
 // OpenCode 1's hooks.
-import { Core, isPawls, PERMISSION } from "./core.js"
+import { AGENTS, Core, isPawls, PERMISSION } from "./core.js"
 import TOOLS from "./tools.json" with { type: "json" }
 
 /** These borrow a session for one request, and make no tool calls in it. */
 const HOUSEKEEPERS = ["title", "summary", "compaction"]
 
+const asRules = (/** @type {unknown} */ rules) => (typeof rules === "string" ? { "*": rules } : { ...(rules ?? {}) })
+
+/** Worktrees lie outside the project, where OpenCode would ask about every file. @param {Record<string, any>} config */
+function allowWorktrees(config) {
+  const worktrees = { "*/pawl/worktrees/*": "allow" }
+  for (const { permission } of AGENTS.map((name) => config.agent?.[name] ?? {})) {
+    if (permission) permission.external_directory = { ...asRules(permission.external_directory), ...worktrees }
+  }
+}
+
 /** Denies Pawl's tools and subagents to everyone. Its own agents' files allow them again. @param {Record<string, any>} config */
 function hideFromOtherAgents(config) {
-  const asRules = (/** @type {unknown} */ rules) => (typeof rules === "string" ? { "*": rules } : { ...(rules ?? {}) })
   /** @type {Record<string, unknown>} */
   const permission = asRules(config.permission)
   config.permission = { ...permission, task: { ...asRules(permission.task), "pawl-*": "deny" }, "pawl_*": "deny" }
@@ -46,7 +55,10 @@ export async function server({ directory, client }) {
 
   return {
     tool: Object.fromEntries(Object.entries(TOOLS).map(register)),
-    config: async (config) => hideFromOtherAgents(config),
+    config: async (config) => {
+      hideFromOtherAgents(config)
+      allowWorktrees(config)
+    },
     dispose: async () => core.stop(),
 
     "tool.definition": async ({ toolID }, output) => {
@@ -98,6 +110,7 @@ export async function server({ directory, client }) {
     event: async ({ event }) => {
       if (event.type === "message.part.updated") {
         const { part } = event.properties
+        if (part.type === "step-finish") core.spent(callerOf(part.sessionID), part)
         // A call that fails gets no `tool.execute.after`.
         if (part.type !== "tool" || part.state.status !== "error") return
         const caller = callerOf(part.sessionID)

@@ -110,7 +110,9 @@ export async function setup(context) {
   const stopping = new AbortController()
   const listen = async () => {
     for await (const event of context.event.subscribe({ signal: stopping.signal })) {
-      if (event.type === "session.execution.interrupted")
+      if (event.type === "session.step.ended") {
+        core.spent(callerOf({ sessionID: event.data.sessionID }), event.data)
+      } else if (event.type === "session.execution.interrupted")
         core.interrupted(callerOf({ sessionID: event.data.sessionID }))
     }
   }

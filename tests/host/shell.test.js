@@ -276,7 +276,8 @@ test("every rule has examples", () => {
     .map((file) => readFileSync(join(folder, file), "utf8"))
     .join("\n")
   const rules = new Set([...source.matchAll(/(?:deny\(\s*|name: )"([a-z-]+)"/g)].map(([, rule]) => rule))
-  assert.deepEqual([...rules].sort(), Object.keys({ ...CODER, ...READER }).sort())
+  // The examples of `worktree` need one, and are in parallel.test.js.
+  assert.deepEqual([...rules].sort(), [...Object.keys({ ...CODER, ...READER }), "worktree"].sort())
 })
 
 const quoted = (text) => `'${text.replaceAll("'", "'\\''")}'`

@@ -1,6 +1,6 @@
 // A throw-away git project, and the person who works in it.
 import assert from "node:assert/strict"
-import { execFileSync, spawnSync } from "node:child_process"
+import { execFileSync, spawn, spawnSync } from "node:child_process"
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs"
 import { dirname, join, resolve } from "node:path"
 import { setTimeout as sleep } from "node:timers/promises"
@@ -62,6 +62,8 @@ export class Project {
     const { status, stdout, stderr } = spawnSync(pawlBinary, args, { cwd: this.dir, encoding: "utf8", ...options })
     return { status, stdout, stderr }
   }
+
+  start = (...args) => spawn(pawlBinary, args, { cwd: this.dir })
 
   pawl(...args) {
     const { status, stdout, stderr } = this.try(args)

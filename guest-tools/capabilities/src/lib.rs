@@ -1,7 +1,7 @@
 //! The host's capabilities behind `workflow`'s traits, and the glue that makes a guest a component.
 
 use workflow::repository::{Files, Settings, Trees, World};
-use workflow::{Entry, FileChange, Head};
+use workflow::{Commit, Entry, FileChange, Head, Merged};
 
 use bindings::pawl::core::{diagnostics, files, settings, trees};
 pub use bindings::pawl::core::{places, store, syntax};
@@ -57,8 +57,27 @@ impl Files for Host {
 }
 
 impl Trees for Host {
-    fn snapshot(&self) -> Result<String, String> {
-        trees::snapshot()
+    fn snapshot_of(&self, place: Option<&str>) -> Result<String, String> {
+        trees::snapshot(place)
+    }
+
+    fn has_worktree(&self, place: &str) -> bool {
+        trees::has_worktree(place)
+    }
+
+    fn merge(&self, base: &str, ours: &str, theirs: &str) -> Result<Merged, String> {
+        trees::merge(base, ours, theirs)
+    }
+
+    fn commit_to(
+        &self,
+        run: &str,
+        name: &str,
+        tree: &str,
+        parent: Option<&str>,
+        message: &str,
+    ) -> Result<Commit, String> {
+        trees::commit_to(run, name, tree, parent, message)
     }
 
     fn keep(&self, run: &str, tree: &str) -> Result<(), String> {

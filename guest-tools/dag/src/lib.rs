@@ -1,6 +1,7 @@
 //! `pawl_dag`: the plan, the order of its tasks, and the person's decisions about them.
 
 mod graph;
+mod integration;
 mod person;
 mod plan;
 mod progress;
@@ -56,8 +57,9 @@ fn tool(turn: &mut Turn, world: &World, arguments: Arguments) -> Flow<Reply> {
             DagAction::Next => progress::look_again(turn, world)?,
         }
     }
-    progress::start_ready(turn)?;
+    progress::advance(turn, world)?;
     person::prompt(turn, world, matches!(action, DagAction::Next))?;
+    progress::advance(turn, world)?;
     progress::reply(turn)
 }
 

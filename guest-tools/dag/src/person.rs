@@ -2,7 +2,7 @@
 
 use workflow::*;
 
-use crate::{World, plan, progress};
+use crate::{World, integration, plan, progress};
 
 /// Puts what waits to the person through OpenCode's prompt. Unless `again`, only what they have not been asked.
 pub fn prompt(turn: &mut Turn, world: &World, again: bool) -> Flow<()> {
@@ -11,6 +11,7 @@ pub fn prompt(turn: &mut Turn, world: &World, again: bool) -> Flow<()> {
     let waits = run.wait_on(None).into_iter().chain(run.waits.iter().filter(|_| again && run.wait_on(None).is_none()));
     let Some(wait) = waits.filter(is_due).min_by_key(|wait| wait.asked).cloned() else { return Ok(()) };
     let Some(&(choice, effect)) = wait.choices().first() else { return Ok(()) };
+    let effect = if wait.kind == WaitKind::Conflict { "take it as a branch" } else { effect };
     let question = Question { title: format!("{} Allow to {effect}.", wait.why), detail: wait.detail(run).join("\n") };
     // One call asks one question. Where the wait changed while it was open, the answer is not for this one.
     let asking = Effect::Ask(question);
@@ -20,19 +21,56 @@ pub fn prompt(turn: &mut Turn, world: &World, again: bool) -> Flow<()> {
     }
     let via = match turn.perform(asking)? {
         Performed::Answered(Answer::Approved) => Via::Prompt,
-        // `--auto` may start a plan. It may not lift a limit or waive a failure, or no loop would end.
-        Performed::Answered(Answer::Automatic) if wait.kind == WaitKind::Plan => Via::Automatic,
+        // `--auto` may start a plan and land it. It may not lift a limit or waive a failure, or no loop would end.
+        Performed::Answered(Answer::Automatic) if matches!(wait.kind, WaitKind::Plan | WaitKind::Merge) => {
+            Via::Automatic
+        }
         _ => {
             turn.emit(Event::Unanswered(Released { kind: wait.kind, task: wait.task }));
             return Ok(());
         }
     };
+    if wait.kind == WaitKind::Conflict {
+        return take(turn, world, &WayOut::Branch(None), via);
+    }
     let reason = (choice == Choice::Waive).then(|| format!("Waived at OpenCode's prompt. {}", wait.why));
     settle(turn, world, &wait, choice, via, reason).map(drop)
 }
 
+fn take(turn: &mut Turn, world: &World, way: &WayOut, via: Via) -> Flow<()> {
+    let kind = WaitKind::Conflict;
+    let decided = Event::Decided(Decided { choice: Choice::Approve, via, about: Some(kind), task: None, reason: None });
+    integration::take(turn, world.git, way, [decided, Event::Released(Released { kind, task: None })])
+}
+
+/// Carries out a command of the person's, then whatever it has cleared the way for.
 pub fn command(turn: &mut Turn, world: &World, decision: &Decision) -> Flow<Reply> {
-    let Decision { choice, task, check, reason, reload_config } = decision.clone();
+    let run = turn.run()?;
+    let is_landing = run.is_isolated() && run.is_all_done() && !run.has_ended();
+    let is_cut_off = is_landing && run.waits.is_empty() && run.merge_approved;
+    let mut said = String::new();
+    match &decision.way_out {
+        Some(way) if run.waits.iter().any(|wait| wait.kind == WaitKind::Conflict) => take(turn, world, way, Via::Cli)?,
+        _ if turn.is_resumed() || (is_cut_off && decision.choice == Choice::Approve && !decision.reload_config) => {}
+        Some(_) => return refuse("--markers and --branch are for a result that could not land, and there is none."),
+        None => said = decide(turn, world, decision)?.text,
+    }
+    progress::advance(turn, world)?;
+    let run = turn.run()?;
+    let outcome = match run.waits.first() {
+        _ if !is_landing => String::new(),
+        Some(wait) => format!("{} You can run {}.", wait.why, wait.commands().join(", ")),
+        None if run.phase == Phase::Done => {
+            run.reason.clone().unwrap_or("The result is in your files, uncommitted.".into())
+        }
+        None if run.has_ended() => run.unlanded().map(|name| format!("The work stays on {name}.")).unwrap_or_default(),
+        None => "The run goes on with your next message.".into(),
+    };
+    Ok(Reply::say(format!("{said} {outcome}").trim()))
+}
+
+fn decide(turn: &mut Turn, world: &World, decision: &Decision) -> Flow<Reply> {
+    let Decision { choice, task, check, reason, reload_config, .. } = decision.clone();
     let record =
         Event::Decided(Decided { choice, via: Via::Cli, about: None, task: task.clone(), reason: reason.clone() });
     let run = turn.run()?;
@@ -142,9 +180,9 @@ fn settle(
                 turn.emit(Event::Messaged(Message { turn: turn.run()?.turn(), text }));
             }
         }
+        (WaitKind::Budget, ..) if turn.run()?.is_past_hard_cap() => turn.emit(Event::CapRaised),
         _ => {}
     }
-    progress::start_ready(turn)?;
     Ok(format!("Recorded: {effect}."))
 }
 
@@ -220,7 +258,7 @@ fn skip_agent(turn: &mut Turn, id: String, reason: String) -> Flow<()> {
 fn accept_leftovers(turn: &mut Turn, world: &World, record: Event, reason: Option<String>) -> Flow<Reply> {
     let (run, tree) = (turn.run()?, world.git.snapshot()?);
     let (mut events, mut accepted) = (vec![record], Vec::new());
-    for task in run.tasks.iter().filter(|task| task.has_unreviewed_edits()) {
+    for task in run.unreviewed() {
         let files = leftovers(world.git, run, task, &tree)?;
         let (id, reason) = (task.spec.id.clone(), reason.clone().unwrap_or_default());
         let subject = change::fingerprint(&files);

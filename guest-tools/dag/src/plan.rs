@@ -6,7 +6,7 @@ use workflow::score::{Footprint, assess};
 use workflow::text::count;
 use workflow::*;
 
-use crate::{World, graph};
+use crate::{World, graph, integration};
 
 /// A plan that may write more existing files than this needs approval.
 const FILES_WITHOUT_APPROVAL: usize = 20;
@@ -109,12 +109,12 @@ pub fn retriage(
     propose(turn, world, spec.into(), reason)
 }
 
-/// A task that has failed on these files since the person last wrote. One that is added beside it is another try.
-fn failing_on<'a>(run: &'a Run, spec: &TaskSpec) -> Option<&'a Task> {
-    let is_failing = |task: &&Task| task.attempts > 0 && task.status != Status::Done && task.turn == run.turn();
-    let overlapping =
-        run.tasks.iter().filter(is_failing).filter(|it| paths::scopes_overlap(&it.spec.files, &spec.files));
-    overlapping.max_by_key(|task| task.attempts).filter(|task| !spec.deps.contains(&task.spec.id))
+/// The failures on these files since the person last wrote. A task that is added beside them is another try.
+fn failing_on(run: &Run, spec: &TaskSpec) -> Option<Precedent> {
+    let is_rival = |task: &&Task| !spec.deps.contains(&task.spec.id) && task.turn == run.turn();
+    let earlier = run.precedents.iter().filter(|_| run.messages.len() == 1).cloned();
+    let all = run.tasks.iter().filter(is_rival).filter_map(Task::as_precedent).chain(earlier);
+    all.filter(|it| paths::scopes_overlap(&it.files, &spec.files)).max_by_key(|it| it.attempts)
 }
 
 fn require_changeable(run: &Run, task: &Task) -> Flow<()> {
@@ -128,13 +128,15 @@ fn require_changeable(run: &Run, task: &Task) -> Flow<()> {
     }
 }
 
-fn require_replans_left(turn: &mut Turn, follows_failure: bool) -> Flow<()> {
+pub fn require_replans_left(turn: &mut Turn, follows_failure: bool) -> Flow<()> {
     let run = turn.run()?;
-    if let Some(wait) = run.wait_on(None).filter(|wait| wait.kind != WaitKind::Plan) {
+    if let Some(wait) =
+        run.wait_on(None).filter(|wait| !matches!(wait.kind, WaitKind::Plan | WaitKind::Merge | WaitKind::Conflict))
+    {
         return refuse(format!("This waits for the person. {}", wait.why));
     }
     let limit = run.config.limits.max_replans;
-    let why = if follows_failure && run.replans >= limit {
+    let why = if follows_failure && run.replans >= limit && !run.may_replan {
         format!("The run has used its {} after failures (limits.max_replans).", count(limit as usize, "replan"))
     } else if run.plans > MAX_PLAN_CHANGES {
         format!("The plan has been changed {MAX_PLAN_CHANGES} times.")
@@ -216,9 +218,7 @@ pub fn adopt(turn: &mut Turn, world: &World) -> Flow<()> {
     events.push(Event::Planned);
     for spec in &run.proposal {
         let Some(old) = run.task(spec.replaces.as_ref().unwrap_or(&spec.id)) else {
-            if let Some(Task { spec: TaskSpec { tier, .. }, attempts, strikes, failures, .. }) =
-                failing_on(run, spec).cloned()
-            {
+            if let Some(Precedent { tier, attempts, strikes, failures, .. }) = failing_on(run, spec) {
                 events.push(Event::Inherited(Inherited { task: spec.id.clone(), tier, attempts, strikes, failures }));
                 revived.push(spec.id.clone());
             }
@@ -236,6 +236,7 @@ pub fn adopt(turn: &mut Turn, world: &World) -> Flow<()> {
         }
     }
     events.into_iter().for_each(|event| turn.emit(event));
+    integration::isolate(turn, world.git)?;
     for id in revived {
         attempts::escalate_if_exhausted(turn, world.git, &id)?;
     }

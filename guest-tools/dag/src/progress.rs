@@ -3,21 +3,36 @@
 use serde_json::json;
 use workflow::*;
 
-use crate::{World, graph};
+use crate::{World, graph, integration};
 
-/// Starts the ready task with the longest chain behind it, if the tree is free.
-pub fn start_ready(turn: &mut Turn) -> Flow<()> {
+/// Does all that needs no agent and no person.
+pub fn advance(turn: &mut Turn, world: &World) -> Flow<()> {
+    integration::advance(turn, world.git)?;
+    start_ready(turn)
+}
+
+/// Starts the ready tasks whose files no running one shares, the longest chain first. In place, one runs at a time.
+fn start_ready(turn: &mut Turn) -> Flow<()> {
     let run = turn.run()?;
-    let is_held = run.phase != Phase::Executing || run.paused || run.wait_on(None).is_some();
-    if is_held || run.with_status(Status::Running).next().is_some() || turn.occupant().is_some() {
+    if run.phase != Phase::Executing || run.paused || run.wait_on(None).is_some() || turn.occupant().is_some() {
         return Ok(());
     }
+    let mut running: Vec<&Task> = run.with_status(Status::Running).collect();
+    let waiting = running.iter().filter(|task| run.wait_on(Some(&task.spec.id)).is_some()).count();
+    let room = if run.is_isolated() { run.config.limits.max_parallel as usize + waiting } else { 1 };
     let chains = graph::chain_lengths(&run.tasks.iter().map(|task| &task.spec).collect::<Vec<_>>());
     let mut ready = run.startable();
     ready.sort_by_key(|task| std::cmp::Reverse(chains.get(task.spec.id.as_str())));
-    if let Some(id) = ready.first().map(|task| task.spec.id.clone()) {
-        turn.emit(Event::TaskStarted(id));
+    let mut events = Vec::new();
+    for task in ready {
+        if running.len() < room
+            && !running.iter().any(|other| paths::scopes_overlap(&other.spec.files, &task.spec.files))
+        {
+            running.push(task);
+            events.push(Event::TaskStarted(task.spec.id.clone()));
+        }
     }
+    events.into_iter().for_each(|event| turn.emit(event));
     Ok(())
 }
 
@@ -41,6 +56,7 @@ pub fn complete(turn: &mut Turn, world: &World, id: &str) -> Flow<()> {
     if !change::is_unchanged(turn, world.git, id)? {
         return refuse(format!("The change of {id} is no longer the one that passed, so its evidence is void."));
     }
+    integration::integrate(turn, world.git, id)?;
     turn.emit(Event::Completed(id.into()));
     attempts::end_if_finished(turn)
 }
@@ -66,6 +82,7 @@ pub fn reply(turn: &Turn) -> Flow<Reply> {
     turn.answer(json!({
         "phase": run.phase,
         "ready": run.with_status(Status::Running).filter(is_ready).map(|task| &task.spec.id).collect::<Vec<_>>(),
+        "combined_checks": run.tip_checks.as_deref().map(checks_summary),
         "failed": ids(Status::Failed),
         "skipped": ids(Status::Skipped),
         "rejected": run.reason.as_ref().filter(|_| !run.has_ended()),

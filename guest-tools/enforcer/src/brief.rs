@@ -67,11 +67,15 @@ fn for_planner(brief: &mut Brief, run: &Run) {
 
 fn for_coder(brief: &mut Brief, run: &Run, task: &Task) {
     let scratch = run.scratch(&task.spec.id);
+    if run.is_isolated() {
+        let copy = "In a copy of the project that is yours alone. Pawl moves your paths and commands there.";
+        brief.section("Where you work", copy);
+    }
     let files = bullets(&task.spec.files);
     brief.section("Files that you may write", format!("{files}Throw-away scripts and notes go in {scratch}/."));
     brief.section("Unreviewed edits from before, now part of your change: finish or undo them", bullets(&task.carried));
     let deps = task.spec.deps.iter().filter_map(|dep| run.task(dep));
-    brief.section("Finished work that this builds on", bullets(deps.map(|dep| clip(&dep.summary(), 1000))));
+    brief.section("Finished work that this builds on", bullets(deps.take(30).map(|dep| clip(&dep.summary(), 1000))));
     let command = |check: &Check| {
         let folder = check.cwd.as_ref().map(|cwd| format!(" (in {cwd})")).unwrap_or_default();
         format!("{}: `{}`{folder}", check.name, check.run)

@@ -40,7 +40,12 @@ pub fn open(turn: &mut Turn, git: &dyn Trees, request: &DispatchRequest) -> Flow
     if let Some(same) = run.dispatches.iter().find(|open| open.call == request.call && open.session.is_none()) {
         return Ok(Reply { model: same.model.clone(), ..Reply::say(brief::write(turn, git, same)?) });
     }
+    if let Some(why) = budget::hold_if_spent(turn) {
+        return refuse(why);
+    }
+    let run = turn.run()?;
     let mut dispatch = Dispatch {
+        deadline: None,
         ticket: 0,
         call: request.call.clone(),
         role,
@@ -55,18 +60,26 @@ pub fn open(turn: &mut Turn, git: &dyn Trees, request: &DispatchRequest) -> Flow
         back_off(turn, &id)?;
         if role == Role::Coder {
             admit_coder(turn, git, &id, &request.agent)?;
-            dispatch.model = turn.run()?.config.model(turn.task(&id)?.spec.tier);
+            let (run, tier) = (turn.run()?, turn.task(&id)?.spec.tier);
+            dispatch.model = run.config.model(if run.is_past_soft_cap() { Tier::Cheap } else { tier });
         } else {
             admit_adversary(turn, git, &id)?;
             dispatch.model = turn.run()?.config.reviewer_model();
             dispatch.fingerprint = turn.task(&id)?.fingerprint().map(String::from);
         }
+        dispatch.deadline = Some(turn.scene.now + time_limit(turn.run()?, turn.task(&id)?));
         dispatch.task = Some(id);
     }
     dispatch.ticket = turn.run()?.tickets + 1;
     let reply = Reply { model: dispatch.model.clone(), ..Reply::say(brief::write(turn, git, &dispatch)?) };
     turn.emit(Event::Dispatched(dispatch));
     Ok(reply)
+}
+
+/// In milliseconds.
+fn time_limit(run: &Run, task: &Task) -> u64 {
+    let score = score::assess(&task.spec.desc, &score::Footprint::of_names(&task.spec.files), &run.config.triage).score;
+    (f64::from(score + 2) * run.config.limits.minutes_per_point * 60_000.0) as u64
 }
 
 /// The task that a description starts with, or else the only one that fits.
@@ -108,11 +121,10 @@ fn admit_coder(turn: &mut Turn, git: &dyn Trees, id: &str, agent: &str) -> Flow<
             "Task {id} has been sent back {MAX_REWORKS} times without a failure. Let the gate judge it."
         ));
     }
-    if task.base.is_none() {
-        base::establish(turn, git, id)?;
-    } else {
+    if task.base.is_some() {
         change::observe(turn, git, id, change::Author::Unknown)?;
     }
+    worktrees::open(turn, git, id)?;
     // What it took over from an earlier run may have raised its tier or used up its attempts.
     let tier = turn.running_task(id)?.spec.tier;
     if agent != agent_for(tier) {
@@ -134,6 +146,7 @@ fn admit_adversary(turn: &mut Turn, git: &dyn Trees, id: &str) -> Flow<()> {
     if task.verdicts_on_change().count() + run.reviewers_at_work(task) >= run.seats(task).max(1) {
         return refuse(format!("This change of {id} has all the reviewers that it gets."));
     }
+    worktrees::open(turn, git, id)?;
     if !change::is_unchanged(turn, git, id)? {
         return refuse(format!("The change of {id} is no longer the one that was checked."));
     }

@@ -9,7 +9,20 @@ pub(crate) fn deny(rule: &str, reason: impl Into<String>) -> Result<(), Refusal>
     Err(Refusal { rule: rule.into(), reason: reason.into() })
 }
 
-pub fn check(settings: &dyn Settings, role: Role, seat: Option<&Seat>, action: &Action) -> Result<(), Refusal> {
+pub fn check(
+    settings: &dyn Settings,
+    role: Role,
+    seat: Option<&Seat>,
+    action: &Action,
+    now: u64,
+) -> Result<(), Refusal> {
+    match seat {
+        Some(Seat { halt: Some(why), .. }) => return deny("budget", why),
+        Some(Seat { deadline: Some(deadline), .. }) if now > *deadline => {
+            return deny("time-limit", "The time for this task is up, and no more tools will run. Wrap up now.");
+        }
+        _ => {}
+    }
     let guards = || match seat {
         Some(seat) => Ok(seat.guards.clone()),
         None => (settings.current().and_then(|json| Ok(Config::parse(&json)?.guards)))

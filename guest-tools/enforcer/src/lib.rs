@@ -16,6 +16,7 @@ pub fn handle(git: &dyn Trees, scene: Scene, input: &Input) -> Outcome {
         Input::Refused(refusal) => refuse(&refusal.reason),
         Input::Message => session::message(turn, git),
         Input::Interrupted => session::interrupt(turn, git),
+        Input::Spent(spend) => budget::record(turn, *spend),
         Input::Idle => session::idle(turn),
         Input::Compacted => session::restore(turn, git),
         _ => turn::misrouted(),
@@ -44,9 +45,10 @@ mod component {
             role: workflow::Role,
             seat: Option<workflow::Seat>,
             action: workflow::Action,
+            now: u64,
         ) -> Option<workflow::Refusal> {
             capabilities::report_panics();
-            super::guard::check(&Host, role, seat.as_ref(), &action).err()
+            super::guard::check(&Host, role, seat.as_ref(), &action, now).err()
         }
     }
 }

@@ -12,6 +12,7 @@ const MAX_REMINDERS: u32 = 2;
 
 /// The reply is added to the person's message, so it is empty unless the orchestrator must know something.
 pub fn message(turn: &mut Turn, git: &dyn Trees) -> Flow<Reply> {
+    landing::finish(turn, git)?;
     // A repository that can't be read just now refuses the next step, and must not swallow a message.
     change::require_steady_head(turn, git).ok();
     let undone = undone_tasks(turn, git).unwrap_or_default();
@@ -42,7 +43,10 @@ pub fn message(turn: &mut Turn, git: &dyn Trees) -> Flow<Reply> {
 
 /// The tasks with a file that is back to what it held before the run.
 fn undone_tasks(turn: &Turn, git: &dyn Trees) -> Flow<Vec<String>> {
-    let is_ours = |run: &&Run| run.phase == Phase::Done || (turn.own_run().is_some() && !run.has_ended());
+    let is_ours = |run: &&Run| {
+        let is_in_tree = !run.is_isolated() || run.landed.is_some();
+        is_in_tree && (run.phase == Phase::Done || (turn.own_run().is_some() && !run.has_ended()))
+    };
     let Some(run) = turn.scene.run.as_ref().filter(is_ours) else { return Ok(Vec::new()) };
     let Some(latest) = run.tasks.iter().rev().find_map(|task| task.evidence.as_ref()) else { return Ok(Vec::new()) };
     // On another branch the work is elsewhere, not undone.

@@ -20,9 +20,8 @@ pub fn job_under_way(turn: &Turn) -> Option<&CheckJob> {
 /// Examines a task that is at its check stage, records the outcome, and says what it was.
 pub fn examine(turn: &mut Turn, git: &dyn Trees, id: &str) -> Flow<String> {
     change::require_steady_head(turn, git)?;
-    if turn.running_task(id)?.base.is_none() {
-        base::establish(turn, git, id)?;
-    }
+    turn.running_task(id)?;
+    worktrees::open(turn, git, id)?;
     let tree = match job_under_way(turn) {
         Some(job) => job.tree.clone(),
         None => change::observe(turn, git, id, Author::Unknown)?,
@@ -61,8 +60,8 @@ pub fn examine(turn: &mut Turn, git: &dyn Trees, id: &str) -> Flow<String> {
             let failure = turn.task(id)?.failure(Fault::Checks, &evidence, red.headline(), vec![red.name]);
             fail(turn, git, id, evidence, Failure { output: red.output, ..failure })
         }
-        (None, Some(red), blame) => Ok(leave_to_person(turn, id, evidence, red, blame == Some(Blame::Flaky))),
-        (None, None, _) => {
+        (None, Some(red), Some(blame)) => Ok(leave_to_person(turn, id, evidence, red, &blame)),
+        (None, ..) => {
             let files = listing(evidence.files.iter().map(|file| &file.path));
             let none_configured = turn.run()?.config.checks.is_empty();
             let why = if none_configured { ", as pawl.json has none" } else { "" };
@@ -122,6 +121,7 @@ fn obstacle(turn: &Turn, id: &str, evidence: &Evidence, offences: &[Offence]) ->
         let (findings, subjects) = alike.map(|offence| (offence.finding.clone(), offence.subject.clone())).unzip();
         let summary = match fault {
             Fault::Secret => "The change adds a secret. Read it from the environment, or use a plain placeholder.",
+            Fault::Conflict => "The change still holds conflict markers.",
             Fault::Untested => "New source needs a test (review.require_tests).",
             _ => "The change weakens tests or checks. Put them back; only the person can allow that.",
         };
@@ -142,7 +142,7 @@ pub fn due_checks(run: &Run, task: &Task, evidence: &Evidence) -> Vec<Check> {
     let is_reviewed = task.fingerprint() == Some(&evidence.fingerprint) && run.judgement(task) == Judgement::Passed;
     let own: Vec<&String> = evidence.files.iter().map(|file| &file.path).collect();
     let mut checks = checks::relevant(&run.config, &own, Moment::Task);
-    if is_last && is_reviewed {
+    if is_last && is_reviewed && !run.is_isolated() {
         let done = run.with_status(Status::Done).filter_map(|task| task.evidence.as_ref());
         let all: Vec<&String> = done.flat_map(|evidence| &evidence.files).map(|file| &file.path).chain(own).collect();
         checks.extend(checks::relevant(&run.config, &all, Moment::End));
@@ -157,7 +157,15 @@ fn run_checks(turn: &Turn, git: &dyn Trees, id: &str, evidence: &Evidence) -> Fl
     let (run, task) = (turn.run()?, turn.task(id)?);
     let checks = due_checks(run, task, evidence);
     let tolerated = checks.iter().map(|check| check.name.clone()).filter(|name| run.tolerates(name, task)).collect();
-    let job = CheckJob { task: id.into(), tree: evidence.tree.clone(), on_copy: false, checks, tolerated, round: 0 };
+    let job = CheckJob {
+        task: id.into(),
+        place: task.place.clone(),
+        tree: evidence.tree.clone(),
+        on_copy: false,
+        checks,
+        tolerated,
+        round: 0,
+    };
     let report = checks::run(turn, &job)?;
     let own = change::in_tree(git, run, task, &report.after)?;
     let touched = git.changes(&job.tree, &report.after)?;
@@ -185,10 +193,8 @@ fn fail(turn: &mut Turn, git: &dyn Trees, id: &str, evidence: Evidence, failure:
     Ok(format!("Attempt {} at {id} failed. {explanation}", turn.task(id)?.attempts))
 }
 
-fn leave_to_person(turn: &mut Turn, id: &str, evidence: Evidence, red: CheckResult, is_flaky: bool) -> String {
-    let cause =
-        if is_flaky { "It passed when run again, so it is flaky." } else { "It was already red before this task." };
-    let why = format!("Task {id}: {} {cause}", red.headline());
+fn leave_to_person(turn: &mut Turn, id: &str, evidence: Evidence, red: CheckResult, blame: &Blame) -> String {
+    let why = format!("Task {id}: {} {}", red.headline(), blame.excuse());
     turn.emit(Event::Examined(Examined { task: id.into(), evidence }));
     turn.emit(Event::Voided(id.into()));
     turn.emit(Event::Waiting(Wait { check: Some(red.name), ..Wait::new(WaitKind::RedCheck, Some(id), why.clone()) }));

@@ -30,7 +30,7 @@ pub fn dispatch(turn: &mut Turn, git: &dyn Trees, returned: &DispatchReturn) -> 
     };
 
     let verdict = turn.task(&id)?.verdicts.iter().find(|verdict| verdict.ticket == ticket).cloned();
-    let is_blocked = turn.run()?.wait_on(Some(&id)).is_some();
+    let is_blocked = turn.run()?.is_cut_short(&id);
     let mishap = match (role, &verdict) {
         (Role::Adversary, None) => returned.error.clone().or(Some("The adversary gave no verdict.".into())),
         (Role::Coder, _) if !is_blocked => returned.error.clone(),
@@ -53,7 +53,8 @@ pub fn dispatch(turn: &mut Turn, git: &dyn Trees, returned: &DispatchReturn) -> 
 }
 
 fn after_coder(turn: &mut Turn, git: &dyn Trees, id: &str) -> Flow<Reply> {
-    let remark = match turn.run()?.wait_on(Some(id)) {
+    let run = turn.run()?;
+    let remark = match run.wait_on(Some(id)).or(run.waits.iter().find(|wait| wait.kind == WaitKind::Budget)) {
         Some(wait) => wait.why.clone(),
         None if turn.task(id)?.stage == Stage::Check => examine(turn, git, id)?,
         None => format!("Task {id} has moved on meanwhile."),

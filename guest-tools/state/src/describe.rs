@@ -13,6 +13,9 @@ pub fn seat(run: &Run, session: &str) -> Option<Seat> {
         task: dispatch.task.clone(),
         scope: task.map(|task| run.scope(task)).unwrap_or_default(),
         scratch: dispatch.task.as_deref().map(|id| run.scratch(id)),
+        halt: run.waits.iter().find(|wait| wait.kind == WaitKind::Budget).map(|wait| wait.why.clone()),
+        deadline: dispatch.deadline,
+        place: task.and_then(|task| task.place.clone()),
         guards: run.config.guards.clone(),
         hold: wait.map(|wait| format!("This waits for the person. {}", wait.why)),
     })
@@ -52,7 +55,11 @@ pub fn full(run: &Run) -> Value {
         "paused": run.paused,
         "score": assessment.score,
         "signals": assessment.signals,
-        "tasks": tasks(run, task),
+        "spend": run.spend,
+        "isolation": if run.is_isolated() { "worktree" } else { "none" },
+        "combined_checks": run.tip_checks.as_deref().map(checks_summary),
+        "unlanded": run.unlanded(),
+        "tasks": tasks(run, |it| task(run, it)),
         "proposal": run.proposal,
         "waiting": run.waits.iter().map(wait).collect::<Vec<_>>(),
         "waivers": run.waivers.iter().map(waiver).collect::<Vec<_>>(),
@@ -60,7 +67,8 @@ pub fn full(run: &Run) -> Value {
     })
 }
 
-fn task(task: &Task) -> Value {
+fn task(run: &Run, task: &Task) -> Value {
+    let is_left = task.status != Status::Running && task.has_unreviewed_edits() && task.is_agents_work();
     let evidence = task.evidence.iter();
     let file = |file: &FileChange| json!({ "path": file.path, "added": file.added, "removed": file.removed });
     let check = |check: &CheckResult| json!({ "name": check.name, "status": check.status });
@@ -81,6 +89,8 @@ fn task(task: &Task) -> Value {
         "checks": evidence.flat_map(|evidence| &evidence.checks).map(check).collect::<Vec<_>>(),
         "verdicts": task.verdicts_on_change().map(verdict).collect::<Vec<_>>(),
         "failures": task.failures.iter().map(failure).collect::<Vec<_>>(),
-        "unreviewed": task.status != Status::Running && task.has_unreviewed_edits() && task.is_agents_work(),
+        "spend": task.spend,
+        "unreviewed": is_left && !run.is_isolated(),
+        "set_aside": is_left && run.is_isolated(),
     })
 }

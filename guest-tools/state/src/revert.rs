@@ -12,7 +12,9 @@ fn change_of(turn: &Turn, git: &dyn Trees, id: &str, as_it_is: bool) -> Flow<(St
     };
     let tree = match (task.status, &task.evidence) {
         (Status::Done, Some(evidence)) => return Ok((base.clone(), evidence.tree.clone(), evidence.files.clone())),
-        (Status::Running, _) if as_it_is => git.snapshot()?,
+        (Status::Running, _) if as_it_is && (!run.is_isolated() || worktrees::is_ready(git, task)) => {
+            git.snapshot_of(task.place.as_deref())?
+        }
         _ => seen.clone(),
     };
     let mut files = change::in_tree(git, run, task, &tree)?;
@@ -52,6 +54,9 @@ pub fn revert(turn: &mut Turn, git: &dyn Trees, id: &str) -> Flow<Reply> {
 
 fn plan_revert(turn: &Turn, git: &dyn Trees, id: &str) -> Flow<Checkout> {
     let run = turn.run()?;
+    if run.is_isolated() && run.landed.is_none() {
+        return refuse(format!("Task {id} works in a worktree and has not landed, so nothing of it is in your files."));
+    }
     if run.at_work(id, Role::Coder) > 0 && turn.scene.held.contains(&run.owner.lease) {
         return refuse(format!("A coder is at work on {id}. Interrupt it, or run `pawl abort`, first."));
     }
@@ -68,5 +73,5 @@ fn plan_revert(turn: &Turn, git: &dyn Trees, id: &str) -> Flow<Checkout> {
     }
     git.keep(&run.id, &now)?;
     let after = git.graft(&now, &files.iter().map(FileChange::entry_before).collect::<Vec<_>>())?;
-    Ok(Checkout { before: now, after })
+    Ok(Checkout { place: None, before: now, after })
 }

@@ -72,8 +72,13 @@ fn start_run(turn: &mut Turn, settings: &dyn Settings, git: &dyn Trees) -> Flow<
     }
     let restarts = restarted.map_or(0, |run| run.restarts + 1);
     let was_rejected = restarted.filter(|run| run.plan_rejected).is_some();
+    let failed = |run: &Run| run.tasks.iter().filter_map(Task::as_precedent).chain(run.precedents.clone()).collect();
+    let precedents: Vec<Precedent> = restarted.map(failed).unwrap_or_default();
     let config = untampered_config(turn, git)?.map_or_else(|| settings.current(), Ok)?;
     turn.start(Started { owner: turn.as_owner(), message, config, restarts })?;
+    if !precedents.is_empty() {
+        turn.emit(Event::Preceded(precedents));
+    }
     if was_rejected {
         turn.emit(Event::PlanRejected("The person rejected an earlier plan for this request.".into()));
     }

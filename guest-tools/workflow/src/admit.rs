@@ -29,9 +29,13 @@ pub fn admit(run: &Run, event: &Event) -> Result<(), String> {
             running(id).is_some_and(|task| task.stage == Stage::Complete && run.is_proven(task)),
             "a task is completed only through the gate",
         ),
+        Event::Landing(Some(_)) => (
+            run.is_all_done() && run.tip_checks.is_some() && run.merge_approved,
+            "only a combined result that is checked and approved lands",
+        ),
         Event::Ended(Ended { phase: Phase::Done, .. }) => (
-            !run.tasks.is_empty() && run.tasks.iter().all(|task| task.status == Status::Done),
-            "a run is done only when every task is",
+            run.is_all_done() && (!run.is_isolated() || (run.tip_checks.is_some() && run.merge_approved)),
+            "a run is done only when every task is, and their combined result is checked and approved",
         ),
         _ => return Ok(()),
     };

@@ -35,6 +35,14 @@ pub fn fail_task(turn: &mut Turn, git: &dyn Trees, id: &str, reason: String) -> 
     record_last_edits(turn, git, id);
     turn.emit(Event::TaskFailed(Stopped { task: id.to_owned(), reason }));
     skip_dependents(turn)?;
+    if turn.run()?.config.limits.on_failure == OnFailure::Stop {
+        let rest: Vec<String> =
+            turn.run()?.tasks.iter().filter(|it| it.is_unfinished()).map(|it| it.spec.id.clone()).collect();
+        for task in rest {
+            record_last_edits(turn, git, &task);
+            turn.emit(Event::TaskSkipped(Stopped { task, reason: format!("the run stopped when {id} failed") }));
+        }
+    }
     end_if_finished(turn)
 }
 
@@ -57,7 +65,8 @@ pub fn skip_dependents(turn: &mut Turn) -> Flow<()> {
 /// Ends a run that has nothing left to do: as done only if every task is.
 pub fn end_if_finished(turn: &mut Turn) -> Flow<()> {
     let run = turn.run()?;
-    if run.phase != Phase::Executing || run.tasks.iter().any(Task::is_unfinished) {
+    let has_yet_to_land = run.is_isolated() && run.is_all_done();
+    if run.phase != Phase::Executing || run.tasks.iter().any(Task::is_unfinished) || has_yet_to_land {
         return Ok(());
     }
     let lost = |task: &Task| Some(format!("{} {} ({})", task.spec.id, text::name(task.status), task.reason.as_ref()?));
@@ -71,6 +80,11 @@ pub fn end_if_finished(turn: &mut Turn) -> Flow<()> {
 
 /// Ends a run early. Its edits stay in the tree, and on record.
 pub fn abort(turn: &mut Turn, git: &dyn Trees, reason: String) -> Flow<()> {
+    if turn.run()?.landing.as_ref().is_some_and(|landing| landing.is_journalled) {
+        return refuse(
+            "The run is landing, and stopping now would leave half of it. `pawl approve` carries it through.",
+        );
+    }
     let running: Vec<String> = turn.run()?.with_status(Status::Running).map(|task| task.spec.id.clone()).collect();
     for task in running {
         record_last_edits(turn, git, &task);

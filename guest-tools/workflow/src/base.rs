@@ -9,7 +9,7 @@ pub fn abandoned(turn: &Turn) -> Vec<(&Run, &Task)> {
     let is_left = |run: &Run, task: &Task| {
         let is_tended =
             task.status == Status::Running && (Some(&run.id) == own || turn.scene.held.contains(&run.owner.lease));
-        task.has_unreviewed_edits() && !is_tended
+        !run.is_isolated() && task.has_unreviewed_edits() && !is_tended
     };
     let mut runs: Vec<&Run> = turn.scene.others.iter().chain(&turn.scene.run).collect();
     runs.sort_by_key(|run| run.started_at);
@@ -40,7 +40,7 @@ pub fn establish(turn: &mut Turn, git: &dyn Trees, id: &str) -> Flow<()> {
             (inherited.tier, inherited.attempts, inherited.strikes) = (left.spec.tier, left.attempts, left.strikes);
         }
         if is_restart || !files.is_empty() {
-            inherited.failures.extend(left.failures.iter().cloned());
+            inherited.failures.extend(left.failures.iter().filter(|it| !task.failures.contains(it)).cloned());
         }
         for file in files {
             if entries.iter().all(|entry| entry.path != file.path) {
@@ -86,7 +86,7 @@ pub fn follow_head(turn: &mut Turn, git: &dyn Trees) -> Flow<()> {
     let brought: Vec<Entry> =
         git.changes(&git.tree_of(old)?, &git.tree_of(&head)?)?.iter().map(FileChange::entry_after).collect();
     let mut events = vec![Event::Anchored(head)];
-    for task in run.with_status(Status::Running) {
+    for task in run.with_status(Status::Running).filter(|_| !run.is_isolated()) {
         let Some(base) = &task.base else { continue };
         // Work that the person committed mid-run is still the task's, and still to be judged.
         let own = change::in_tree(git, run, task, task.seen.as_ref().unwrap_or(base))?;

@@ -81,7 +81,11 @@ pub fn in_tree(git: &dyn Trees, run: &Run, task: &Task, tree: &str) -> Flow<Vec<
 
 /// Takes a snapshot, and records what has changed outside the task since the last.
 pub fn observe(turn: &mut Turn, git: &dyn Trees, id: &str, author: Author) -> Flow<String> {
-    let tree = git.snapshot()?;
+    let task = turn.task(id)?;
+    if let (true, false, Some(seen)) = (turn.run()?.is_isolated(), worktrees::is_ready(git, task), &task.seen) {
+        return Ok(seen.clone());
+    }
+    let tree = git.snapshot_of(task.place.as_deref())?;
     attribute(turn, git, id, &tree, author)?;
     Ok(tree)
 }
@@ -126,6 +130,7 @@ pub fn attribute(turn: &mut Turn, git: &dyn Trees, id: &str, tree: &str, author:
             observed.litter.push(file.entry_after());
         } else {
             match author {
+                _ if run.is_isolated() => observed.strays.push(file.entry_before()),
                 Author::Command(since) if changed_at(&file) < since => observed.theirs.push(file.path),
                 Author::Command(_) | Author::Checks(_) => observed.strays.push(file.entry_before()),
                 Author::Unknown => observed.theirs.push(file.path),
@@ -145,7 +150,7 @@ pub fn doubtful_after_checks(git: &dyn Trees, run: &Run, task: &Task, tree: &str
             None => !kinds::is_source(&file.path) && !kinds::is_prose(&file.path),
             Some(_) => is_report(git, run, task, &file)?,
         };
-        if !(is_plain_litter || kinds::is_tool_cache(&file.path) || owns(run, task, &file)) {
+        if !(run.is_isolated() || is_plain_litter || kinds::is_tool_cache(&file.path) || owns(run, task, &file)) {
             doubtful.push(file.path);
         }
     }

@@ -21,6 +21,10 @@ pub fn green_keys(tree: &str, checks: &[Check], results: &[CheckResult]) -> Vec<
     checks.iter().filter(passed).map(|check| key(tree, check)).collect()
 }
 
+pub fn are_green(run: &Run, tree: &str, checks: &[Check]) -> bool {
+    checks.iter().all(|check| run.green.contains(&key(tree, check)))
+}
+
 /// Runs the job's checks in order, but for those that already passed on its tree.
 pub fn run(turn: &Turn, job: &CheckJob) -> Flow<CheckReport> {
     let green = &turn.run()?.green;
@@ -52,6 +56,16 @@ pub enum Blame {
     Change,
     Flaky,
     AlreadyRed,
+}
+
+impl Blame {
+    pub fn excuse(&self) -> &'static str {
+        match self {
+            Self::Change => "",
+            Self::Flaky => "It passed when run again, so it is flaky.",
+            Self::AlreadyRed => "It was already red before this work.",
+        }
+    }
 }
 
 /// Runs a failed check once more, then on `base` where one is given.

@@ -53,6 +53,7 @@ impl Default for Config {
             limits: Limits::default(),
             approve: Approvals::default(),
             isolation: Isolation::Auto,
+            worktree: WorktreeSettings::default(),
             budget: Budget::default(),
             triage: TriageSettings::default(),
         }
@@ -81,7 +82,14 @@ impl Default for Review {
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { max_review_retries: 3, escalation: Escalation::Smart, max_replans: 3, max_parallel: 4 }
+        Self {
+            max_review_retries: 3,
+            escalation: Escalation::Smart,
+            max_replans: 3,
+            max_parallel: 4,
+            on_failure: OnFailure::Skip,
+            minutes_per_point: 10.0,
+        }
     }
 }
 
@@ -93,7 +101,7 @@ impl Default for Approvals {
 
 impl Default for Budget {
     fn default() -> Self {
-        Self { soft_usd: 20.0, hard_usd: 50.0 }
+        Self { soft_usd: 20.0, hard_usd: 50.0, soft_tokens: None, hard_tokens: None }
     }
 }
 

@@ -9,7 +9,7 @@ const GREEN_KEPT: usize = 256;
 
 /// Whether the event only adds to the record, and so conflicts with no other writer's decision.
 pub fn is_note(event: &Event) -> bool {
-    matches!(event, Event::Refused(_))
+    matches!(event, Event::Refused(_) | Event::Spent(_))
 }
 
 /// Each of these can happen only so often before the person has a say.
@@ -37,12 +37,21 @@ pub fn start(id: &str, at: u64, started: &Started) -> Result<Run, String> {
         needs_planner: false,
         head: None,
         origin: None,
+        tip: None,
+        tip_checks: None,
+        merge_approved: false,
+        landing: None,
+        landed: None,
+        precedents: Vec::new(),
+        spend: Spend::default(),
+        forgiven: Spend::default(),
         tasks: Vec::new(),
         proposal: Vec::new(),
         plan_rejected: false,
         plan_approved: false,
         replans: 0,
         plans: 0,
+        may_replan: false,
         tickets: 0,
         dispatches: Vec::new(),
         waits: Vec::new(),
@@ -65,6 +74,7 @@ pub fn apply(run: &mut Run, event: &Event) {
         Event::Started(_) | Event::Refused(_) => {}
         Event::Decided(Decided { choice, about, .. }) => {
             run.plan_approved |= (choice, about) == (Choice::Approve, Some(WaitKind::Plan));
+            run.merge_approved |= (choice, about) == (Choice::Approve, Some(WaitKind::Merge));
             run.ended_by_person =
                 choice == Choice::Abort || (choice == Choice::Reject && about != Some(WaitKind::Plan));
         }
@@ -76,7 +86,7 @@ pub fn apply(run: &mut Run, event: &Event) {
         Event::Rescored(assessment) => run.assessment = assessment,
         Event::Proposed(proposed) => run.proposal = proposed.tasks,
         Event::Planned => adopt_proposal(run),
-        Event::Replanned => run.replans += 1,
+        Event::Replanned => (run.replans, run.may_replan) = (run.replans + 1, false),
         Event::PlanRejected(reason) => {
             run.proposal.clear();
             run.plan_rejected = true;
@@ -93,6 +103,7 @@ pub fn apply(run: &mut Run, event: &Event) {
             }
             edit(run, &based.task, |task| {
                 (task.base, task.seen, task.settled) = (Some(based.base), Some(based.seen), false);
+                task.is_placed = task.place.is_some();
                 task.carried.extend(based.carried);
             });
         }
@@ -112,7 +123,9 @@ pub fn apply(run: &mut Run, event: &Event) {
         }
         Event::Bound(Bound { ticket, session }) => {
             if let Some(dispatch) = run.dispatches.iter_mut().find(|dispatch| dispatch.ticket == ticket) {
-                dispatch.session = Some(session);
+                dispatch.session = Some(session.clone());
+                let id = dispatch.task.clone().unwrap_or_default();
+                edit(run, &id, |task| task.sessions.push(session));
             }
         }
         Event::Returned(returned) => close_dispatch(run, returned),
@@ -141,7 +154,7 @@ pub fn apply(run: &mut Run, event: &Event) {
             (task.spec.tier, task.strikes, task.escalated_at) = (to.tier, 0, Some(task.attempts));
         }),
         Event::GatePassed(id) => edit(run, &id, |task| task.stage = Stage::Complete),
-        Event::Completed(id) => edit(run, &id, |task| task.status = Status::Done),
+        Event::Completed(id) => edit(run, &id, |task| (task.status, task.place) = (Status::Done, None)),
         Event::TaskFailed(stopped) => stop(run, stopped, Status::Failed),
         Event::TaskSkipped(stopped) => stop(run, stopped, Status::Skipped),
         Event::Undone(id) => {
@@ -157,8 +170,10 @@ pub fn apply(run: &mut Run, event: &Event) {
             edit(run, &id, |task| (task.attempts, task.failures, task.verdicts) = (0, vec![], vec![]))
         }
         Event::Waiting(wait) => {
-            if wait.kind == WaitKind::Plan {
-                run.phase = Phase::AwaitingPlanApproval;
+            match wait.kind {
+                WaitKind::Plan => run.phase = Phase::AwaitingPlanApproval,
+                WaitKind::Merge | WaitKind::Conflict => run.phase = Phase::AwaitingMergeApproval,
+                _ => {}
             }
             run.waits.retain(|other| (other.kind, &other.task) != (wait.kind, &wait.task));
             run.waits.push(wait);
@@ -169,14 +184,16 @@ pub fn apply(run: &mut Run, event: &Event) {
         }
         Event::Released(Released { kind, task }) => {
             run.waits.retain(|wait| (wait.kind, &wait.task) != (kind, &task));
-            if kind == WaitKind::Replans {
-                (run.replans, run.plans) = (0, 0);
+            match kind {
+                WaitKind::Replans => (run.replans, run.plans, run.may_replan) = (0, 0, true),
+                WaitKind::Merge | WaitKind::Conflict => run.phase = Phase::Executing,
+                _ => {}
             }
         }
         Event::Waived(waiver) => run.waivers.push(waiver),
         Event::Reconfigured(json) => {
             if let Ok(config) = Config::parse(&json) {
-                (run.config, run.config_source) = (config, json);
+                (run.config, run.config_source, run.tip_checks) = (config, json, None);
             }
         }
         Event::Messaged(message) => {
@@ -194,7 +211,27 @@ pub fn apply(run: &mut Run, event: &Event) {
             (run.phase, run.reason, run.paused) = (phase, reason, false);
             run.waits.clear();
             run.dispatches.clear();
+            run.landing = None;
+            run.tasks.iter_mut().for_each(|task| task.place = None);
         }
+        Event::Preceded(precedents) => run.precedents = precedents,
+        Event::Isolated(commit) => (run.origin, run.tip) = (Some(commit.tree.clone()), Some(commit)),
+        Event::Placed(Placed { task, place }) => {
+            edit(run, &task, |task| (task.place, task.is_placed) = (Some(place), false))
+        }
+        Event::Integrated(commit) => (run.tip, run.tip_checks, run.merge_approved) = (Some(commit), None, false),
+        Event::Conflicted(Charged { task, failure }) => edit(run, &task, |task| {
+            (task.stage, task.is_placed) = (Stage::Code, false);
+            task.failures.push(failure);
+        }),
+        Event::Combined(checks) => run.tip_checks = Some(checks),
+        Event::Landing(landing) => run.landing = landing,
+        Event::Landed(files) => run.landed = Some(files),
+        Event::Spent(Spent { session, spend, .. }) => {
+            run.spend.add(spend);
+            run.tasks.iter_mut().filter(|task| task.sessions.contains(&session)).for_each(|task| task.spend.add(spend));
+        }
+        Event::CapRaised => run.forgiven = run.spend,
     }
 }
 
@@ -205,7 +242,7 @@ fn edit(run: &mut Run, id: &str, change: impl FnOnce(&mut Task)) {
 }
 
 fn stop(run: &mut Run, Stopped { task: id, reason }: Stopped, status: Status) {
-    edit(run, &id, |task| (task.status, task.reason) = (status, Some(reason)));
+    edit(run, &id, |task| (task.status, task.reason, task.place) = (status, Some(reason), None));
     run.waits.retain(|wait| wait.task.as_ref() != Some(&id));
     run.dispatches.retain(|dispatch| dispatch.task.as_ref() != Some(&id));
 }
@@ -213,7 +250,7 @@ fn stop(run: &mut Run, Stopped { task: id, reason }: Stopped, status: Status) {
 fn close_dispatch(run: &mut Run, returned: Returned) {
     let Some(position) = run.dispatches.iter().position(|dispatch| dispatch.ticket == returned.ticket) else { return };
     let Dispatch { role, task: Some(id), .. } = run.dispatches.remove(position) else { return };
-    let is_blocked = run.wait_on(Some(&id)).is_some();
+    let is_blocked = run.is_cut_short(&id);
     edit(run, &id, |task| {
         if returned.mishap.is_some() {
             task.mishaps += 1;
@@ -271,6 +308,7 @@ fn adopt_proposal(run: &mut Run) {
             id.clone_from(successor);
         }
     }
+    run.waits.retain(|wait| !matches!(wait.kind, WaitKind::Merge | WaitKind::Conflict));
     (run.phase, run.reason, run.plans) = (Phase::Executing, None, run.plans + 1);
 }
 
@@ -289,7 +327,7 @@ fn take_over(task: &mut Task, spec: TaskSpec, max_strikes: u32) {
         task.verdicts.retain(|verdict| !verdict.passed);
     }
     if task.status == Status::Failed || old.deps != task.spec.deps {
-        (task.status, task.stage, task.reason) = (Status::Pending, Stage::Code, None);
+        (task.status, task.stage, task.reason, task.place) = (Status::Pending, Stage::Code, None, None);
     }
     if task.settled {
         (task.base, task.seen) = (None, None);

@@ -3,12 +3,14 @@
 pub mod admit;
 pub mod attempts;
 pub mod base;
+pub mod budget;
 pub mod change;
 pub mod checks;
 mod config;
 mod excerpt;
 pub mod fold;
 pub mod kinds;
+pub mod landing;
 mod leftovers;
 pub mod next;
 pub mod paths;
@@ -19,27 +21,30 @@ pub mod text;
 pub mod turn;
 mod waits;
 mod wording;
+pub mod worktrees;
 
 pub use bindings::pawl::core::actions::{Action, Seat, ShellCall, Target};
 pub use bindings::pawl::core::calls::{
-    Answer, Caller, CheckJob, CheckReport, Checkout, Decision, DispatchRequest, DispatchReturn, Effect, Input, Outcome,
-    Performed, Question, Refusal, Reply, Scene, Then, ToolCall,
+    Answer, Branch, Caller, CheckJob, CheckReport, Checkout, Decision, DispatchRequest, DispatchReturn, Effect, Input,
+    Outcome, Performed, Preparation, Question, Refusal, Reply, Scene, Then, ToolCall, WayOut,
 };
 pub use bindings::pawl::core::config::{
-    Approvals, Budget, Check, Config, Escalation, Guards, Isolation, Limits, Models, Moment, Review, Tier,
-    TriageSettings,
+    Approvals, Budget, Check, Config, Escalation, Guards, Isolation, Limits, Models, Moment, OnFailure, Review, Tier,
+    TriageSettings, WorktreeSettings,
 };
 pub use bindings::pawl::core::events::{
-    Based, Bound, Charged, Choice, Decided, Ended, Event, Examined, Inherited, Noted, Observed, Proposed, Refused,
-    Released, Retiered, Returned, Reviewed, Started, Stopped, TaskRef, Triaged, Via,
+    Based, Bound, Charged, Choice, Decided, Ended, Event, Examined, Inherited, Noted, Observed, Placed, Proposed,
+    Refused, Released, Retiered, Returned, Reviewed, Spent, Started, Stopped, TaskRef, Triaged, Via,
 };
 pub use bindings::pawl::core::model::{
-    Assessment, CheckResult, CheckStatus, Dispatch, Entry, Evidence, Failure, Fault, FileChange, Finding, Head,
-    Message, Owner, Phase, Role, Run, Stage, Status, Task, TaskSpec, Verdict, Wait, WaitKind, Waiver,
+    Assessment, CheckResult, CheckStatus, Commit, Dispatch, Entry, Evidence, Failure, Fault, FileChange, Finding, Head,
+    Landing, Merged, Message, Owner, Phase, Precedent, Role, Run, Spend, Stage, Status, Task, TaskSpec, Verdict, Wait,
+    WaitKind, Waiver,
 };
 pub use leftovers::leftovers;
 pub use run::{Judgement, agent_for};
 pub use turn::{Flow, Turn, refuse};
+pub use wording::checks_summary;
 
 /// The types of `wit/core`. The serde attributes fix how they are spelt in the log and in `pawl.json`.
 pub mod bindings {
@@ -55,6 +60,9 @@ pub mod bindings {
             "pawl:core/config@0.1.0/isolation": [#[serde(rename_all = "snake_case")]],
             "pawl:core/config@0.1.0/models": [#[derive(Default)]],
             "pawl:core/config@0.1.0/guards": [#[derive(Default)] #[serde(default)]],
+            "pawl:core/config@0.1.0/on-failure": [#[serde(rename_all = "snake_case")]],
+            "pawl:core/config@0.1.0/worktree-settings": [#[derive(Default)] #[serde(default)]],
+            "pawl:core/model@0.1.0/spend": [#[derive(Default)]],
             "pawl:core/config@0.1.0/check": [#[serde(default)]],
             "pawl:core/config@0.1.0/review": [#[serde(default)]],
             "pawl:core/config@0.1.0/limits": [#[serde(default)]],

@@ -26,10 +26,12 @@ pub enum Step<'a> {
 /// other took its place: then the one with an agent at work has it, or else the later.
 pub fn occupant<'a>(own: &Run, others: impl IntoIterator<Item = &'a Run>, held: &[String]) -> Option<&'a Run> {
     let claim = |run: &Run| {
-        let works = !run.has_ended() && run.with_status(Status::Running).next().is_some();
+        let works = !run.has_ended() && !run.is_isolated() && run.with_status(Status::Running).next().is_some();
         works.then(|| (!run.dispatches.is_empty(), run.started_at, run.id.clone()))
     };
-    others.into_iter().find(|other| held.contains(&other.owner.lease) && claim(other) > claim(own))
+    // A worktree run needs the tree only to land.
+    let needs_tree = !own.is_isolated() || own.is_all_done();
+    others.into_iter().find(|other| needs_tree && held.contains(&other.owner.lease) && claim(other) > claim(own))
 }
 
 /// The orchestrator's next step.
@@ -84,6 +86,7 @@ pub fn sentence(turn: &Turn) -> String {
     match (turn.scene.caller.role, dispatch) {
         (None, _) => String::new(),
         (Some(Role::Orchestrator), _) => step(turn).sentence(),
+        (Some(Role::Coder), Some((_, Dispatch { deadline: Some(at), .. }))) if turn.scene.now > *at => END_TURN.into(),
         (Some(_), Some((run, dispatch))) => for_subagent(run, dispatch),
         (Some(_), None) => END_TURN.into(),
     }
@@ -93,7 +96,7 @@ const END_TURN: &str = "End your turn with a short report.";
 
 fn for_subagent(run: &Run, dispatch: &Dispatch) -> String {
     let Some(task) = dispatch.task.as_deref().and_then(|id| run.task(id)) else {
-        return "Go on reading, then reply with the plan.".into();
+        return if run.is_past_hard_cap() { END_TURN } else { "Go on reading, then reply with the plan." }.into();
     };
     let id = &task.spec.id;
     let has_verdict = task.verdicts.iter().any(|verdict| verdict.ticket == dispatch.ticket);
@@ -147,12 +150,16 @@ impl Step<'_> {
                  finish there or run `pawl abort --run {0}`. After their next message, call {ADVANCE}",
                 other.id
             ),
-            Step::Report(run) if run.phase == Phase::Done => {
-                "Stop and tell the person what changed, which checks ran, and anything that was waived.".into()
-            }
+            Step::Report(run) if run.phase == Phase::Done => format!(
+                "Stop and tell the person what changed, which checks ran, and anything that was waived.{}",
+                run.reason.as_ref().map(|reason| format!(" {reason}")).unwrap_or_default()
+            ),
             Step::Report(run) => format!(
-                "Stop and tell the person that the work is not done, and why: {}",
-                run.reason.as_deref().unwrap_or("the run was ended")
+                "Stop and tell the person that the work is not done, and why: {}{}",
+                run.reason.as_deref().unwrap_or("the run was ended"),
+                run.unlanded()
+                    .map(|name| format!(" Nothing has reached their files. The finished tasks are on {name}."))
+                    .unwrap_or_default()
             ),
         }
     }

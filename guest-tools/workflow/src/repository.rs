@@ -1,6 +1,6 @@
 //! The quick reads that rules need. `wit/core/capabilities.wit` describes each; guests get them from the host.
 
-use crate::{Entry, FileChange, Head};
+use crate::{Commit, Entry, FileChange, Head, Merged};
 
 pub trait Settings {
     fn current(&self) -> Result<String, String>;
@@ -12,7 +12,20 @@ pub trait Files {
 }
 
 pub trait Trees {
-    fn snapshot(&self) -> Result<String, String>;
+    fn snapshot_of(&self, place: Option<&str>) -> Result<String, String>;
+    fn snapshot(&self) -> Result<String, String> {
+        self.snapshot_of(None)
+    }
+    fn has_worktree(&self, place: &str) -> bool;
+    fn merge(&self, base: &str, ours: &str, theirs: &str) -> Result<Merged, String>;
+    fn commit_to(
+        &self,
+        run: &str,
+        name: &str,
+        tree: &str,
+        parent: Option<&str>,
+        message: &str,
+    ) -> Result<Commit, String>;
     fn keep(&self, run: &str, tree: &str) -> Result<(), String>;
     fn changes(&self, before: &str, after: &str) -> Result<Vec<FileChange>, String>;
     fn patch(&self, before: &str, after: &str, paths: &[String]) -> Result<String, String>;

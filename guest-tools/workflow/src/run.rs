@@ -27,7 +27,31 @@ impl Run {
 
     /// Whether other runs must take this one into account.
     pub fn is_open(&self) -> bool {
-        !self.has_ended() || self.tasks.iter().any(Task::has_unreviewed_edits)
+        !self.has_ended() || self.unreviewed().next().is_some()
+    }
+
+    pub fn is_isolated(&self) -> bool {
+        self.tip.is_some()
+    }
+
+    /// The ref that holds finished work which is not in the person's files.
+    pub fn unlanded(&self) -> Option<String> {
+        let has_work = self.tip.as_ref().is_some_and(|tip| Some(&tip.tree) != self.origin.as_ref());
+        (has_work && self.landed.is_none()).then(|| format!("refs/pawl/{}/work", self.id))
+    }
+
+    pub fn is_all_done(&self) -> bool {
+        !self.tasks.is_empty() && self.tasks.iter().all(|task| task.status == Status::Done)
+    }
+
+    /// The tasks whose unreviewed edits went into the person's tree.
+    pub fn unreviewed(&self) -> impl Iterator<Item = &Task> {
+        self.tasks.iter().filter(|task| !self.is_isolated() && task.has_unreviewed_edits())
+    }
+
+    /// Whether the task's coder was stopped, so that what it hands in is no attempt.
+    pub fn is_cut_short(&self, task: &str) -> bool {
+        self.wait_on(Some(task)).is_some() || self.waits.iter().any(|wait| wait.kind == WaitKind::Budget)
     }
 
     /// The turn of the person's latest message.
@@ -99,6 +123,11 @@ impl Run {
             };
             applies && waiver.task.as_ref().is_none_or(|id| *id == task.spec.id)
         })
+    }
+
+    /// The waivers that the combined result rests on.
+    pub fn waivers_of_tip(&self) -> impl Iterator<Item = &Waiver> {
+        self.waivers.iter().filter(|waiver| self.is_isolated() && waiver.fault == Fault::Checks)
     }
 
     /// Whether a failure of this check may stand in the task's evidence.
@@ -176,6 +205,10 @@ impl Task {
             strays: Vec::new(),
             settled: false,
             coded: false,
+            place: None,
+            is_placed: false,
+            sessions: Vec::new(),
+            spend: Spend::default(),
             report: String::new(),
             evidence: None,
             verdicts: Vec::new(),
@@ -190,6 +223,13 @@ impl Task {
     /// Whether a coder has worked on it and nobody has answered for the result.
     pub fn has_unreviewed_edits(&self) -> bool {
         self.base.is_some() && self.status != Status::Done && !self.settled
+    }
+
+    pub fn as_precedent(&self) -> Option<Precedent> {
+        let (tier, attempts, strikes) = (self.spec.tier, self.attempts, self.strikes);
+        let precedent =
+            || Precedent { files: self.spec.files.clone(), tier, attempts, strikes, failures: self.failures.clone() };
+        (attempts > 0 && self.status != Status::Done).then(precedent)
     }
 
     /// False for a task that only adopted the person's own edits.

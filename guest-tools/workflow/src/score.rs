@@ -44,6 +44,11 @@ impl Footprint {
         Ok(footprint)
     }
 
+    /// Goes by the names alone.
+    pub fn of_names(patterns: &[String]) -> Self {
+        Self { existing: patterns.iter().cloned().collect(), ..Self::default() }
+    }
+
     pub fn of_changes<'a>(changes: impl Iterator<Item = &'a FileChange>) -> Self {
         let mut footprint = Self::default();
         for change in changes {

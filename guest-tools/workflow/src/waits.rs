@@ -19,6 +19,9 @@ impl Wait {
             WaitKind::Mishaps => &[(Approve, "try again"), (Waive, "go on without that agent"), FAIL],
             WaitKind::RedCheck => &[(Waive, "go on with this check red"), (Approve, "run the checks again"), FAIL],
             WaitKind::Moved => &[(Approve, "go on from where HEAD is now"), (Reject, "end the run")],
+            WaitKind::Merge => &[(Approve, "apply it to your files"), (Reject, "end the run without it")],
+            WaitKind::Conflict => &[(Approve, "try to land it again"), (Reject, "end the run without it")],
+            WaitKind::Budget => &[(Approve, "allow as much again"), (Reject, "end the run")],
             WaitKind::Replans => &[(Approve, "allow more replans"), (Reject, "end the run")],
         }
     }
@@ -39,7 +42,15 @@ impl Wait {
         };
         let task = self.task.as_deref().and_then(|id| run.task(id));
         match (self.kind, task) {
-            (WaitKind::Plan, _) => run.proposal.iter().map(outline).collect(),
+            (WaitKind::Plan, _) => run.proposal.iter().map(outline).chain([run.estimate()]).collect(),
+            (WaitKind::Merge, _) => {
+                let line = |task: &Task| {
+                    let files = task.evidence.iter().flat_map(|evidence| &evidence.files).map(FileChange::stat);
+                    format!("{}: {} [{}]", task.spec.id, first_line(&task.spec.desc, 80), listing(files))
+                };
+                let waivers = run.waivers.iter().map(|waiver| format!("Waived: {}", waiver.line_of_text()));
+                run.tasks.iter().map(line).chain(waivers).collect()
+            }
             (WaitKind::Exhausted, Some(task)) => dispute(task),
             _ => Vec::new(),
         }
@@ -51,7 +62,12 @@ impl Wait {
             let flags = if *choice == Choice::Waive { " --reason WHY" } else { "" };
             format!("`pawl {}{flags}` to {effect}", name(choice))
         };
-        self.choices().iter().map(command).chain(["`pawl abort` to end the run".into()]).collect()
+        let ways_out = [
+            "`pawl approve --branch` to take it as a branch",
+            "`pawl approve --markers` to take it with conflict markers",
+        ];
+        let ways_out = ways_out.into_iter().filter(|_| self.kind == WaitKind::Conflict).map(String::from);
+        self.choices().iter().map(command).chain(ways_out).chain(["`pawl abort` to end the run".into()]).collect()
     }
 }
 

@@ -18,11 +18,15 @@ impl FileChange {
     }
 }
 
+/// The checks' outcome in a few words. Only one that passed is ever called so.
+pub fn checks_summary(checks: &[CheckResult]) -> String {
+    let describe = |check: &CheckResult| format!("{} {}", check.name, name(check.status).replace('_', " "));
+    if checks.is_empty() { "no checks ran".into() } else { listing(checks.iter().map(describe)) }
+}
+
 impl Evidence {
-    /// The checks' outcome in a few words. Only one that passed is ever called so.
     pub fn checks_summary(&self) -> String {
-        let describe = |check: &CheckResult| format!("{} {}", check.name, name(check.status).replace('_', " "));
-        if self.checks.is_empty() { "no checks ran".into() } else { listing(self.checks.iter().map(describe)) }
+        checks_summary(&self.checks)
     }
 }
 
@@ -54,7 +58,7 @@ impl Waiver {
             Fault::Review => "the review".into(),
             Fault::Empty => "the empty change".into(),
             Fault::Weakened => format!("weakening {}", self.subject),
-            Fault::Secret | Fault::Untested => self.subject.clone(),
+            Fault::Secret | Fault::Untested | Fault::Conflict => self.subject.clone(),
         }
     }
 

@@ -6,7 +6,7 @@ use clap::Args;
 use super::{ask, open, say_done};
 use crate::app::App;
 use crate::wasm::Guest;
-use crate::wasm::calls::{Decision, Input};
+use crate::wasm::calls::{Decision, Input, WayOut};
 use crate::wasm::events::Choice;
 use crate::wasm::model::{Phase, Run};
 
@@ -31,6 +31,12 @@ pub struct Approve {
     /// Have the run follow pawl.json as it is now.
     #[arg(long)]
     reload_config: bool,
+    /// Take a result that could not land with conflict markers in your files.
+    #[arg(long, conflicts_with_all = ["branch", "reload_config"])]
+    markers: bool,
+    /// Take a result that could not land as a new branch, by default pawl/RUN.
+    #[arg(long, value_name = "NAME", conflicts_with = "reload_config")]
+    branch: Option<Option<String>>,
 }
 
 #[derive(Args)]
@@ -44,11 +50,12 @@ pub struct Waive {
 }
 
 fn plain(choice: Choice) -> Decision {
-    Decision { choice, task: None, check: None, reason: None, reload_config: false }
+    Decision { choice, task: None, check: None, reason: None, reload_config: false, way_out: None }
 }
 
-pub fn approve(Approve { which, reload_config }: Approve, json: bool) -> Result<()> {
-    decide(which, Decision { reload_config, ..plain(Choice::Approve) }, json)
+pub fn approve(Approve { which, reload_config, markers, branch }: Approve, json: bool) -> Result<()> {
+    let way_out = branch.map(WayOut::Branch).or(markers.then_some(WayOut::Markers));
+    decide(which, Decision { reload_config, way_out, ..plain(Choice::Approve) }, json)
 }
 
 pub fn reject(which: Which, json: bool) -> Result<()> {

@@ -30,7 +30,18 @@ pub fn explain(Options { agent, command }: &Options, json: bool) -> Result<bool>
     };
     let role = role_of(agent)?;
     let scratch = Some(".pawl/scratch".into());
-    let seat = Seat { run: String::new(), role, task: None, scope: vec![".".into()], scratch, hold: None, guards };
+    let seat = Seat {
+        run: String::new(),
+        role,
+        task: None,
+        scope: vec![".".into()],
+        scratch,
+        hold: None,
+        halt: None,
+        deadline: None,
+        place: None,
+        guards,
+    };
     // The person's shell has taken the quotes off, so a word with a space in it had some.
     let quote = |word: &String| match word.contains(char::is_whitespace) && command.len() > 1 {
         true => format!("'{}'", word.replace('\'', r"'\''")),

@@ -67,6 +67,9 @@ fn render(run: &Value, shown: usize) -> Vec<String> {
         lines.push(format!("  … and {} more tasks (pawl status --all)", tasks.len() - chosen.len()));
     }
 
+    lines.extend(
+        run["unlanded"].as_str().map(|name| format!("  Finished work that is not in your files: git log -p {name}")),
+    );
     for waiver in items(run, "waivers") {
         lines.push(format!("  Waived: {} ({})", line(text(waiver, "what"), 100), line(text(waiver, "reason"), 200)));
     }
@@ -96,6 +99,9 @@ fn render_task(task: &Value) -> Vec<String> {
     notes.extend(Some(joined(task, "deps")).filter(|deps| !deps.is_empty()).map(|deps| format!("after {deps}")));
     let mut lines =
         vec![format!("  {:<6} {state:<17} {} ({})", text(task, "id"), line(text(task, "desc"), 50), notes.join(", "))];
+    if task["set_aside"] == true {
+        lines.push(format!("         Its edits are not in your files: pawl diff {} shows them", text(task, "id")));
+    }
     if task["unreviewed"] == true {
         let id = text(task, "id");
         lines.push(format!(

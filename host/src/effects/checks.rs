@@ -9,18 +9,18 @@ use super::{Channel, POLL, process, provision};
 use crate::git::Git;
 use crate::project::Project;
 use crate::wasm::calls::{CheckJob, CheckReport};
-use crate::wasm::config::Check;
+use crate::wasm::config::{Check, WorktreeSettings};
 use crate::wasm::model::{CheckResult, CheckStatus};
 
 pub fn run(project: &Project, job: &CheckJob, channel: &dyn Channel) -> Result<CheckReport> {
     if !job.on_copy {
-        let results = run_in(project, &project.git, job, channel)?;
-        return Ok(CheckReport { results, after: project.git.snapshot()? });
+        let checkout = project.checkout(job.place.as_deref())?;
+        return Ok(CheckReport { results: run_in(project, &checkout, job, channel)?, after: checkout.snapshot()? });
     }
     channel.progress("Copying the project to run a check there");
     let folder = tempfile::Builder::new().prefix("pawl-base").tempdir()?;
     let copy = project.git.copy_out(&job.tree, &dunce::canonicalize(folder.path())?)?;
-    provision::copy_ignored(&project.git, &copy)?;
+    provision::bring(&project.git, &copy, &WorktreeSettings { link: Vec::new(), copy: None, setup: None })?;
     let results = run_in(project, &copy, job, channel)?;
     // The copy's objects go with it, so the tree that the checks left is written into the project's.
     Ok(CheckReport { results, after: copy.storing_in(&project.git)?.snapshot()? })
@@ -30,8 +30,8 @@ fn run_in(project: &Project, checkout: &Git, job: &CheckJob, channel: &dyn Chann
     let mut results = Vec::new();
     for check in &job.checks {
         let _turn = take_turn(project, check, channel)?;
-        channel.progress(&format!("Running the check {} for {}", check.name, job.task));
-        let result = run_one(checkout, check, channel)?;
+        channel.progress(format!("Running the check {} {}", check.name, job.task).trim_end());
+        let result = run_one(project, checkout, check, channel)?;
         let stops = result.status != CheckStatus::Passed && !job.tolerated.contains(&check.name);
         results.push(result);
         if stops {
@@ -41,7 +41,7 @@ fn run_in(project: &Project, checkout: &Git, job: &CheckJob, channel: &dyn Chann
     Ok(results)
 }
 
-fn run_one(checkout: &Git, check: &Check, channel: &dyn Channel) -> Result<CheckResult> {
+fn run_one(project: &Project, checkout: &Git, check: &Check, channel: &dyn Channel) -> Result<CheckResult> {
     let name = check.name.clone();
     let cwd = check.cwd.as_deref().unwrap_or("");
     let folder = checkout.root().join(cwd).components().collect::<std::path::PathBuf>();
@@ -49,7 +49,9 @@ fn run_one(checkout: &Git, check: &Check, channel: &dyn Channel) -> Result<Check
         let output = format!("The check's folder \"{cwd}\" (its \"cwd\" in pawl.json) does not exist.");
         return Ok(CheckResult { name, status: CheckStatus::Failed, exit_code: Some(1), output, millis: 0 });
     }
-    let finished = process::run(&check.run, &folder, Duration::from_secs(check.timeout_seconds.into()), channel)?;
+    let moved = provision::Move::new(&project.git, checkout);
+    let finished =
+        process::run(&check.run, &folder, &moved, Duration::from_secs(check.timeout_seconds.into()), channel)?;
     let status = match finished.code {
         _ if finished.timed_out => CheckStatus::TimedOut,
         Some(0) => CheckStatus::Passed,

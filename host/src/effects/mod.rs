@@ -2,7 +2,8 @@
 
 mod checks;
 pub mod process;
-mod provision;
+pub mod provision;
+pub mod worktrees;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
@@ -47,7 +48,10 @@ pub fn perform(project: &Project, effect: &Effect, channel: &dyn Channel) -> Per
         Ok(match effect {
             Effect::Checks(job) => Performed::Checked(checks::run(project, job, channel)?),
             Effect::Ask(question) => Performed::Answered(channel.ask(question)),
-            Effect::Checkout(trees) => project.git.check_out(&trees.before, &trees.after).map(|()| Performed::Done)?,
+            Effect::Checkout(trees) => project
+                .checkout(trees.place.as_deref())?
+                .check_out(&trees.before, &trees.after)
+                .map(|()| Performed::Done)?,
             Effect::Sleep(millis) => {
                 let end = Instant::now() + Duration::from_millis((*millis).into());
                 while Instant::now() < end && !channel.is_cancelled() {
@@ -55,10 +59,13 @@ pub fn perform(project: &Project, effect: &Effect, channel: &dyn Channel) -> Per
                 }
                 Performed::Done
             }
+            Effect::Prepare(preparation) => Performed::Prepared(worktrees::prepare(project, preparation, channel)?),
+            Effect::Branch(branch) => project.git.branch(&branch.name, &branch.commit).map(|()| Performed::Done)?,
             Effect::Load(_) => Performed::Done,
         })
     };
     match attempt() {
+        Ok(Performed::Done) if !matches!(effect, Effect::Sleep(_)) => Performed::Done,
         _ if channel.is_cancelled() => Performed::Cancelled,
         Ok(performed) => performed,
         Err(error) => Performed::Failed(format!("{error:#}")),

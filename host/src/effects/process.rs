@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 
+use super::provision::Move;
 use super::{AGENT_VARIABLE, Channel, POLL};
 use crate::lock;
 
@@ -22,11 +23,15 @@ pub struct Finished {
     pub took: Duration,
 }
 
-pub fn run(script: &str, folder: &Path, timeout: Duration, channel: &dyn Channel) -> Result<Finished> {
+/// In another checkout, the command and variables that name the person's, as an active virtual environment's do, are moved.
+pub fn run(script: &str, folder: &Path, moved: &Move, timeout: Duration, channel: &dyn Channel) -> Result<Finished> {
     let started = Instant::now();
     let (mut reader, writer) = std::io::pipe()?;
-    let mut child = shell(script)
+    let variables = ["PATH", "VIRTUAL_ENV", "PYTHONPATH", "NODE_PATH"]
+        .map(|name| Some((name, moved.text(&std::env::var(name).ok()?))));
+    let mut child = shell(&moved.text(script))
         .current_dir(folder)
+        .envs(variables.into_iter().flatten())
         // `CI` keeps test runners out of watch mode.
         .envs([("CI", "true"), ("NO_COLOR", "1"), (AGENT_VARIABLE, "check")])
         .env("PWD", folder)

@@ -1,8 +1,10 @@
 //! Git, through its own command line. The person's index, HEAD, stash and branches are only ever read.
 
 mod head;
+mod merge;
 mod snapshot;
 mod trees;
+mod worktree;
 
 use std::ffi::OsStr;
 use std::io::Write;
@@ -157,7 +159,7 @@ impl Git {
         if steps.is_empty() { ".".into() } else { steps.join("/") }
     }
 
-    fn to_repository(&self, path: &str) -> String {
+    pub fn to_repository(&self, path: &str) -> String {
         let ups = path.split('/').take_while(|part| *part == "..").count();
         let folder = self.prefix.iter().map(String::as_str).take(self.prefix.len().saturating_sub(ups));
         folder.chain(path.split('/').skip(ups)).collect::<Vec<_>>().join("/")

@@ -1,11 +1,12 @@
 //! Takes each request to the guest that decides it.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use serde_json::json;
 
 use super::protocol::{Action, Method, Request, Response};
+use super::redirect::Redirect;
 use super::windows::Windows;
 use crate::app::{App, Call};
 use crate::effects::Channel;
@@ -13,7 +14,7 @@ use crate::lease::Lease;
 use crate::targets;
 use crate::tools::Tools;
 use crate::wasm::calls::{Caller, DispatchRequest, DispatchReturn, Input, Refusal, Reply};
-use crate::wasm::model::Role;
+use crate::wasm::model::{Role, Spend};
 use crate::wasm::{Guest, actions};
 
 /// How much of a message from the person is stored.
@@ -23,6 +24,7 @@ pub struct Hooks {
     pub app: App,
     tools: Tools,
     windows: Windows,
+    directory: PathBuf,
     lease_id: String,
     _lease: Lease,
 }
@@ -46,8 +48,15 @@ fn ticket_in(prompt: &str) -> Option<(String, u32)> {
 }
 
 impl Hooks {
-    pub fn new(app: App, lease_id: &str, lease: Lease) -> Result<Self> {
-        Ok(Self { app, tools: Tools::new()?, windows: Windows::default(), lease_id: lease_id.into(), _lease: lease })
+    pub fn new(app: App, directory: &Path, lease_id: &str, lease: Lease) -> Result<Self> {
+        Ok(Self {
+            app,
+            tools: Tools::new()?,
+            windows: Windows::default(),
+            directory: directory.into(),
+            lease_id: lease_id.into(),
+            _lease: lease,
+        })
     }
 
     fn caller(&self, request: &Request) -> Result<Caller> {
@@ -58,9 +67,14 @@ impl Hooks {
     /// The enforcer's decision on a call that is no dispatch.
     pub fn admit(&self, request: &Request, call: &str, action: &Action) -> Result<Result<Response, Refusal>> {
         let role = role_of(&request.agent)?;
-        let git = &self.app.project().git;
-        let resolve = |paths: &[PathBuf]| paths.iter().flat_map(|path| targets::resolve(git, path)).collect();
-        let (judged, window) = match action {
+        let seat = if role == Role::Orchestrator { None } else { self.app.seat(&request.session)? };
+        let (persons, worktree) = (&self.app.project().git, self.app.project().worktree_of(seat.as_ref())?);
+        let moved = worktree
+            .as_ref()
+            .and_then(|worktree| Redirect { persons, worktree, directory: &self.directory }.action(action));
+        let sight = targets::Sight::new(persons, worktree.as_ref());
+        let resolve = |paths: &[PathBuf]| paths.iter().flat_map(|path| sight.resolve(path)).collect();
+        let (judged, window) = match moved.as_ref().unwrap_or(action) {
             Action::Read { paths } => (actions::Action::Read(resolve(paths)), None),
             Action::Write { paths } => (actions::Action::Write(resolve(paths)), None),
             Action::Shell { command, folder, background } => {
@@ -73,14 +87,13 @@ impl Hooks {
             Action::Other { name } => (actions::Action::Other(name.clone()), Some(false)),
             Action::Dispatch { .. } => bail!("A dispatch is decided with the whole run."),
         };
-        let seat = if role == Role::Orchestrator { None } else { self.app.seat(&request.session)? };
         if let Some(refusal) = self.app.guests.check(role, seat.as_ref(), &judged)? {
             return Ok(Err(refusal));
         }
         if let (Role::Coder, Some(lingers)) = (role, window) {
             self.windows.open(self.caller(request)?, call, lingers);
         }
-        Ok(Ok(Response::default()))
+        Ok(Ok(Response { moved, ..Response::default() }))
     }
 
     pub fn answer(&self, request: Request, channel: &dyn Channel) -> Result<Response> {
@@ -112,8 +125,8 @@ impl Hooks {
             Method::Message { text } => {
                 let Some((run, ticket)) = ticket_in(text) else { return Ok(Response::default()) };
                 let reply = play(Guest::Enforcer, Input::Joined(ticket), Some(run))?;
-                if let Some(scratch) = self.app.seat(&caller.session)?.and_then(|seat| seat.scratch) {
-                    std::fs::create_dir_all(self.app.project().root.join(scratch))
+                if let Some(actions::Seat { scratch: Some(scratch), place, .. }) = self.app.seat(&caller.session)? {
+                    std::fs::create_dir_all(self.app.project().checkout(place.as_deref())?.root().join(scratch))
                         .context("Can't make a scratch folder")?;
                 }
                 reply
@@ -161,11 +174,20 @@ impl Hooks {
                 self.attribute_open_windows(channel)?;
                 play(Guest::Enforcer, Input::Interrupted, None)?
             }
+            Method::Spent { usd, tokens } => {
+                play(Guest::Enforcer, Input::Spent(Spend { usd: usd.max(0.0), tokens: *tokens, steps: 1 }), None)?
+            }
             Method::Idle => play(Guest::Enforcer, Input::Idle, None)?,
             Method::Compacted => play(Guest::Enforcer, Input::Compacted, None)?,
             Method::Ping | Method::Answer { .. } => return Ok(Response::default()),
         };
-        Ok(Response { refused: reply.refused, text: reply.text, model: reply.model, replaces: reply.replaces })
+        Ok(Response {
+            refused: reply.refused,
+            text: reply.text,
+            model: reply.model,
+            replaces: reply.replaces,
+            moved: None,
+        })
     }
 
     fn attribute_edits(&self, caller: &Caller, channel: &dyn Channel) -> Result<Reply> {
@@ -177,6 +199,8 @@ impl Hooks {
     fn attribute_open_windows(&self, channel: &dyn Channel) -> Result<()> {
         for caller in self.windows.callers() {
             match self.app.seat(&caller.session)? {
+                // In a worktree every edit is the coder's, whenever it is noticed.
+                Some(seat) if seat.place.is_some() => {}
                 Some(_) => drop(self.attribute_edits(&caller, channel)?),
                 None => self.windows.close_all(&caller.session),
             }

@@ -2,6 +2,7 @@
 
 mod hooks;
 mod protocol;
+mod redirect;
 mod windows;
 
 use std::collections::HashMap;
@@ -166,6 +167,6 @@ impl Server {
         *open = None;
         let app = App::open(Project::find(&self.options.directory)?)?;
         let lease = Lease::take(&app.project().state("leases"), &self.lease)?;
-        Ok(open.insert(Arc::new(Hooks::new(app, &self.lease, lease)?)).clone())
+        Ok(open.insert(Arc::new(Hooks::new(app, &self.options.directory, &self.lease, lease)?)).clone())
     }
 }

@@ -40,6 +40,11 @@ pub enum Method {
         name: String,
         arguments: Value,
     },
+    /// One reply of a model's, as OpenCode priced it.
+    Spent {
+        usd: f64,
+        tokens: u64,
+    },
     Interrupted,
     Idle,
     Compacted,
@@ -50,7 +55,7 @@ pub enum Method {
     },
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, Serialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Action {
     Read { paths: Vec<PathBuf> },
@@ -72,4 +77,7 @@ pub struct Response {
     /// Whether `text` takes the place of the call's own result.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub replaces: bool,
+    /// The call as it must be made instead, in the caller's worktree.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub moved: Option<Action>,
 }

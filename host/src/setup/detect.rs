@@ -26,6 +26,35 @@ pub fn checks(git: &Git) -> Vec<(String, String)> {
     checks
 }
 
+/// What a worktree needs: the dependencies and settings that git ignores, and the install that brings them up to date.
+pub fn worktree(git: &Git) -> Option<Value> {
+    let has = |name: &str| git.root().join(name).exists();
+    let ignored: Vec<String> = git.ignored().unwrap_or_default().iter().map(|path| git.to_project(path)).collect();
+    let is_needed = |path: &&String| {
+        let name = path.rsplit('/').next().unwrap_or_default();
+        ["node_modules", ".venv", "venv", "vendor"].contains(&name)
+            || name.starts_with(".env")
+            || name.ends_with(".egg-info")
+    };
+    let mut copy: Vec<&str> = ignored.iter().filter(is_needed).map(String::as_str).collect();
+    if has("package.json") {
+        copy.retain(|path| !path.ends_with("node_modules") || path.starts_with(".."));
+        copy.insert(0, "**/node_modules");
+    }
+    let installs = [
+        ("package-lock.json", "npm install --prefer-offline --no-audit --no-fund"),
+        ("pnpm-lock.yaml", "pnpm install --prefer-offline"),
+        ("yarn.lock", "yarn install"),
+        ("bun.lock", "bun install"),
+        ("uv.lock", "uv sync"),
+    ];
+    let setup: Vec<&str> = installs.into_iter().filter(|(lock, _)| has(lock)).map(|(_, command)| command).collect();
+    let fields =
+        [("copy", Value::from(copy.clone()), copy.is_empty()), ("setup", setup.join(" && ").into(), setup.is_empty())];
+    let fields = fields.into_iter().filter(|(.., is_empty)| !is_empty).map(|(key, value, _)| (key.to_owned(), value));
+    Some(fields.collect::<serde_json::Map<_, _>>()).filter(|fields| !fields.is_empty()).map(Value::Object)
+}
+
 type Found = Vec<(&'static str, String)>;
 
 fn read(root: &Path, name: &str) -> String {

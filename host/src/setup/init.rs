@@ -137,6 +137,12 @@ fn new_settings(project: &Project, options: &InitOptions) -> Result<(Value, Opti
         ("models".to_owned(), Value::Object(chosen.collect())),
         ("checks".to_owned(), Value::Object(checks)),
     ]);
+    if let Some(worktree) = detect::worktree(&project.git)
+        && (!asks || confirm(&format!("Prepare the worktrees of parallel tasks with {worktree}?"), true)?)
+    {
+        say(&format!("Worktrees: {worktree}"));
+        settings.insert("worktree".into(), worktree);
+    }
     settings.extend(old.iter().filter_map(Value::as_object).flatten().map(|(key, value)| (key.clone(), value.clone())));
     let source = serde_json::to_string_pretty(&settings)? + "\n";
     Ok((Value::Object(settings), Some(source)))

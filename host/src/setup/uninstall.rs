@@ -46,7 +46,10 @@ pub fn uninstall(yes: bool) -> Result<()> {
     } else if project.state("").exists() {
         // A damaged database must not stand in the way of its own removal.
         let runs = Store::open(&project.database()).and_then(|store| store.runs(u32::MAX)).unwrap_or_default();
-        runs.iter().try_for_each(|run| project.git.forget(run))?;
+        for run in &runs {
+            crate::effects::worktrees::clear(&project, run)?.map(std::thread::JoinHandle::join);
+            project.git.forget(run)?;
+        }
         fs::remove_dir_all(project.state(""))?;
         say("Removed .pawl/");
     }

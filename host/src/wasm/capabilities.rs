@@ -8,10 +8,12 @@ use wasmtime::{Engine, StoreLimits, StoreLimitsBuilder};
 
 use super::actions::Target;
 use super::bindings::pawl::core::{diagnostics, files, places, settings, store, syntax, trees};
-use super::model::{Entry, FileChange, Head};
+use super::model::{Commit, Entry, FileChange, Head, Merged};
 use crate::debug_log::DebugLog;
+use crate::git::Git;
 use crate::project::Project;
 use crate::store::Store;
+use crate::targets::Sight;
 
 const MEMORY_CAP: usize = 512 << 20;
 
@@ -36,12 +38,18 @@ pub struct Context {
     pub limits: StoreLimits,
     pub ticks: u32,
     pub panic: Option<String>,
+    /// The worktree of the agent whose call the guard is judging.
+    pub worktree: Option<Git>,
 }
 
 impl Context {
     pub fn new(services: Arc<Services>) -> Self {
         let limits = StoreLimitsBuilder::new().memory_size(MEMORY_CAP).trap_on_grow_failure(true).build();
-        Self { services, limits, ticks: 0, panic: None }
+        Self { services, limits, ticks: 0, panic: None, worktree: None }
+    }
+
+    fn sight(&self) -> Sight<'_> {
+        Sight::new(&self.services.project.git, self.worktree.as_ref())
     }
 }
 
@@ -90,11 +98,11 @@ impl files::Host for Context {
 
 impl places::Host for Context {
     fn locate(&mut self, folder: String, path: String, is_pattern: bool) -> Vec<Target> {
-        crate::targets::locate(&self.services.project.git, folder.as_ref(), &path, is_pattern)
+        self.sight().locate(folder.as_ref(), &path, is_pattern)
     }
 
     fn files_below(&mut self, folder: String) -> Option<Vec<String>> {
-        crate::targets::files_below(&self.services.project.git, folder.as_ref())
+        self.sight().files_below(folder.as_ref())
     }
 }
 
@@ -109,8 +117,27 @@ impl syntax::Host for Context {
 }
 
 impl trees::Host for Context {
-    fn snapshot(&mut self) -> Result<String, String> {
-        worded(self.services.project.git.snapshot())
+    fn snapshot(&mut self, place: Option<String>) -> Result<String, String> {
+        worded(self.services.project.checkout(place.as_deref()).and_then(|git| git.snapshot()))
+    }
+
+    fn has_worktree(&mut self, place: String) -> bool {
+        self.services.project.checkout(Some(&place)).is_ok_and(|git| git.is_worktree())
+    }
+
+    fn merge(&mut self, base: String, ours: String, theirs: String) -> Result<Merged, String> {
+        worded(self.services.project.git.merge(&base, &ours, &theirs))
+    }
+
+    fn commit_to(
+        &mut self,
+        run: String,
+        name: String,
+        tree: String,
+        parent: Option<String>,
+        message: String,
+    ) -> Result<Commit, String> {
+        worded(self.services.project.git.commit_to(&format!("{run}/{name}"), &tree, parent.as_deref(), &message))
     }
 
     fn keep(&mut self, run: String, tree: String) -> Result<(), String> {

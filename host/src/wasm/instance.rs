@@ -48,6 +48,10 @@ impl Instance {
         Ok(Self { name: name.to_owned(), store, instance, functions: HashMap::new() })
     }
 
+    pub fn context(&mut self) -> &mut Context {
+        self.store.data_mut()
+    }
+
     fn function(&mut self, interface: &str, name: &'static str) -> Result<Func> {
         if let Some(function) = self.functions.get(name) {
             return Ok(*function);

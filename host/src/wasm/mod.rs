@@ -127,6 +127,9 @@ impl Guests {
         seat: Option<&actions::Seat>,
         action: &actions::Action,
     ) -> Result<Option<calls::Refusal>> {
-        self.with_instance(Guest::Enforcer, |instance| instance.call("guard", "check", (role, seat, action)))
+        self.with_instance(Guest::Enforcer, |instance| {
+            instance.context().worktree = self.services.project.worktree_of(seat)?;
+            instance.call("guard", "check", (role, seat, action, crate::now()))
+        })
     }
 }

@@ -12,10 +12,18 @@ const DISPOSABLE: &str = "node_modules dist build out target coverage htmlcov tm
                           .next .nuxt .turbo .vite .svelte-kit .parcel-cache .pytest_cache .mypy_cache .ruff_cache .tox \
                           .gradle .nyc_output .tmp";
 
+const STAY: &str = "You work in a copy of it, so use paths relative to where your commands start.";
+
 pub fn check(seat: &Seat, invocation: &Invocation) -> Result<(), Refusal> {
     rules::check_floor(invocation)?;
+    if seat.place.is_some() && invocation.locate(&plain(".")).iter().any(|folder| folder.is_the_persons) {
+        return deny("worktree", format!("{} would run in the person's own tree. {STAY}", invocation.shown()));
+    }
     for target in invocation.writes.iter().cloned().chain(written(invocation)).flat_map(|word| invocation.locate(&word))
     {
+        if target.is_the_persons {
+            return deny("worktree", format!("{} is in the person's own tree. {STAY}", target.path));
+        }
         if paths::is_protected(&target.path) && !is_throw_away(seat, &target) {
             return deny("protected", format!("{} belongs to Pawl or git, and no agent may write it.", target.path));
         }

@@ -52,6 +52,12 @@ pub fn inspect(git: &dyn Trees, run: &Run, task: &Task, files: &[FileChange]) ->
     found.extend(weakened::find(&written)?);
     found.extend(loosened::find(&run.config, &written));
     found.extend(untested::find(&written));
+    for edit in
+        written.iter().chain(&derived).filter(|it| landing::has_markers(&it.after) && !landing::has_markers(&it.before))
+    {
+        let line = text::line_at(&edit.after, edit.after.find("<<<<<<< ").unwrap_or(0));
+        found.push(Offence::new(Fault::Conflict, &edit.path, line, "a conflict marker".into()));
+    }
 
     let mut inspection = Inspection::default();
     for offence in found {

@@ -1,0 +1,174 @@
+import assert from "node:assert/strict"
+import { rmSync } from "node:fs"
+import { test } from "node:test"
+import { beBusy, DIAMOND, ownFile, PAIR, part, RED_TOGETHER, textOf, UNASKED } from "../support/parallel.js"
+import { ADD, task } from "../support/project.js"
+import { begun, opened, person, refused, Session } from "../support/session.js"
+
+const start = (tasks, config, options) => begun({ tasks, config: { ...UNASKED, ...config }, ...options })
+
+async function pass(session, id, work = ownFile) {
+  await session.code(work, id)
+  await session.review(undefined, id)
+  assert.equal((await session.gate(id)).decision, "pass")
+  return session.complete(id)
+}
+
+test("a batch takes the longest chain first, no shared files, and at most max_parallel", async () => {
+  const scoped = (id, ...files) => task({ id, files })
+  const tasks = [
+    scoped("x", "src/*.js"),
+    scoped("y", "docs"),
+    scoped("z", "docs/a.md"),
+    scoped("w", "lib"),
+    scoped("v", "bin"),
+    ...DIAMOND,
+  ]
+  const { reply } = await start(tasks, { limits: { max_parallel: 3 } })
+  assert.deepEqual(reply.ready, ["y", "w", "a"])
+})
+
+test("a diamond builds on finished work, and reaches the person's files only once they approve", async () => {
+  const { project, session } = opened({ config: { approve: { plan: false } } })
+  const before = beBusy(project)
+  const seen = {}
+  const coder = async (agent) => {
+    seen[agent.task] = { listing: await agent.sh("ls src; cat notes.txt"), brief: agent.brief }
+    await ownFile(agent)
+    return `I made ${agent.task}.`
+  }
+  const next = await session.follow(await session.begin(DIAMOND), { coder })
+  assert.match(next, /The result \(4 files, \+4 -0; test passed; cost \$0.00\) needs the person's approval/)
+  assert.match(session.questions.at(-1).detail, /d: Add d \[src\/d.js \(\+1 -0\)\]/)
+  assert.equal(seen.c.listing, "a.js\nmath.js\nother.js\nmine\n")
+  assert.equal(seen.d.listing, "a.js\nb.js\nc.js\nmath.js\nother.js\nmine\n")
+  assert.match(seen.d.brief, /I made b\.\n.*I made c\./)
+  const { phase, unlanded } = project.run()
+  assert.deepEqual([phase, project.has("src/a.js")], ["awaiting_merge_approval", false])
+  assert.match(project.git("log", "--format=%s", unlanded), /^d: Add d\n[bc]: .*\n[bc]: .*\na: Add a\nUncommitted work/)
+  assert.match(project.pawl("approve"), /in your files, uncommitted/)
+  assert.deepEqual([project.run().phase, project.read("src/d.js")], ["done", textOf("d")])
+  assert.deepEqual(project.gitState(), before)
+  assert.equal(project.git("worktree", "list").split("\n").length, 1)
+})
+
+test("the project's absolute path leads into the worktree, for a coder and for its reviewer", async () => {
+  const { project, session } = await start(PAIR, {}, { name: "my project", inside: "app" })
+  const escaped = project.dir.replace(" ", "\\ ")
+  await session.code(async (coder) => {
+    await coder.sh(`cd "${project.dir}" && echo one > src/a.js`)
+    await coder.sh(`echo two >> ${escaped}/src/a.js`)
+    assert.equal(await coder.read(project.path("src/a.js")), "one\ntwo\n")
+    await coder.sh(`ln -s "$(echo ${project.top.slice(0, -1).replace(" ", "\\ ")}?)" home`)
+    await refused(coder.sh("cd home/app && touch src/a.js"), /the person's own tree/)
+    await refused(coder.sh("echo x > home/app/src/a.js"), /the person's own tree/)
+    await refused(coder.write("home/app/src/a.js", "x"), /outside your task's files/)
+    await coder.sh("rm home")
+  }, "a")
+  await session.review(async (adversary) => assert.equal(await adversary.sh("cat src/a.js"), "one\ntwo\n"), "a")
+  assert.equal(project.git("status", "--porcelain"), "")
+})
+
+test("a conflict goes back to its task with the hunks, and costs no attempt", async () => {
+  const { project, session } = await start(PAIR, { generated: ["list.txt"] }, { files: { "list.txt": "start\n" } })
+  const work = (coder) => coder.sh(`echo ${coder.task} | tee src/${coder.task}.js >> list.txt`)
+  await session.code(work, "b")
+  await pass(session, "a", work)
+  await session.review(undefined, "b")
+  await session.gate("b")
+  assert.match(await refused(session.complete("b"), /conflicts .* in list.txt/), /pawl-coder/)
+  assert.match(
+    await session.code((coder) => assert.match(coder.brief, /\+<{7}.*\n a\n\+={7}\n\+b/), "b"),
+    /conflict markers/,
+  )
+  await pass(session, "b", (coder) => coder.write("list.txt", "start\na\nb\n"))
+  assert.deepEqual(
+    [project.run().phase, project.read("list.txt"), project.task("b").attempts],
+    ["done", "start\na\nb\n", 1],
+  )
+})
+
+test("green apart and red together opens a repair, which counts against max_replans", async () => {
+  const checks = { test: RED_TOGETHER }
+  const { project, session, reply } = await start(PAIR, { checks, limits: { max_replans: 0 } })
+  const coder = (agent) => (agent.task === "repair1" ? agent.write("src/b.js", "two\n") : ownFile(agent))
+  assert.match(await session.follow(reply, { coder }), /used its 0 replans/)
+  assert.ok(!project.has("src/a.js"))
+  project.pawl("approve")
+  await session.goOn({ coder })
+  assert.match(project.task("repair1").desc, /FAIL: a and b clash/)
+  assert.deepEqual([project.run().phase, project.read("src/b.js")], ["done", "two\n"])
+})
+
+test("a check kept for the end runs once, on the combined result", async () => {
+  const checks = { all: { run: "test -e src/a.js && test -e src/b.js", when: "end" } }
+  const { project, session, reply } = await start(PAIR, { checks })
+  await session.follow(reply, { coder: ownFile })
+  assert.deepEqual([project.run().phase, project.run().combined_checks], ["done", "all passed"])
+  project.pawl("verify")
+})
+
+for (const [policy, statuses] of [
+  ["skip", ["failed", "skipped", "done"]],
+  ["stop", ["failed", "skipped", "skipped"]],
+]) {
+  test(`on_failure ${policy}: a failed task stays listed, reaches no file, and can be retried`, async () => {
+    const tasks = [part("a"), part("b", "a"), part("c")]
+    const limits = { on_failure: policy, max_review_retries: 1, escalation: "fail" }
+    const { project, session } = await start(tasks, { limits })
+    await session.follow(await session.code((coder) => coder.write("src/a.js", "BUG\n"), "a"), { coder: ownFile })
+    assert.deepEqual(
+      project.run().tasks.map(({ status }) => status),
+      statuses,
+    )
+    assert.deepEqual([project.run().phase, project.git("status", "--porcelain")], ["failed", ""])
+    assert.match(project.task("a").failures[0].output, /a bug is left/)
+    assert.match(project.pawl("diff", "a"), /\+BUG/)
+    await session.say("Try a again, with care")
+    await session.follow(await session.dag("replan", { tasks: [{ ...part("a"), desc: "Add a with care" }] }), {
+      coder: ownFile,
+    })
+    assert.deepEqual(
+      [project.run().phase, project.read("src/a.js"), project.has("src/c.js")],
+      ["done", textOf("a"), true],
+    )
+  })
+}
+
+test("a plan can grow a few tasks at a time, and a wider one is approved again", async () => {
+  const { project, session } = opened()
+  session.answer = person
+  await session.begin(PAIR)
+  await pass(session, "a")
+  await session.follow(await session.dag("replan", { tasks: [part("c", "a")] }), { coder: ownFile })
+  assert.deepEqual(
+    session.questions.map(({ title }) => title.match(/^The (\D+) \(/)[1]),
+    ["plan", "wider plan", "result"],
+  )
+  assert.equal(project.read("src/c.js"), textOf("c"))
+})
+
+test("a worktree that was deleted comes back with its task's edits", async () => {
+  const { project, session } = await start(PAIR)
+  let folder
+  await session.code(async (coder) => {
+    await ownFile(coder)
+    folder = (await coder.sh("pwd")).trim()
+  }, "a")
+  assert.ok(!folder.startsWith(project.top))
+  rmSync(folder, { recursive: true })
+  await session.goOn({ coder: ownFile })
+  assert.deepEqual([project.run().phase, project.task("a").attempts], ["done", 0])
+})
+
+test("two processes run side by side, and both land", async () => {
+  const { project, session, reply } = await start(PAIR)
+  const other = new Session(project)
+  const second = await other.begin([part("c"), part("d")])
+  await Promise.all([session.follow(reply, { coder: ownFile }), other.follow(second, { coder: ownFile })])
+  assert.deepEqual(
+    project.runs().map(({ phase }) => phase),
+    ["done", "done"],
+  )
+  assert.equal(project.sh("cat src/[a-d].js src/math.js"), [..."abcd"].map(textOf).join("") + ADD)
+})
