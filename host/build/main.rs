@@ -10,7 +10,7 @@ use std::{env, fs};
 
 use anyhow::{Context, Result, anyhow, ensure};
 
-const GUESTS: &[&str] = &["enforcer", "triage", "dag", "review-gate", "state"];
+const GUESTS: &[&str] = &["enforcer", "triage", "dag", "review-gate", "state", "memory", "compress"];
 /// In the order in which they depend on each other.
 const PLUGIN_MODULES: &[&str] = &["host", "actions", "core", "v1", "v2", "index"];
 

@@ -8,10 +8,11 @@ use anyhow::{Result, bail};
 
 use crate::debug_log::DebugLog;
 use crate::effects::{self, Channel};
+use crate::memory::{Patience, Vectors};
 use crate::project::Project;
 use crate::store::Store;
 use crate::wasm::actions::Seat;
-use crate::wasm::calls::{Caller, Effect, Input, Reply, Scene, Then};
+use crate::wasm::calls::{Caller, Effect, Input, Outcome, Reply, Scene, Then};
 use crate::wasm::events::Event;
 use crate::wasm::model::{Role, Run};
 use crate::wasm::{Guest, Guests, Ledger, Services};
@@ -24,7 +25,7 @@ const RUNS_VERIFIED: u32 = 200;
 
 pub struct App {
     pub services: Arc<Services>,
-    pub guests: Guests,
+    pub guests: Arc<Guests>,
     ledger: Ledger,
     /// This host's calls on one run take turns to decide, which spares them deciding twice.
     deciding: Mutex<HashMap<Option<String>, Arc<Mutex<()>>>>,
@@ -47,19 +48,29 @@ pub struct Call<'a> {
 }
 
 impl App {
-    pub fn open(project: Project) -> Result<Self> {
+    pub fn open(project: Project, patience: Patience) -> Result<Self> {
         project.prepare_state()?;
         let store = Store::open(&project.database())?;
-        Self::over(project, store)
+        Self::over(project, store, patience)
     }
 
     /// Opens a project without leaving a file in one that has none of Pawl's.
     pub fn look(project: Project) -> Result<Self> {
-        if project.database().exists() { Self::open(project) } else { Self::over(project, Store::empty()?) }
+        if project.database().exists() {
+            Self::open(project, Patience::Endless)
+        } else {
+            Self::over(project, Store::empty()?, Patience::Endless)
+        }
     }
 
-    fn over(project: Project, store: Store) -> Result<Self> {
-        let services = Arc::new(Services { debug: DebugLog(project.state("debug.jsonl")), project, store });
+    fn over(project: Project, store: Store, patience: Patience) -> Result<Self> {
+        let services = Arc::new(Services {
+            debug: DebugLog(project.state("debug.jsonl")),
+            project,
+            store,
+            vectors: Vectors::default(),
+            patience,
+        });
         Ok(Self {
             guests: Guests::new(services.clone())?,
             services,
@@ -105,9 +116,7 @@ impl App {
             if !outcome.events.is_empty() && !self.ledger.accept(&self.guests, &outcome, || self.held_leases())? {
                 continue;
             }
-            if outcome.events.iter().any(|event| matches!(event, Event::Ended(_))) {
-                self.clear_worktrees(&outcome.run);
-            }
+            self.follow_up(&outcome).unwrap_or_else(|error| self.services.debug.error(&error));
             drop(deciding);
             match outcome.then {
                 Then::Reply(reply) => return Ok(reply),
@@ -121,12 +130,15 @@ impl App {
         bail!("The run kept changing while Pawl decided on this call. Make it again.")
     }
 
-    /// A folder that can't be removed does not undo the run's end.
-    fn clear_worktrees(&self, run: &str) {
-        match effects::worktrees::clear(self.project(), run) {
-            Ok(deleting) => lock(&self.deleting).extend(deleting),
-            Err(error) => self.services.debug.write("host", "error", format!("{error:#}").into()),
+    /// What comes after events are stored. Its failure does not undo them.
+    fn follow_up(&self, Outcome { run, events, .. }: &Outcome) -> Result<()> {
+        if events.iter().any(|event| matches!(event, Event::Ended(_))) {
+            lock(&self.deleting).extend(effects::worktrees::clear(self.project(), run)?);
         }
+        if events.iter().any(|event| matches!(event, Event::Ended(_) | Event::Charged(_))) {
+            self.view(run)?.map(|run| self.guests.learn(&run, events)).transpose()?;
+        }
+        Ok(())
     }
 
     fn run_for(&self, caller: &Caller) -> Result<Option<String>> {

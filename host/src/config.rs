@@ -18,6 +18,12 @@ pub fn schema() -> Result<Schema> {
     Schema::new(serde_json::from_str(SCHEMA)?)
 }
 
+pub fn embedding_model(settings: &Value) -> Result<String> {
+    let schema: Value = serde_json::from_str(SCHEMA)?;
+    let default = &schema["properties"]["memory"]["properties"]["embedding_model"]["default"];
+    Ok(settings["memory"]["embedding_model"].as_str().or(default.as_str()).unwrap_or_default().into())
+}
+
 /// JSON with comments and trailing commas.
 pub fn syntax() -> ParseOptions {
     ParseOptions { allow_missing_commas: false, allow_loose_object_property_names: false, ..ParseOptions::default() }

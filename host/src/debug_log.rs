@@ -24,6 +24,11 @@ impl DebugLog {
             .ok();
     }
 
+    /// For a failure that the call goes on without.
+    pub fn error(&self, error: &anyhow::Error) {
+        self.write("host", "error", format!("{error:#}").into());
+    }
+
     fn append(&self, line: &str) -> io::Result<()> {
         let mut file = File::options().create(true).append(true).open(&self.0)?;
         file.write_all(line.as_bytes())?;

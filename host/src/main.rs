@@ -9,10 +9,12 @@ mod debug_log;
 mod effects;
 mod git;
 mod lease;
+mod memory;
 mod project;
 mod schema;
 mod serve;
 mod setup;
+mod sources;
 mod store;
 mod syntax;
 mod targets;
@@ -27,6 +29,8 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use sha2::{Digest, Sha256};
 
 fn main() -> ExitCode {
+    // SAFETY: no other thread has started. ONNX Runtime reads this as it loads.
+    unsafe { std::env::set_var("ORT_DISABLE_TELEMETRY", "1") };
     cli::run()
 }
 

@@ -12,21 +12,7 @@ use crate::wasm::Row;
 use crate::wasm::model::Message;
 
 /// Each takes the database from the version that is its position to the next. Released ones never change.
-const MIGRATIONS: &[&str] = &["
-    CREATE TABLE runs (position INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, open INTEGER NOT NULL);
-    CREATE INDEX open_runs ON runs (open) WHERE open;
-    CREATE TABLE events (
-        id INTEGER PRIMARY KEY AUTOINCREMENT,
-        run TEXT NOT NULL,
-        number INTEGER NOT NULL,
-        at INTEGER NOT NULL,
-        kind TEXT NOT NULL,
-        payload TEXT NOT NULL,
-        UNIQUE (run, number)
-    );
-    CREATE TABLE sessions (id TEXT PRIMARY KEY, run TEXT NOT NULL) WITHOUT ROWID;
-    CREATE TABLE messages (turn INTEGER PRIMARY KEY AUTOINCREMENT, session TEXT NOT NULL UNIQUE, text TEXT NOT NULL);
-"];
+const MIGRATIONS: &[&str] = &[include_str!("../assets/migrations/1.sql"), include_str!("../assets/migrations/2.sql")];
 
 const BUSY_TIMEOUT: Duration = Duration::from_secs(20);
 
@@ -121,8 +107,30 @@ impl Store {
         })
     }
 
+    pub fn rows<T>(
+        &self,
+        query: &str,
+        parameters: impl rusqlite::Params,
+        read: impl FnMut(&rusqlite::Row) -> rusqlite::Result<T>,
+    ) -> Result<Vec<T>> {
+        self.with(|connection| connection.prepare_cached(query)?.query_map(parameters, read)?.collect())
+    }
+
+    /// One statement, as a transaction of its own.
+    pub fn write(&self, statement: &str, parameters: impl rusqlite::Params) -> Result<()> {
+        self.transaction(|| self.with(|connection| connection.prepare_cached(statement)?.execute(parameters).map(drop)))
+    }
+
     fn ids(&self, query: &str, parameters: impl rusqlite::Params) -> Result<Vec<String>> {
-        self.with(|connection| connection.prepare_cached(query)?.query_map(parameters, |row| row.get(0))?.collect())
+        self.rows(query, parameters, |row| row.get(0))
+    }
+
+    pub fn cached(&self, key: &str) -> Result<Option<String>> {
+        Ok(self.ids("SELECT value FROM cache WHERE key = ?", [key])?.pop())
+    }
+
+    pub fn cache(&self, key: &str, value: &str) -> Result<()> {
+        self.write("REPLACE INTO cache (key, value) VALUES (?, ?)", [key, value])
     }
 
     /// Newest first.
@@ -145,8 +153,7 @@ impl Store {
 
     /// Keeps the person's latest message to a session, for the run that it may start.
     pub fn note_message(&self, session: &str, text: &str) -> Result<()> {
-        let replace = "REPLACE INTO messages (session, text) VALUES (?, ?)";
-        self.transaction(|| self.with(|connection| connection.execute(replace, [session, text]).map(drop)))
+        self.write("REPLACE INTO messages (session, text) VALUES (?, ?)", [session, text])
     }
 
     pub fn message(&self, session: &str) -> Result<Option<Message>> {

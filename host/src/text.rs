@@ -14,6 +14,11 @@ pub fn decode(bytes: &[u8]) -> String {
     encoding_rs::UTF_8.decode(bytes).0.into_owned()
 }
 
+/// A markdown file's YAML, which may be empty, and the rest.
+pub fn front_matter(source: &str) -> (&str, &str) {
+    source.strip_prefix("---\n").and_then(|rest| rest.split_once("\n---\n")).unwrap_or(("", source))
+}
+
 pub fn each_string(value: &mut Value, change: &impl Fn(&mut String)) {
     match value {
         Value::String(text) => change(text),

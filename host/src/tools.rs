@@ -29,6 +29,8 @@ impl Tools {
             "pawl_dag" => Some(Guest::Dag),
             "pawl_review_gate" => Some(Guest::ReviewGate),
             "pawl_state" => Some(Guest::State),
+            "pawl_memory" => Some(Guest::Memory),
+            "pawl_compress" => Some(Guest::Compress),
             _ => None,
         };
         let (guest, schema) = guest.zip(self.0.get(name)).with_context(|| format!("Pawl has no tool {name}."))?;

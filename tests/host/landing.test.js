@@ -95,3 +95,38 @@ test("a landing that is killed halfway is carried through", async () => {
   await session.say("What happened?")
   assert.deepEqual([project.run().phase, project.read("src/z.js"), project.gitState()], ["done", textOf("z"), before])
 })
+
+test("a replan takes the place of the question to land, and rejecting it brings that back", async () => {
+  const { project, session } = await waiting()
+  project.configure({})
+  project.pawl("approve", "--reload-config", "--task", "a")
+  await session.say("Also add c")
+  await session.dag("replan", { tasks: [part("c")] })
+  assert.deepEqual(
+    project.run().waiting.map(({ kind }) => kind),
+    ["plan"],
+  )
+  project.pawl("reject")
+  assert.deepEqual(
+    project.run().waiting.map(({ kind }) => kind),
+    ["merge"],
+  )
+})
+
+test("a conflict that can have no markers is named, and the work stays listed", async () => {
+  const { project } = await waiting()
+  project.write("src/long.js", "\0binary")
+  project.pawl("approve")
+  assert.match(project.pawl("approve", "--markers"), /conflicts .* in src\/long.js/)
+  assert.match(project.run().unlanded, /^refs\/pawl/)
+})
+
+test("a branch that builds on an uncommitted edit holds no other file of the person's", async () => {
+  const { project, session } = opened({ config: { approve: { plan: false }, isolation: "worktree" } })
+  project.sh("echo mine > src/math.js; echo private > notes.txt")
+  await session.follow(await session.begin())
+  project.write("src/math.js", "mine again\n")
+  project.pawl("approve")
+  project.pawl("approve", "--branch", "result")
+  assert.equal(project.git("diff", "--name-only", "main", "result"), "src/math.js")
+})

@@ -172,3 +172,42 @@ test("two processes run side by side, and both land", async () => {
   )
   assert.equal(project.sh("cat src/[a-d].js src/math.js"), [..."abcd"].map(textOf).join("") + ADD)
 })
+
+test("what can't land is refused in the plan: an ignored file, and adopting nothing", async () => {
+  const { session } = opened({ files: { ".gitignore": ".env\n" } })
+  await session.triage()
+  await refused(session.dag("create", { tasks: [task({ files: [".env"] }), part("a")] }), /Git ignores .env/)
+  await refused(session.dag("create", { tasks: [task({ adopt: true }), part("a")] }), /no uncommitted edits to adopt/)
+})
+
+test("the combined result is checked without what coders did to ignored files", async () => {
+  const files = { ".gitignore": "node_modules\n", "node_modules/dep": "old" }
+  const checks = { test: "test ! -e src/a.js || grep -q patched node_modules/dep" }
+  const { project, session } = await start([part("a")], { isolation: "worktree", checks }, { files })
+  const reply = await pass(session, "a", (coder) => coder.sh("echo 1 > src/a.js; echo patched > node_modules/dep"))
+  assert.deepEqual([reply.ready, project.has("src/a.js")], [["repair1"], false])
+})
+
+test("a very large untracked file is there for every task, and never enters git", async () => {
+  const { project, session } = opened({ config: { ...UNASKED, checks: { test: "test -s data.db" } } })
+  project.write("data.db", "x".repeat(21 << 20))
+  await session.follow(await session.begin(DIAMOND), { coder: ownFile })
+  assert.deepEqual([project.run().phase, project.read("data.db").length], ["done", 21 << 20])
+  assert.doesNotMatch(project.git("cat-file", "--batch-all-objects", "--batch-check"), / \d{8}$/m)
+})
+
+test("a change may not name its worktree", async () => {
+  const { project, session } = await start(PAIR)
+  assert.match(
+    await session.code((coder) => coder.sh(`echo ${project.dir}/data > src/a.js`), "a"),
+    /names its worktree/,
+  )
+})
+
+test("the finished part of a failed run can be taken as a branch", async () => {
+  const { project, session } = await start(PAIR)
+  await pass(session, "a")
+  assert.match((await session.dag("fail", { task_id: "b" })).next, /pawl approve --branch/)
+  project.pawl("approve", "--branch", "part")
+  assert.deepEqual([project.git("diff", "--name-only", "main", "part"), project.run().phase], ["src/a.js", "failed"])
+})

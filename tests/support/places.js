@@ -14,11 +14,12 @@ process.on("exit", () => process.env.KEEP || rmSync(scratch, { recursive: true, 
 export const freshFolder = (name = "folder") => mkdtempSync(join(scratch, `${name}-`))
 
 // No test reads the developer's own settings, or writes to their folders.
-for (const name of ["NODE_TEST_CONTEXT", "PAWL_AGENT"]) delete process.env[name]
+for (const name of ["NODE_TEST_CONTEXT", "PAWL_AGENT", "BUN_BE_BUN"]) delete process.env[name]
 Object.assign(process.env, {
   PAWL_BIN: pawlBinary,
   XDG_DATA_HOME: join(scratch, "data"),
   PATH: process.env.PATH + delimiter + join(cache, "ripgrep/bin"),
+  HF_HUB_OFFLINE: "1",
   GIT_CONFIG_GLOBAL: "/dev/null",
   GIT_CONFIG_NOSYSTEM: "1",
   GIT_AUTHOR_NAME: "test",

@@ -77,9 +77,17 @@ export class Project {
     assert.match(stdout + stderr, pattern)
   }
 
+  call = (tool, args) => JSON.parse(this.try(["call", tool, JSON.stringify(args)], { maxBuffer: 1 << 28 }).stdout)
   runs = () => JSON.parse(this.pawl("status", "--json")).runs
   run = () => this.runs()[0]
   task = (id = "t1") => this.run().tasks.find((task) => task.id === id)
+
+  /** Reads the database from outside, with Python's SQLite. */
+  sql(query) {
+    const script =
+      "import json, sqlite3, sys; print(json.dumps(sqlite3.connect(sys.argv[1], isolation_level=None).execute(sys.argv[2]).fetchall()))"
+    return JSON.parse(execFileSync("python3", ["-c", script, this.path(".pawl/pawl.db"), query]))
+  }
 
   /** The payloads of one kind of event, oldest first. */
   events(kind) {

@@ -11,10 +11,12 @@ import { GOOD, isAlive, Project, task, until } from "./project.js"
 
 let count = 0
 const open = new Set()
-afterEach(() => {
+export function closeAll() {
   for (const core of open) core.stop()
   open.clear()
-})
+}
+// The benchmarks use this file too, under Bun and outside any test.
+if (!process.versions.bun) afterEach(closeAll)
 
 /** Answers to OpenCode's prompt. */
 export const person = () => sleep(550)

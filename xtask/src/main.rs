@@ -14,6 +14,7 @@ const USAGE: &str = "\
 cargo xtask setup          install the WASM target, both OpenCodes, ripgrep and the JS tools
 cargo xtask demo           play a run in real OpenCode, with a scripted model
 cargo xtask test [FILE...] run every test, or only these files of tests/
+cargo xtask bench [NAME...] measure a release build
 cargo xtask lint           rustfmt, clippy, biome and tsc";
 
 fn main() -> ExitCode {
@@ -23,6 +24,7 @@ fn main() -> ExitCode {
         Some(("demo", [])) => node(["tests/demo.js"]),
         Some(("test", [])) => test(),
         Some(("test", files)) => node_tests(files.iter().map(PathBuf::from).collect()),
+        Some(("bench", names)) => bench(names),
         Some(("lint", [])) => lint(),
         _ => {
             eprintln!("{USAGE}");
@@ -104,4 +106,13 @@ fn lint() -> Result<()> {
     run(guests.args(["--", "--deny", "warnings"]))?;
     run(&mut command("npx --no-install biome ci --error-on-warnings"))?;
     run(&mut command("npx --no-install tsc"))
+}
+
+/// The plugin runs under Bun, and OpenCode's binary can act as that.
+fn bench(names: &[String]) -> Result<()> {
+    setup::all()?;
+    run(&mut command("cargo build --locked --release --package pawl"))?;
+    let mut bun = Command::new(toolchain::cache().join("opencode-1/node_modules/.bin/opencode"));
+    bun.current_dir(root()).arg("tests/bench/index.js").args(names);
+    run(bun.env("BUN_BE_BUN", "1").env("PAWL_BIN", target().join("release/pawl")))
 }

@@ -1,10 +1,10 @@
 //! The host's capabilities behind `workflow`'s traits, and the glue that makes a guest a component.
 
-use workflow::repository::{Files, Settings, Trees, World};
-use workflow::{Commit, Entry, FileChange, Head, Merged};
+use workflow::repository::{Files, Knowledge, Settings, Trees, World};
+use workflow::{Commit, Entry, FileChange, Head, MemorySettings, Merged};
 
-use bindings::pawl::core::{diagnostics, files, settings, trees};
-pub use bindings::pawl::core::{places, store, syntax};
+use bindings::pawl::core::{code, diagnostics, files, recall, settings, trees};
+pub use bindings::pawl::core::{memories, places, sources, store, syntax};
 
 /// Generates a world's bindings over the types that `workflow` already has.
 #[macro_export]
@@ -53,6 +53,10 @@ impl Files for Host {
 
     fn size(&self, path: &str) -> u64 {
         files::size(path)
+    }
+
+    fn ignored(&self, paths: &[String]) -> Vec<String> {
+        files::ignored(paths)
     }
 }
 
@@ -114,5 +118,26 @@ impl Trees for Host {
 
     fn moved_since(&self, head: &Head) -> Result<Option<String>, String> {
         trees::moved_since(head)
+    }
+}
+
+impl Knowledge for Host {
+    fn recall(
+        &self,
+        settings: &MemorySettings,
+        request: &str,
+        files: &[String],
+        since: u64,
+        waits: bool,
+    ) -> Vec<String> {
+        recall::relevant(settings, request, files, since, waits)
+    }
+
+    fn likely_files(&self, request: &str) -> Vec<String> {
+        code::likely_files(request)
+    }
+
+    fn overview(&self, place: Option<&str>, request: &str, scope: &[String], max_tokens: u32) -> String {
+        code::overview(place, request, scope, max_tokens)
     }
 }

@@ -10,12 +10,7 @@ use crate::plan;
 /// Starts the run's own line of commits from the person's files as they are, where its plan calls for worktrees.
 pub fn isolate(turn: &mut Turn, git: &dyn Trees) -> Flow<()> {
     let run = turn.run()?;
-    let is_wanted = match run.config.isolation {
-        Isolation::Auto => run.tasks.len() > 1,
-        isolation => isolation == Isolation::Worktree,
-    };
-    // Edits that a task has made or adopts in the person's tree keep the run there.
-    if !is_wanted || run.origin.is_some() || run.tasks.iter().any(|task| task.spec.adopt) {
+    if run.is_isolated() || !run.would_isolate(&run.tasks.iter().map(|task| &task.spec).collect::<Vec<_>>()) {
         return Ok(());
     }
     let (tree, head) = (git.snapshot()?, git.current_head()?);
@@ -91,8 +86,8 @@ fn try_out(turn: &mut Turn, git: &dyn Trees, commit: &Commit, base: &str) -> Flo
     let is_waived = |name: &String| run.waivers.iter().any(|it| it.fault == Fault::Checks && it.subject == *name);
     let tolerated = checks.iter().map(|check| check.name.clone()).filter(is_waived).collect();
     let place = worktrees::free_place(run);
-    let is_known = checks::are_green(run, &commit.tree, &checks);
-    let tree = if is_known { commit.tree.clone() } else { worktrees::prepare(turn, &place, commit)? };
+    // A task's checks may have passed thanks to an ignored file that will not land, so none is taken as known.
+    let tree = if checks.is_empty() { commit.tree.clone() } else { worktrees::prepare(turn, &place, commit, true)? };
     let job = CheckJob { task: String::new(), place: Some(place), tree, on_copy: false, checks, tolerated, round: 0 };
     let results = checks::run(turn, &job)?.results;
     let red = results.iter().find(|it| it.status != CheckStatus::Passed && !job.tolerated.contains(&it.name)).cloned();
@@ -102,8 +97,8 @@ fn try_out(turn: &mut Turn, git: &dyn Trees, commit: &Commit, base: &str) -> Flo
     Ok(Trial { results, red })
 }
 
-fn leave_to_person(turn: &mut Turn, red: CheckResult, blame: &Blame) {
-    let why = format!("On the combined result: {} {}", red.headline(), blame.excuse());
+fn leave_to_person(turn: &mut Turn, red: CheckResult, excuse: &str) {
+    let why = format!("On the combined result: {} {excuse}", red.headline());
     turn.emit(Event::Waiting(Wait { check: Some(red.name), ..Wait::new(WaitKind::RedCheck, None, why) }));
 }
 
@@ -112,7 +107,7 @@ fn prove_together(turn: &mut Turn, git: &dyn Trees) -> Flow<()> {
     match try_out(turn, git, &tip, &origin)? {
         Trial { red: None, results } => turn.emit(Event::Combined(results)),
         Trial { red: Some((red, Blame::Change)), .. } => open_repair(turn, &red)?,
-        Trial { red: Some((red, blame)), .. } => leave_to_person(turn, red, &blame),
+        Trial { red: Some((red, blame)), .. } => leave_to_person(turn, red, blame.excuse(turn.run()?)),
     }
     Ok(())
 }
@@ -175,13 +170,13 @@ fn seek_approval(turn: &mut Turn, git: &dyn Trees) -> Flow<()> {
 }
 
 /// Merges the tip with the person's tree as it is now, and says what conflicts.
-fn stage(turn: &mut Turn, git: &dyn Trees) -> Flow<(Landing, Vec<String>)> {
+fn stage(turn: &mut Turn, git: &dyn Trees) -> Flow<Landing> {
     let (run, before) = (turn.run()?, git.snapshot()?);
     let (origin, tip) = ends(run)?;
     let Merged { tree, conflicts } = git.merge(origin, &before, &tip.tree)?;
     git.keep(&run.id, &before)?;
     let after = git.commit_to(&run.id, "landing", &tree, Some(&tip.id), "Merged with the person's edits")?;
-    Ok((Landing { before, after, is_journalled: false }, conflicts))
+    Ok(Landing { before, after, is_journalled: false, conflicts })
 }
 
 fn land(turn: &mut Turn, git: &dyn Trees) -> Flow<()> {
@@ -190,9 +185,12 @@ fn land(turn: &mut Turn, git: &dyn Trees) -> Flow<()> {
     let landing = match staged {
         Some(landing) => landing,
         None => {
-            let (landing, conflicts) = stage(turn, git)?;
-            if !conflicts.is_empty() {
-                landing::hold(turn, &format!("it conflicts with the person's edits in {}.", listing(conflicts)));
+            let landing = stage(turn, git)?;
+            if !landing.conflicts.is_empty() {
+                landing::hold(
+                    turn,
+                    &format!("it conflicts with the person's edits in {}.", listing(landing.conflicts)),
+                );
                 return Ok(());
             }
             turn.emit(Event::Landing(Some(landing.clone())));
@@ -203,10 +201,17 @@ fn land(turn: &mut Turn, git: &dyn Trees) -> Flow<()> {
         && let Some((red, blame)) = try_out(turn, git, &landing.after, &landing.before)?.red
     {
         if blame == Blame::Change {
-            landing::hold(turn, &format!("merged with the person's edits, it is red. {}", red.headline()));
+            landing::hold(
+                turn,
+                &format!(
+                    "merged with the person's edits, it is red. {} {}",
+                    red.headline(),
+                    text::clip(&red.output, 300)
+                ),
+            );
         } else {
             turn.emit(Event::Landing(None));
-            leave_to_person(turn, red, &blame);
+            leave_to_person(turn, red, blame.excuse(turn.run()?));
         }
         return Ok(());
     }
@@ -221,7 +226,7 @@ fn journal(turn: &mut Turn, git: &dyn Trees, landing: Landing) -> Flow<()> {
 /// The person takes a result that would not land as it is. `decided` is recorded only if that works.
 pub fn take(turn: &mut Turn, git: &dyn Trees, way: &WayOut, decided: [Event; 2]) -> Flow<()> {
     let WayOut::Branch(name) = way else {
-        let (landing, _) = stage(turn, git)?;
+        let landing = stage(turn, git)?;
         decided.into_iter().for_each(|event| turn.emit(event));
         return journal(turn, git, landing);
     };
@@ -234,19 +239,27 @@ pub fn take(turn: &mut Turn, git: &dyn Trees, way: &WayOut, decided: [Event; 2])
     };
     turn.perform(effect)?;
     decided.into_iter().for_each(|event| turn.emit(event));
-    let reason = Some(format!("The result is on the branch {name}, and not in the person's files."));
-    turn.emit(Event::Ended(Ended { phase: Phase::Done, reason }));
+    let run = turn.run()?;
+    let (phase, before) = if run.has_ended() {
+        (run.phase, run.reason.clone().unwrap_or_default() + ". ")
+    } else {
+        (Phase::Done, String::new())
+    };
+    let reason = Some(format!("{before}The result is on the branch {name}, and not in the person's files."));
+    turn.emit(Event::Ended(Ended { phase, reason }));
     Ok(())
 }
 
-/// A branch may be pushed, so it leaves out the person's uncommitted files wherever the result does not need them.
+/// A branch may be pushed, so it leaves out the person's uncommitted work, but for edits that a task built on.
 fn publishable(git: &dyn Trees, run: &Run) -> Flow<String> {
     let (origin, tip) = ends(run)?;
     let head = run.head.clone().map_or_else(|| git.current_head(), Ok)?;
     let committed = git.tree_of(&head)?;
     let merged = git.merge(origin, &committed, &tip.tree)?;
-    if committed == origin || !merged.conflicts.is_empty() {
+    if committed == origin {
         return Ok(tip.id.clone());
     }
-    Ok(git.commit_to(&run.id, "branch", &merged.tree, head.commit.as_deref(), &first_line(&run.goal, 70))?.id)
+    let changed: Vec<Entry> = git.changes(origin, &tip.tree)?.iter().map(FileChange::entry_after).collect();
+    let tree = if merged.conflicts.is_empty() { merged.tree } else { git.graft(&committed, &changed)? };
+    Ok(git.commit_to(&run.id, "branch", &tree, head.commit.as_deref(), &first_line(&run.goal, 70))?.id)
 }

@@ -51,6 +51,10 @@ pub fn command(turn: &mut Turn, world: &World, decision: &Decision) -> Flow<Repl
     let mut said = String::new();
     match &decision.way_out {
         Some(way) if run.waits.iter().any(|wait| wait.kind == WaitKind::Conflict) => take(turn, world, way, Via::Cli)?,
+        Some(way @ WayOut::Branch(_)) if run.has_ended() && run.unlanded().is_some() => {
+            take(turn, world, way, Via::Cli)?;
+            said = turn.run()?.reason.clone().unwrap_or_default();
+        }
         _ if turn.is_resumed() || (is_cut_off && decision.choice == Choice::Approve && !decision.reload_config) => {}
         Some(_) => return refuse("--markers and --branch are for a result that could not land, and there is none."),
         None => said = decide(turn, world, decision)?.text,

@@ -162,6 +162,23 @@ fn preview(run: &Run, tasks: &[TaskSpec]) -> Run {
 fn propose(turn: &mut Turn, world: &World, tasks: Vec<TaskSpec>, reason: Option<String>) -> Flow<()> {
     let run = turn.run()?;
     let planned = preview(run, &tasks).tasks;
+    for task in tasks.iter().filter(|task| task.adopt && run.task(&task.id).is_none()) {
+        if run.is_isolated() || base::uncommitted_in(world.git, &task.files, &world.git.snapshot()?)?.is_empty() {
+            return refuse(format!(
+                "Task {} has no uncommitted edits to adopt where it would work. Leave \"adopt\" out.",
+                task.id
+            ));
+        }
+    }
+    if run.would_isolate(&planned.iter().map(|task| &task.spec).collect::<Vec<_>>()) {
+        let ignored = world.files.ignored(&tasks.iter().flat_map(|task| task.files.clone()).collect::<Vec<_>>());
+        if !ignored.is_empty() {
+            return refuse(format!(
+                "Git ignores {}, so an edit in a worktree would never land. Leave that out, and tell the person what to change there.",
+                text::listing(ignored)
+            ));
+        }
+    }
     let footprint = Footprint::of_patterns(world.files, planned.iter().flat_map(|task| &task.spec.files))?;
     let descriptions: Vec<&str> = planned.iter().map(|task| task.spec.desc.as_str()).collect();
     let assessment = run.assessment.raised(&assess(&descriptions.join("\n"), &footprint, &run.config.triage));
@@ -188,6 +205,12 @@ fn propose(turn: &mut Turn, world: &World, tasks: Vec<TaskSpec>, reason: Option<
 
     if assessment != run.assessment {
         turn.emit(Event::Rescored(assessment));
+    }
+    // The result that waited to land is no longer the whole of it.
+    if let Some(kind) =
+        turn.run()?.waits.iter().map(|wait| wait.kind).find(|kind| matches!(kind, WaitKind::Merge | WaitKind::Conflict))
+    {
+        turn.emit(Event::Released(Released { kind, task: None }));
     }
     turn.emit(Event::Proposed(Proposed { tasks, reason }));
     if needs_approval && asks {

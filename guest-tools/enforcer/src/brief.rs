@@ -1,11 +1,12 @@
 //! The brief: what Pawl itself tells a subagent, after the orchestrator's prompt.
 
-use workflow::repository::Trees;
+use workflow::repository::{Knowledge, Trees};
 use workflow::text::{clip, count, fenced, listing};
 use workflow::*;
 
 /// How much of a diff a brief holds. The files past that are named, with the command that shows them.
 const DIFF_BUDGET: usize = 100_000;
+const OVERVIEW_TOKENS: u32 = 1500;
 const MESSAGES_SHOWN: usize = 3;
 
 #[derive(Default)]
@@ -23,7 +24,7 @@ pub fn bullets<T: AsRef<str>>(items: impl IntoIterator<Item = T>) -> String {
     items.into_iter().map(|item| format!("- {}\n", item.as_ref())).collect()
 }
 
-pub fn write(turn: &Turn, git: &dyn Trees, dispatch: &Dispatch) -> Flow<String> {
+pub fn write(turn: &Turn, git: &dyn Trees, knowledge: &dyn Knowledge, dispatch: &Dispatch) -> Flow<String> {
     let run = turn.run()?;
     let mut brief = Brief::default();
     let task = dispatch.task.as_deref().map(|id| turn.task(id)).transpose()?;
@@ -32,6 +33,16 @@ pub fn write(turn: &Turn, git: &dyn Trees, dispatch: &Dispatch) -> Flow<String> 
         brief.section("What the task said before it was rewritten", bullets(&task.former));
     }
     brief.section("What the person asked for", requests(run));
+    let (subject, files) = task.map_or((&run.goal, &[][..]), |task| (&task.spec.desc, &task.spec.files));
+    let quoted = |text: String| if text.is_empty() { text } else { fenced(&text) };
+    brief.section(
+        RECALLED,
+        quoted(knowledge.recall(&run.config.memory, subject, files, run.started_at, false).join("\n\n")),
+    );
+    if let (Role::Coder, Some(task)) = (dispatch.role, task) {
+        let overview = knowledge.overview(task.place.as_deref(), subject, files, OVERVIEW_TOKENS);
+        brief.section("What your files define now", quoted(overview));
+    }
     match (dispatch.role, task) {
         (Role::Coder, Some(task)) => for_coder(&mut brief, run, task),
         (Role::Adversary, Some(task)) => for_adversary(&mut brief, git, run, task)?,

@@ -1,6 +1,6 @@
 //! Who may be dispatched, on which task, and how the child session is tied to it.
 
-use workflow::repository::Trees;
+use workflow::repository::{Knowledge, Trees};
 use workflow::*;
 
 use crate::brief;
@@ -17,7 +17,7 @@ fn role_of(agent: &str) -> Option<Role> {
     }
 }
 
-pub fn open(turn: &mut Turn, git: &dyn Trees, request: &DispatchRequest) -> Flow<Reply> {
+pub fn open(turn: &mut Turn, git: &dyn Trees, knowledge: &dyn Knowledge, request: &DispatchRequest) -> Flow<Reply> {
     turn.require_orchestrator("dispatch subagents")?;
     let Some(role) = role_of(&request.agent) else {
         return refuse(format!(
@@ -38,7 +38,7 @@ pub fn open(turn: &mut Turn, git: &dyn Trees, request: &DispatchRequest) -> Flow
     let run = turn.live_run()?;
     // A host that died before it could answer is asked again.
     if let Some(same) = run.dispatches.iter().find(|open| open.call == request.call && open.session.is_none()) {
-        return Ok(Reply { model: same.model.clone(), ..Reply::say(brief::write(turn, git, same)?) });
+        return Ok(Reply { model: same.model.clone(), ..Reply::say(brief::write(turn, git, knowledge, same)?) });
     }
     if let Some(why) = budget::hold_if_spent(turn) {
         return refuse(why);
@@ -71,7 +71,7 @@ pub fn open(turn: &mut Turn, git: &dyn Trees, request: &DispatchRequest) -> Flow
         dispatch.task = Some(id);
     }
     dispatch.ticket = turn.run()?.tickets + 1;
-    let reply = Reply { model: dispatch.model.clone(), ..Reply::say(brief::write(turn, git, &dispatch)?) };
+    let reply = Reply { model: dispatch.model.clone(), ..Reply::say(brief::write(turn, git, knowledge, &dispatch)?) };
     turn.emit(Event::Dispatched(dispatch));
     Ok(reply)
 }

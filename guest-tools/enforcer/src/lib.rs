@@ -6,19 +6,19 @@ pub mod guard;
 mod session;
 mod shell;
 
-use workflow::repository::Trees;
+use workflow::repository::{Knowledge, Trees};
 use workflow::*;
 
-pub fn handle(git: &dyn Trees, scene: Scene, input: &Input) -> Outcome {
+pub fn handle(git: &dyn Trees, knowledge: &dyn Knowledge, scene: Scene, input: &Input) -> Outcome {
     Turn::play(scene, input, |turn| match input {
-        Input::Dispatch(request) => dispatch::open(turn, git, request),
+        Input::Dispatch(request) => dispatch::open(turn, git, knowledge, request),
         Input::Joined(ticket) => dispatch::join(turn, *ticket),
         Input::Refused(refusal) => refuse(&refusal.reason),
         Input::Message => session::message(turn, git),
         Input::Interrupted => session::interrupt(turn, git),
         Input::Spent(spend) => budget::record(turn, *spend),
         Input::Idle => session::idle(turn),
-        Input::Compacted => session::restore(turn, git),
+        Input::Compacted => session::restore(turn, git, knowledge),
         _ => turn::misrouted(),
     })
 }
@@ -36,7 +36,7 @@ mod component {
     impl exports::pawl::core::rules::Guest for Component {
         fn handle(scene: Scene, input: Input) -> Outcome {
             capabilities::report_panics();
-            super::handle(&Host, scene, &input)
+            super::handle(&Host, &Host, scene, &input)
         }
     }
 

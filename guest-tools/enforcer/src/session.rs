@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use workflow::repository::Trees;
+use workflow::repository::{Knowledge, Trees};
 use workflow::*;
 
 use crate::brief;
@@ -109,10 +109,10 @@ pub fn idle(turn: &mut Turn) -> Flow<Reply> {
 }
 
 /// What an agent needs again after its context was summarised.
-pub fn restore(turn: &mut Turn, git: &dyn Trees) -> Flow<Reply> {
+pub fn restore(turn: &mut Turn, git: &dyn Trees, knowledge: &dyn Knowledge) -> Flow<Reply> {
     let Some(run) = turn.own_run().filter(|run| !run.has_ended()) else { return Ok(Reply::nothing()) };
     match run.dispatch_of(&turn.scene.caller.session) {
-        Some(dispatch) => Ok(Reply::say(brief::write(turn, git, dispatch)?)),
+        Some(dispatch) => Ok(Reply::say(brief::write(turn, git, knowledge, dispatch)?)),
         None => {
             let tasks = run.tasks.iter().map(|task| format!("{} {}", task.spec.id, text::name(task.status)));
             let (phase, tasks) = (text::name(run.phase), text::listing(tasks));

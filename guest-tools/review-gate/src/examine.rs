@@ -60,7 +60,7 @@ pub fn examine(turn: &mut Turn, git: &dyn Trees, id: &str) -> Flow<String> {
             let failure = turn.task(id)?.failure(Fault::Checks, &evidence, red.headline(), vec![red.name]);
             fail(turn, git, id, evidence, Failure { output: red.output, ..failure })
         }
-        (None, Some(red), Some(blame)) => Ok(leave_to_person(turn, id, evidence, red, &blame)),
+        (None, Some(red), Some(blame)) => Ok(leave_to_person(turn, id, evidence, red, blame.excuse(turn.run()?))),
         (None, ..) => {
             let files = listing(evidence.files.iter().map(|file| &file.path));
             let none_configured = turn.run()?.config.checks.is_empty();
@@ -122,6 +122,7 @@ fn obstacle(turn: &Turn, id: &str, evidence: &Evidence, offences: &[Offence]) ->
         let summary = match fault {
             Fault::Secret => "The change adds a secret. Read it from the environment, or use a plain placeholder.",
             Fault::Conflict => "The change still holds conflict markers.",
+            Fault::WorktreePath => "The change names its worktree, which will be gone. Use a relative path.",
             Fault::Untested => "New source needs a test (review.require_tests).",
             _ => "The change weakens tests or checks. Put them back; only the person can allow that.",
         };
@@ -193,8 +194,8 @@ fn fail(turn: &mut Turn, git: &dyn Trees, id: &str, evidence: Evidence, failure:
     Ok(format!("Attempt {} at {id} failed. {explanation}", turn.task(id)?.attempts))
 }
 
-fn leave_to_person(turn: &mut Turn, id: &str, evidence: Evidence, red: CheckResult, blame: &Blame) -> String {
-    let why = format!("Task {id}: {} {}", red.headline(), blame.excuse());
+fn leave_to_person(turn: &mut Turn, id: &str, evidence: Evidence, red: CheckResult, excuse: &str) -> String {
+    let why = format!("Task {id}: {} {excuse}", red.headline());
     turn.emit(Event::Examined(Examined { task: id.into(), evidence }));
     turn.emit(Event::Voided(id.into()));
     turn.emit(Event::Waiting(Wait { check: Some(red.name), ..Wait::new(WaitKind::RedCheck, Some(id), why.clone()) }));

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 use serde_json::{Value, json};
-use workflow::repository::{Settings, Trees, World};
+use workflow::repository::{Knowledge, Settings, Trees, World};
 use workflow::score::{Footprint, assess};
 use workflow::*;
 
@@ -13,14 +13,14 @@ struct Arguments {
     files: Vec<String>,
 }
 
-pub fn handle(world: &World, scene: Scene, input: &Input) -> Outcome {
+pub fn handle(world: &World, knowledge: &dyn Knowledge, scene: Scene, input: &Input) -> Outcome {
     Turn::play(scene, input, |turn| match input {
-        Input::Tool(call) => triage(turn, world, call.parse()?),
+        Input::Tool(call) => triage(turn, world, knowledge, call.parse()?),
         _ => turn::misrouted(),
     })
 }
 
-fn triage(turn: &mut Turn, world: &World, arguments: Arguments) -> Flow<Reply> {
+fn triage(turn: &mut Turn, world: &World, knowledge: &dyn Knowledge, arguments: Arguments) -> Flow<Reply> {
     let World { settings, files, git } = *world;
     let Arguments { request, files: named } = arguments;
     if request.trim().is_empty() {
@@ -29,10 +29,18 @@ fn triage(turn: &mut Turn, world: &World, arguments: Arguments) -> Flow<Reply> {
     let normalize = |file: &String| {
         paths::normalize(file, &turn.scene.root).or_else(|why| refuse(format!("\"{file}\" in \"files\" {why}.")))
     };
-    let footprint = Footprint::of_patterns(files, named.iter().map(normalize).collect::<Flow<Vec<_>>>()?.iter())?;
+    let mut named = named.iter().map(normalize).collect::<Flow<Vec<_>>>()?;
+    let likely = if named.is_empty() { knowledge.likely_files(&request) } else { Vec::new() };
+    // A score never drops, so only the best guess counts towards it.
+    named.extend(likely.first().cloned());
+    let footprint = Footprint::of_patterns(files, named.iter())?;
+    let fields = |assessment: &Assessment, config: &Config, since: u64| {
+        let recalled = knowledge.recall(&config.memory, &request, &named, since, true);
+        fields(assessment, &likely, &recalled)
+    };
     if turn.scene.caller.role.is_none() {
-        let assessment = assess(&request, &footprint, &Config::parse(&settings.current()?)?.triage);
-        return Ok(Reply::say(fields(&assessment).to_string()));
+        let config = Config::parse(&settings.current()?)?;
+        return turn.answer(fields(&assess(&request, &footprint, &config.triage), &config, turn.scene.now));
     }
 
     turn.require_orchestrator("triage")?;
@@ -56,7 +64,7 @@ fn triage(turn: &mut Turn, world: &World, arguments: Arguments) -> Flow<Reply> {
     let texts = run.messages.iter().map(|message| &message.text).chain([&request]);
     let scores = texts.map(|text| assess(text, &footprint, &run.config.triage));
     let assessment = scores.fold(run.assessment.clone(), |highest, next| highest.raised(&next));
-    let mut reply = fields(&assessment);
+    let mut reply = fields(&assessment, &run.config, turn.scene.now);
     turn.emit(Event::Triaged(Triaged { request, assessment }));
     if let (Some(previous), Some(reply)) = (previous, reply.as_object_mut()) {
         reply.insert("last_run".into(), previous);
@@ -108,13 +116,15 @@ fn recap(run: &Run) -> Value {
     })
 }
 
-fn fields(assessment: &Assessment) -> Value {
+fn fields(assessment: &Assessment, likely: &[String], recalled: &[String]) -> Value {
     json!({
         "complexity": if assessment.complex { "complex" } else { "simple" },
         "risk": if assessment.risky { "high" } else { "low" },
         "suggested_tier": assessment.suggested_tier(),
         "score": assessment.score,
         "signals": assessment.signals,
+        "likely_files": (!likely.is_empty()).then_some(likely),
+        "memories": (!recalled.is_empty()).then(|| json!({ "note": RECALLED, "entries": recalled })),
     })
 }
 
@@ -130,7 +140,7 @@ mod component {
     impl exports::pawl::core::rules::Guest for Component {
         fn handle(scene: Scene, input: Input) -> Outcome {
             capabilities::report_panics();
-            super::handle(&capabilities::WORLD, scene, &input)
+            super::handle(&capabilities::WORLD, &capabilities::Host, scene, &input)
         }
     }
 }

@@ -33,7 +33,7 @@ pub fn admit(run: &Run, event: &Event) -> Result<(), String> {
             run.is_all_done() && run.tip_checks.is_some() && run.merge_approved,
             "only a combined result that is checked and approved lands",
         ),
-        Event::Ended(Ended { phase: Phase::Done, .. }) => (
+        Event::Ended(Ended { phase: Phase::Done, .. }) if run.phase != Phase::Done => (
             run.is_all_done() && (!run.is_isolated() || (run.tip_checks.is_some() && run.merge_approved)),
             "a run is done only when every task is, and their combined result is checked and approved",
         ),

@@ -71,7 +71,7 @@ pub fn establish(turn: &mut Turn, git: &dyn Trees, id: &str) -> Flow<()> {
 }
 
 /// What the last commit holds of each file in `scope` that differs from it.
-fn uncommitted_in(git: &dyn Trees, scope: &[String], tree: &str) -> Flow<Vec<Entry>> {
+pub fn uncommitted_in(git: &dyn Trees, scope: &[String], tree: &str) -> Flow<Vec<Entry>> {
     let files = git.changes(&git.tree_of(&git.current_head()?)?, tree)?;
     let is_meant =
         |file: &&FileChange| paths::any_matches(scope, &file.path) || kinds::is_implied_lock(scope, &file.path);

@@ -48,6 +48,13 @@ pub fn hold_if_spent(turn: &mut Turn) -> Option<String> {
     Some(why)
 }
 
+/// For the tools that subagents share, which the hook does not see.
+pub fn require_means(turn: &Turn) -> Flow<()> {
+    let is_subagent = turn.scene.caller.role.is_some_and(|role| role != Role::Orchestrator);
+    let wait = turn.own_run().and_then(|run| run.waits.iter().find(|wait| wait.kind == WaitKind::Budget));
+    wait.filter(|_| is_subagent).map_or(Ok(()), |wait| refuse(&wait.why))
+}
+
 /// Adds one reply of a model's to the run that its session works for.
 pub fn record(turn: &mut Turn, spend: Spend) -> Flow<Reply> {
     let Caller { agent, session, role, .. } = turn.scene.caller.clone();

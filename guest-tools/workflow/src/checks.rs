@@ -21,15 +21,11 @@ pub fn green_keys(tree: &str, checks: &[Check], results: &[CheckResult]) -> Vec<
     checks.iter().filter(passed).map(|check| key(tree, check)).collect()
 }
 
-pub fn are_green(run: &Run, tree: &str, checks: &[Check]) -> bool {
-    checks.iter().all(|check| run.green.contains(&key(tree, check)))
-}
-
-/// Runs the job's checks in order, but for those that already passed on its tree.
+/// Runs the job's checks in order, but for those of a task that already passed on its tree.
 pub fn run(turn: &Turn, job: &CheckJob) -> Flow<CheckReport> {
     let green = &turn.run()?.green;
     let (cached, fresh): (Vec<Check>, Vec<Check>) =
-        job.checks.iter().cloned().partition(|check| green.contains(&key(&job.tree, check)));
+        job.checks.iter().cloned().partition(|check| !job.task.is_empty() && green.contains(&key(&job.tree, check)));
     let mut report = CheckReport { results: Vec::new(), after: job.tree.clone() };
     if !fresh.is_empty()
         && let Performed::Checked(ran) = turn.perform(Effect::Checks(CheckJob { checks: fresh, ..job.clone() }))?
@@ -59,10 +55,13 @@ pub enum Blame {
 }
 
 impl Blame {
-    pub fn excuse(&self) -> &'static str {
+    pub fn excuse(&self, run: &Run) -> &'static str {
         match self {
             Self::Change => "",
             Self::Flaky => "It passed when run again, so it is flaky.",
+            Self::AlreadyRed if run.is_isolated() => {
+                "It was already red before this work, in a worktree. If it passes in your own tree, add what the worktree lacks to \"worktree\" in pawl.json, and run `pawl approve --reload-config`."
+            }
             Self::AlreadyRed => "It was already red before this work.",
         }
     }

@@ -56,6 +56,7 @@ impl Default for Config {
             worktree: WorktreeSettings::default(),
             budget: Budget::default(),
             triage: TriageSettings::default(),
+            memory: MemorySettings::default(),
         }
     }
 }
@@ -109,5 +110,11 @@ impl Default for TriageSettings {
     fn default() -> Self {
         let words = ["refactor", "migrate", "security", "auth", "database", "schema", "deploy", "infrastructure"];
         Self { simple_max_files: 2, risk_keywords: words.map(String::from).into() }
+    }
+}
+
+impl Default for MemorySettings {
+    fn default() -> Self {
+        Self { enabled: true, embedding_model: "Xenova/all-MiniLM-L6-v2".into(), auto_inject_on_triage: true }
     }
 }

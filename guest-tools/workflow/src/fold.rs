@@ -186,7 +186,7 @@ pub fn apply(run: &mut Run, event: &Event) {
             run.waits.retain(|wait| (wait.kind, &wait.task) != (kind, &task));
             match kind {
                 WaitKind::Replans => (run.replans, run.plans, run.may_replan) = (0, 0, true),
-                WaitKind::Merge | WaitKind::Conflict => run.phase = Phase::Executing,
+                WaitKind::Merge | WaitKind::Conflict if !run.has_ended() => run.phase = Phase::Executing,
                 _ => {}
             }
         }
@@ -308,7 +308,7 @@ fn adopt_proposal(run: &mut Run) {
             id.clone_from(successor);
         }
     }
-    run.waits.retain(|wait| !matches!(wait.kind, WaitKind::Merge | WaitKind::Conflict));
+
     (run.phase, run.reason, run.plans) = (Phase::Executing, None, run.plans + 1);
 }
 

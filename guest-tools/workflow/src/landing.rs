@@ -14,7 +14,9 @@ pub fn hold(turn: &mut Turn, why: &str) {
 /// Carries the scene's journalled landing through, if it has one. Done twice, it changes nothing more.
 pub fn finish(turn: &mut Turn, git: &dyn Trees) -> Flow<()> {
     let landing = turn.scene.run.as_ref().and_then(|run| run.landing.clone());
-    let Some(Landing { before, after, .. }) = landing.filter(|landing| landing.is_journalled) else { return Ok(()) };
+    let Some(Landing { before, after, conflicts, .. }) = landing.filter(|landing| landing.is_journalled) else {
+        return Ok(());
+    };
     let files = git.changes(&before, &after.tree)?;
     let now = git.snapshot()?;
     // Git unlinks a file before it writes it anew, and may have died in between.
@@ -37,12 +39,13 @@ pub fn finish(turn: &mut Turn, git: &dyn Trees) -> Flow<()> {
             other => drop(other?),
         }
     }
-    let is_marked = git
-        .contents(&files.iter().filter_map(|file| file.after.clone()).collect::<Vec<_>>())?
-        .iter()
-        .any(|it| has_markers(it));
     turn.emit(Event::Landed(files));
-    let reason = is_marked.then(|| "It landed with conflict markers, which are the person's to resolve.".into());
+    let reason = (!conflicts.is_empty()).then(|| {
+        format!(
+            "It landed with conflicts for the person to resolve in {}. A binary or deleted file has no markers.",
+            text::listing(conflicts)
+        )
+    });
     turn.emit(Event::Ended(Ended { phase: Phase::Done, reason }));
     Ok(())
 }

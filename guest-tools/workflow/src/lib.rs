@@ -17,6 +17,7 @@ pub mod paths;
 pub mod repository;
 mod run;
 pub mod score;
+pub mod terms;
 pub mod text;
 pub mod turn;
 mod waits;
@@ -29,8 +30,8 @@ pub use bindings::pawl::core::calls::{
     Outcome, Performed, Preparation, Question, Refusal, Reply, Scene, Then, ToolCall, WayOut,
 };
 pub use bindings::pawl::core::config::{
-    Approvals, Budget, Check, Config, Escalation, Guards, Isolation, Limits, Models, Moment, OnFailure, Review, Tier,
-    TriageSettings, WorktreeSettings,
+    Approvals, Budget, Check, Config, Escalation, Guards, Isolation, Limits, MemorySettings, Models, Moment, OnFailure,
+    Review, Tier, TriageSettings, WorktreeSettings,
 };
 pub use bindings::pawl::core::events::{
     Based, Bound, Charged, Choice, Decided, Ended, Event, Examined, Inherited, Noted, Observed, Placed, Proposed,
@@ -44,7 +45,7 @@ pub use bindings::pawl::core::model::{
 pub use leftovers::leftovers;
 pub use run::{Judgement, agent_for};
 pub use turn::{Flow, Turn, refuse};
-pub use wording::checks_summary;
+pub use wording::{RECALLED, checks_summary};
 
 /// The types of `wit/core`. The serde attributes fix how they are spelt in the log and in `pawl.json`.
 pub mod bindings {
@@ -69,6 +70,7 @@ pub mod bindings {
             "pawl:core/config@0.1.0/approvals": [#[serde(default)]],
             "pawl:core/config@0.1.0/budget": [#[serde(default)]],
             "pawl:core/config@0.1.0/triage-settings": [#[serde(default)]],
+            "pawl:core/config@0.1.0/memory-settings": [#[serde(default)]],
             "pawl:core/config@0.1.0/config": [#[serde(default)]],
             "pawl:core/model@0.1.0/phase": [#[serde(rename_all = "snake_case")]],
             "pawl:core/model@0.1.0/status": [#[serde(rename_all = "snake_case")]],
@@ -85,6 +87,8 @@ pub mod bindings {
         },
         additional_member_attributes: {
             "pawl:core/config@0.1.0/config.checks": [#[serde(deserialize_with = "crate::config::named_checks")]],
+            "pawl:core/model@0.1.0/landing.conflicts": [#[serde(default)]],
+            "pawl:core/model@0.1.0/evidence.remarks": [#[serde(default)]],
             "pawl:core/model@0.1.0/task-spec.deps": [#[serde(default)]],
             "pawl:core/model@0.1.0/task-spec.fixes": [#[serde(default)]],
             "pawl:core/model@0.1.0/task-spec.adopt": [#[serde(default)]],

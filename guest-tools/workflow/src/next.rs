@@ -158,7 +158,7 @@ impl Step<'_> {
                 "Stop and tell the person that the work is not done, and why: {}{}",
                 run.reason.as_deref().unwrap_or("the run was ended"),
                 run.unlanded()
-                    .map(|name| format!(" Nothing has reached their files. The finished tasks are on {name}."))
+                    .map(|name| format!(" Nothing has reached their files. The finished tasks are on {name}, and `pawl approve --branch` takes them."))
                     .unwrap_or_default()
             ),
         }

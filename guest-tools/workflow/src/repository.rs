@@ -1,6 +1,6 @@
 //! The quick reads that rules need. `wit/core/capabilities.wit` describes each; guests get them from the host.
 
-use crate::{Commit, Entry, FileChange, Head, Merged};
+use crate::{Commit, Entry, FileChange, Head, MemorySettings, Merged};
 
 pub trait Settings {
     fn current(&self) -> Result<String, String>;
@@ -9,6 +9,7 @@ pub trait Settings {
 pub trait Files {
     fn all(&self) -> Result<Vec<String>, String>;
     fn size(&self, path: &str) -> u64;
+    fn ignored(&self, paths: &[String]) -> Vec<String>;
 }
 
 pub trait Trees {
@@ -35,6 +36,20 @@ pub trait Trees {
     fn current_head(&self) -> Result<Head, String>;
     fn tree_of(&self, head: &Head) -> Result<String, String>;
     fn moved_since(&self, head: &Head) -> Result<Option<String>, String>;
+}
+
+/// What the `memory` and `compress` components offer, as `wit/core/knowledge.wit` describes it.
+pub trait Knowledge {
+    fn recall(
+        &self,
+        settings: &MemorySettings,
+        request: &str,
+        files: &[String],
+        since: u64,
+        waits: bool,
+    ) -> Vec<String>;
+    fn likely_files(&self, request: &str) -> Vec<String>;
+    fn overview(&self, place: Option<&str>, request: &str, scope: &[String], max_tokens: u32) -> String;
 }
 
 #[derive(Clone, Copy)]

@@ -34,10 +34,20 @@ impl Run {
         self.tip.is_some()
     }
 
+    /// Whether a plan of these tasks works in worktrees. Edits that a task has made or adopts in the person's tree
+    /// keep the run there.
+    pub fn would_isolate(&self, tasks: &[&TaskSpec]) -> bool {
+        let is_wanted = match self.config.isolation {
+            Isolation::Auto => tasks.len() > 1,
+            isolation => isolation == Isolation::Worktree,
+        };
+        self.is_isolated() || (is_wanted && self.origin.is_none() && !tasks.iter().any(|task| task.adopt))
+    }
+
     /// The ref that holds finished work which is not in the person's files.
     pub fn unlanded(&self) -> Option<String> {
         let has_work = self.tip.as_ref().is_some_and(|tip| Some(&tip.tree) != self.origin.as_ref());
-        (has_work && self.landed.is_none()).then(|| format!("refs/pawl/{}/work", self.id))
+        (has_work && (self.landed.is_none() || self.reason.is_some())).then(|| format!("refs/pawl/{}/work", self.id))
     }
 
     pub fn is_all_done(&self) -> bool {

@@ -15,6 +15,11 @@ pub fn first_line(text: &str, limit: usize) -> String {
     clip(text.trim().lines().next().unwrap_or_default(), limit)
 }
 
+/// Errs high: common tokenizers take three to four bytes of code for a token.
+pub fn tokens(text: &str) -> usize {
+    text.len().div_ceil(3)
+}
+
 /// `a, b, c and 4 more`
 pub fn listing<T: AsRef<str>>(items: impl IntoIterator<Item = T>) -> String {
     const SHOWN: usize = 20;

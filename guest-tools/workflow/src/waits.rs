@@ -42,7 +42,18 @@ impl Wait {
         };
         let task = self.task.as_deref().and_then(|id| run.task(id));
         match (self.kind, task) {
-            (WaitKind::Plan, _) => run.proposal.iter().map(outline).chain([run.estimate()]).collect(),
+            (WaitKind::Plan, _) => {
+                let kept = run
+                    .tasks
+                    .iter()
+                    .map(|task| &task.spec)
+                    .filter(|spec| run.proposal.iter().all(|new| new.id != spec.id));
+                let place = match run.would_isolate(&kept.chain(&run.proposal).collect::<Vec<_>>()) {
+                    true => "The work is done in worktrees, and lands once all of it has passed.",
+                    false => "The work is done in your own files.",
+                };
+                run.proposal.iter().map(outline).chain([place.into(), run.estimate()]).collect()
+            }
             (WaitKind::Merge, _) => {
                 let line = |task: &Task| {
                     let files = task.evidence.iter().flat_map(|evidence| &evidence.files).map(FileChange::stat);

@@ -17,9 +17,14 @@ pub fn free_place(run: &Run) -> String {
 }
 
 /// Fills a worktree with a commit, and gives its tree as the set-up left it.
-pub fn prepare(turn: &Turn, place: &str, commit: &Commit) -> Flow<String> {
+pub fn prepare(turn: &Turn, place: &str, commit: &Commit, afresh: bool) -> Flow<String> {
     let settings = turn.run()?.config.worktree.clone();
-    match turn.perform(Effect::Prepare(Preparation { place: place.into(), commit: commit.id.clone(), settings }))? {
+    match turn.perform(Effect::Prepare(Preparation {
+        place: place.into(),
+        commit: commit.id.clone(),
+        settings,
+        afresh,
+    }))? {
         Performed::Prepared(tree) => Ok(tree),
         _ => Ok(commit.tree.clone()),
     }
@@ -38,7 +43,7 @@ pub fn open(turn: &mut Turn, git: &dyn Trees, id: &str) -> Flow<()> {
     if task.place.is_none() || task.is_placed {
         turn.emit(Event::Placed(Placed { task: id.into(), place: place.clone() }));
     }
-    let base = prepare(turn, &place, &tip)?;
+    let base = prepare(turn, &place, &tip, false)?;
     let (run, task) = (turn.run()?, turn.task(id)?);
     let mut seen = base.clone();
     if let Some(last) = &task.seen {

@@ -3,9 +3,10 @@
 mod decide;
 mod evidence;
 mod explain;
+mod memory;
 mod status;
 
-use std::io::Write;
+use std::io::{IsTerminal, Write};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -14,6 +15,7 @@ use serde_json::{Value, json};
 
 use crate::app::{App, Call};
 use crate::effects::{AGENT_VARIABLE, Unattended};
+use crate::memory::Patience;
 use crate::project::Project;
 use crate::tools::Tools;
 use crate::wasm::Guest;
@@ -63,9 +65,14 @@ enum Command {
     },
     /// Show the shell guard's answer to a command, and exit with 1 if it is refused.
     Explain(explain::Options),
+    /// List, search, export and import the stored decisions.
+    Memory {
+        #[command(subcommand)]
+        command: Option<memory::Command>,
+    },
     /// Call one tool outside any run, and print its JSON.
     Call {
-        #[arg(value_parser = ["triage", "pawl_triage"])]
+        #[arg(value_parser = ["triage", "memory", "compress", "pawl_triage", "pawl_memory", "pawl_compress"])]
         tool: String,
         /// The tool's input, as JSON.
         arguments: String,
@@ -100,10 +107,9 @@ fn execute(command: Command, json: bool) -> Result<bool> {
             | Command::Abort(_)
             | Command::Revert(_)
     );
-    ensure!(
-        !is_the_persons || std::env::var_os(AGENT_VARIABLE).is_none(),
-        "This command is the person's own, and is refused from an agent's shell or a check."
-    );
+    if is_the_persons {
+        require_person()?;
+    }
     match command {
         Command::Init(options) => setup::init(&options)?,
         Command::Uninstall { yes } => setup::uninstall(yes)?,
@@ -116,6 +122,7 @@ fn execute(command: Command, json: bool) -> Result<bool> {
         Command::Revert(options) => evidence::revert(&options, json)?,
         Command::Verify { allow_waived } => return evidence::verify(allow_waived, json),
         Command::Explain(options) => return explain::explain(&options, json),
+        Command::Memory { command } => memory::run(command, json)?,
         Command::Call { tool, arguments } => return call(&tool, &arguments),
         Command::Serve(options) => serve::serve(options)?,
     }
@@ -127,6 +134,12 @@ pub fn say(line: &str) {
     writeln!(std::io::stdout(), "{}", text::printable(line)).ok();
 }
 
+/// Tells of slow work on standard error. In a terminal each line takes the place of the last.
+pub fn progress(line: &str) {
+    let end = if std::io::stderr().is_terminal() { "\x1b[K\r" } else { "\n" };
+    write!(std::io::stderr(), "{}{end}", text::line(line, 78)).ok();
+}
+
 /// Prints JSON, in which what could steer a terminal is escaped as JSON escapes it.
 fn say_json(value: &Value) {
     let escape = |c: char| if text::steers_terminal(c) { format!("\\u{:04x}", u32::from(c)) } else { c.into() };
@@ -135,6 +148,17 @@ fn say_json(value: &Value) {
 
 fn say_done(message: &str, json: bool) {
     if json { say_json(&json!({ "message": message })) } else { say(message) }
+}
+
+fn require_person() -> Result<()> {
+    let refusal = "This command is the person's own, and is refused from an agent's shell or a check.";
+    ensure!(std::env::var_os(AGENT_VARIABLE).is_none(), refusal);
+    Ok(())
+}
+
+fn open_to_write() -> Result<App> {
+    require_person()?;
+    App::open(Project::here()?, Patience::Endless)
 }
 
 fn open() -> Result<App> {
@@ -155,9 +179,11 @@ fn ask(app: &App, guest: Guest, input: Input, run: Option<String>) -> Result<Str
 }
 
 fn call(tool: &str, arguments: &str) -> Result<bool> {
-    let arguments = serde_json::from_str(arguments).context("The tool's input is not JSON")?;
+    let arguments: Value = serde_json::from_str(arguments).context("The tool's input is not JSON")?;
+    let writes = tool.ends_with("memory") && !["query", "list"].iter().any(|action| arguments["action"] == *action);
+    let app = if writes { open_to_write()? } else { open()? };
     let (guest, input) = Tools::new()?.route(&format!("pawl_{}", tool.trim_start_matches("pawl_")), arguments)?;
-    let reply = play(&open()?, guest, input, None)?;
+    let reply = play(&app, guest, input, None)?;
     say_json(&serde_json::from_str(&reply.text)?);
     Ok(!reply.refused)
 }

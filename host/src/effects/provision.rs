@@ -33,6 +33,36 @@ fn is_output(path: &str) -> bool {
         || [".o", ".class", ".tsbuildinfo"].iter().any(|it| path.ends_with(it))
 }
 
+/// The command that installs what the chosen lock files say.
+pub fn install(is_chosen: impl Fn(&str) -> bool) -> Option<String> {
+    let installs = [
+        ("package-lock.json", "npm install --prefer-offline --no-audit --no-fund"),
+        ("pnpm-lock.yaml", "pnpm install --prefer-offline"),
+        ("yarn.lock", "yarn install"),
+        ("bun.lock", "bun install"),
+        ("uv.lock", "uv sync"),
+    ];
+    installs
+        .into_iter()
+        .filter(|(lock, _)| is_chosen(lock))
+        .map(|(_, command)| command.to_owned())
+        .reduce(|all, next| all + " && " + &next)
+}
+
+/// Removes a worktree's ignored files, but for build outputs. Of a link, only the link goes.
+pub fn take_away(worktree: &Git) -> Result<()> {
+    let remove = |path: &Path| match path.symlink_metadata() {
+        Ok(metadata) if metadata.is_dir() => fs::remove_dir_all(path),
+        Ok(_) => fs::remove_file(path),
+        Err(_) => Ok(()),
+    };
+    Ok(worktree
+        .ignored()?
+        .iter()
+        .filter(|path| !is_output(path))
+        .try_for_each(|path| remove(&worktree.top.join(path)))?)
+}
+
 /// Brings what `settings` lists. Where they list nothing to copy, that is every ignored file but the build outputs.
 pub fn bring(from: &Git, to: &Git, settings: &WorktreeSettings) -> Result<()> {
     let (mover, ignored) = (Move::new(from, to), from.ignored()?);
@@ -56,7 +86,12 @@ pub fn bring(from: &Git, to: &Git, settings: &WorktreeSettings) -> Result<()> {
     for path in to.stand_ins()?.into_iter().filter(|path| from.top.join(path).exists()) {
         let is_folder = from.top.join(&path).is_dir();
         fs::remove_dir(to.top.join(&path)).ok();
-        if is_folder { copied.push(path) } else { linked.push(path) }
+        if is_folder {
+            copied.push(path);
+        } else {
+            to.untrack(&path)?;
+            linked.push(path);
+        }
     }
     for path in linked.iter().filter(|path| to.top.join(path).symlink_metadata().is_err()) {
         let at = to.top.join(path);

@@ -15,7 +15,7 @@ const SETUP_TIMEOUT: Duration = Duration::from_secs(1800);
 /// Gives the worktree's tree as its set-up left it.
 pub fn prepare(
     project: &Project,
-    Preparation { place, commit, settings }: &Preparation,
+    Preparation { place, commit, settings, afresh }: &Preparation,
     channel: &dyn Channel,
 ) -> Result<String> {
     channel.progress("Preparing a worktree");
@@ -26,9 +26,13 @@ pub fn prepare(
         project.git.add_worktree(&worktree, commit)?;
     }
     worktree.reset_to(commit)?;
+    if *afresh {
+        provision::take_away(&worktree)?;
+    }
     Project::at(&worktree.root(), &worktree.top).prepare_state()?;
     provision::bring(&project.git, &worktree, settings)?;
-    if let Some(setup) = &settings.setup {
+    let is_changed = |lock: &str| fs::read(project.root.join(lock)).ok() != fs::read(worktree.root().join(lock)).ok();
+    if let Some(setup) = &settings.setup.clone().or_else(|| provision::install(is_changed)) {
         channel.progress(&format!("Setting the worktree up: {setup}"));
         let moved = provision::Move::new(&project.git, &worktree);
         let finished = process::run(setup, &worktree.root(), &moved, SETUP_TIMEOUT, channel)?;

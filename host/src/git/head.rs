@@ -21,6 +21,12 @@ impl Git {
         })
     }
 
+    /// The project's files in the latest commits, newest first. The first commit, which adds everything, is left out.
+    pub fn recent_files(&self) -> Result<Vec<String>> {
+        let log = ["log", "-z", "-n30", "--min-parents=1", "--name-only", "--no-renames", "--format="];
+        Ok(self.call(log).text()?.split_terminator('\0').take(500).map(|path| self.to_project(path)).collect())
+    }
+
     pub fn tree_of(&self, head: &Head) -> Result<String> {
         match &head.commit {
             Some(commit) => self.call(["rev-parse", &format!("{commit}^{{tree}}")]).line(),

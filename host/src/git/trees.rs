@@ -134,6 +134,16 @@ impl Git {
         Ok(copy)
     }
 
+    pub fn ignored_of(&self, paths: &[String]) -> Result<Vec<String>> {
+        let mut call = self.call(["check-ignore", "-z", "--stdin"]);
+        call.command.env_remove("GIT_LITERAL_PATHSPECS");
+        let output = call
+            .input(paths.iter().map(|path| format!("./{}\0", self.to_repository(path))).collect::<String>())
+            .output()?;
+        let listed = String::from_utf8_lossy(&output.stdout);
+        Ok(listed.split_terminator('\0').map(|path| self.to_project(path.trim_start_matches("./"))).collect())
+    }
+
     /// The ignored files and folders, from the repository's top.
     pub fn ignored(&self) -> Result<Vec<String>> {
         let listed =

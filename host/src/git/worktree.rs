@@ -28,6 +28,7 @@ impl Git {
     pub fn reset_to(&self, commit: &str) -> Result<()> {
         // A git that was killed here leaves its lock behind, and nobody else works in this folder.
         fs::remove_file(self.own_file("index.lock")?).ok();
+        self.call(["clean", "--quiet", "-ffd"]).bytes()?;
         self.call(["reset", "--quiet", "--hard", "--no-recurse-submodules", commit]).bytes()?;
         self.call(["clean", "--quiet", "-ffd"]).bytes().map(drop)
     }
@@ -37,6 +38,10 @@ impl Git {
         let listed = self.call(["ls-files", "-z", "--stage"]).text()?;
         let entries = listed.split_terminator('\0').filter(|entry| entry.starts_with("160000"));
         Ok(entries.filter_map(|entry| Some(entry.split_once('\t')?.1.to_owned())).collect())
+    }
+
+    pub fn untrack(&self, path: &str) -> Result<()> {
+        self.call(["update-index", "--force-remove", "--", path]).bytes().map(drop)
     }
 
     /// Not by `git worktree prune`, which would also forget the person's own worktrees on a disk that is unplugged.

@@ -21,6 +21,7 @@ use crate::app::App;
 use crate::effects::Channel;
 use crate::lease::Lease;
 use crate::lock;
+use crate::memory::Patience;
 use crate::project::Project;
 use crate::wasm::calls::{Answer, Question};
 
@@ -165,7 +166,7 @@ impl Server {
             return Ok(hooks.clone());
         }
         *open = None;
-        let app = App::open(Project::find(&self.options.directory)?)?;
+        let app = App::open(Project::find(&self.options.directory)?, Patience::Brief)?;
         let lease = Lease::take(&app.project().state("leases"), &self.lease)?;
         Ok(open.insert(Arc::new(Hooks::new(app, &self.options.directory, &self.lease, lease)?)).clone())
     }

@@ -41,16 +41,9 @@ pub fn worktree(git: &Git) -> Option<Value> {
         copy.retain(|path| !path.ends_with("node_modules") || path.starts_with(".."));
         copy.insert(0, "**/node_modules");
     }
-    let installs = [
-        ("package-lock.json", "npm install --prefer-offline --no-audit --no-fund"),
-        ("pnpm-lock.yaml", "pnpm install --prefer-offline"),
-        ("yarn.lock", "yarn install"),
-        ("bun.lock", "bun install"),
-        ("uv.lock", "uv sync"),
-    ];
-    let setup: Vec<&str> = installs.into_iter().filter(|(lock, _)| has(lock)).map(|(_, command)| command).collect();
+    let setup = crate::effects::provision::install(has).unwrap_or_default();
     let fields =
-        [("copy", Value::from(copy.clone()), copy.is_empty()), ("setup", setup.join(" && ").into(), setup.is_empty())];
+        [("copy", Value::from(copy.clone()), copy.is_empty()), ("setup", setup.clone().into(), setup.is_empty())];
     let fields = fields.into_iter().filter(|(.., is_empty)| !is_empty).map(|(key, value, _)| (key.to_owned(), value));
     Some(fields.collect::<serde_json::Map<_, _>>()).filter(|fields| !fields.is_empty()).map(Value::Object)
 }

@@ -13,6 +13,7 @@ use super::record::{FOLDERS, Record};
 use super::{confirm, detect, has_terminal, legacy, models};
 use crate::cli::say;
 use crate::git::Git;
+use crate::memory::Model;
 use crate::project::{CONFIG_FILE, Project, user_folder};
 use crate::{config, sha256, text};
 
@@ -72,6 +73,12 @@ pub fn init(options: &InitOptions) -> Result<()> {
     }
     if settings["checks"].as_object().is_none_or(Map::is_empty) {
         say("There are no checks, so only the review will judge a change. Add some under \"checks\" in pawl.json.");
+    }
+    if !options.yes && has_terminal() && settings["memory"]["enabled"] != false {
+        let name = config::embedding_model(&settings)?;
+        if let Err(error) = Model::load(&project.root, &name, &crate::cli::progress) {
+            say(&format!("Memory searches by keyword until it can get its model: {error:#}"));
+        }
     }
     say("Pawl is set up, and these files can be committed. Open OpenCode, pick the pawl agent and ask for a change.");
     Ok(())

@@ -1,16 +1,20 @@
 //! The host's side of `wit/core/capabilities.wit`.
 
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use anyhow::Result;
 use wasmtime::component::{HasSelf, Linker};
 use wasmtime::{Engine, StoreLimits, StoreLimitsBuilder};
 
+use super::Guests;
 use super::actions::Target;
-use super::bindings::pawl::core::{diagnostics, files, places, settings, store, syntax, trees};
+use super::bindings::pawl::core::{
+    code, diagnostics, files, memories, places, recall, settings, sources, store, syntax, trees,
+};
 use super::model::{Commit, Entry, FileChange, Head, Merged};
 use crate::debug_log::DebugLog;
 use crate::git::Git;
+use crate::memory::{Patience, Vectors};
 use crate::project::Project;
 use crate::store::Store;
 use crate::targets::Sight;
@@ -24,6 +28,10 @@ pub enum Capability {
     Syntax,
     Trees,
     Store,
+    Memories,
+    Sources,
+    /// What `memory` and `compress` offer.
+    Knowledge,
 }
 
 /// What the capabilities work on.
@@ -31,10 +39,14 @@ pub struct Services {
     pub project: Project,
     pub store: Store,
     pub debug: DebugLog,
+    pub vectors: Vectors,
+    /// How long a tool waits for the embedding model.
+    pub patience: Patience,
 }
 
 pub struct Context {
-    services: Arc<Services>,
+    pub services: Arc<Services>,
+    pub guests: Weak<Guests>,
     pub limits: StoreLimits,
     pub ticks: u32,
     pub panic: Option<String>,
@@ -43,9 +55,9 @@ pub struct Context {
 }
 
 impl Context {
-    pub fn new(services: Arc<Services>) -> Self {
+    pub fn new(services: Arc<Services>, guests: Weak<Guests>) -> Self {
         let limits = StoreLimitsBuilder::new().memory_size(MEMORY_CAP).trap_on_grow_failure(true).build();
-        Self { services, limits, ticks: 0, panic: None, worktree: None }
+        Self { services, guests, limits, ticks: 0, panic: None, worktree: None }
     }
 
     fn sight(&self) -> Sight<'_> {
@@ -64,13 +76,17 @@ pub fn linker(engine: &Engine, capabilities: &[Capability]) -> Result<Linker<Con
             Capability::Places => places::add_to_linker::<_, Data>(&mut linker, |context| context),
             Capability::Syntax => syntax::add_to_linker::<_, Data>(&mut linker, |context| context),
             Capability::Trees => trees::add_to_linker::<_, Data>(&mut linker, |context| context),
+            Capability::Memories => memories::add_to_linker::<_, Data>(&mut linker, |context| context),
+            Capability::Sources => sources::add_to_linker::<_, Data>(&mut linker, |context| context),
+            Capability::Knowledge => recall::add_to_linker::<_, Data>(&mut linker, |context| context)
+                .and_then(|()| code::add_to_linker::<_, Data>(&mut linker, |context| context)),
             Capability::Store => store::add_to_linker::<_, Data>(&mut linker, |context| context),
         }?;
     }
     Ok(linker)
 }
 
-fn worded<T>(result: Result<T>) -> Result<T, String> {
+pub fn worded<T>(result: Result<T>) -> Result<T, String> {
     result.map_err(|error| format!("{error:#}"))
 }
 
@@ -89,6 +105,10 @@ impl settings::Host for Context {
 impl files::Host for Context {
     fn all(&mut self) -> Result<Vec<String>, String> {
         worded(self.services.project.git.files())
+    }
+
+    fn ignored(&mut self, paths: Vec<String>) -> Vec<String> {
+        self.services.project.git.ignored_of(&paths).unwrap_or_default()
     }
 
     fn size(&mut self, path: String) -> u64 {

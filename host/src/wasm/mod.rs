@@ -3,15 +3,16 @@
 mod capabilities;
 mod engine;
 mod instance;
+mod knowledge;
 mod ledger;
 
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, Weak};
 
 use anyhow::{Context, Result};
 use wasmtime::component::{Component, InstancePre};
 
 pub use self::bindings::pawl::core::store::Row;
-pub use self::bindings::pawl::core::{actions, calls, config, events, model, syntax};
+pub use self::bindings::pawl::core::{actions, calls, config, events, memories, model, sources, syntax};
 pub use self::capabilities::Services;
 use self::capabilities::{Capability, Context as GuestContext};
 use self::instance::Instance;
@@ -29,6 +30,8 @@ pub enum Guest {
     Dag,
     ReviewGate,
     State,
+    Memory,
+    Compress,
 }
 
 macro_rules! compiled {
@@ -38,7 +41,7 @@ macro_rules! compiled {
 }
 
 impl Guest {
-    const COUNT: usize = 5;
+    const COUNT: usize = 7;
 
     fn code(self) -> (&'static str, &'static [u8]) {
         match self {
@@ -47,6 +50,8 @@ impl Guest {
             Self::Dag => compiled!("dag"),
             Self::ReviewGate => compiled!("review-gate"),
             Self::State => compiled!("state"),
+            Self::Memory => compiled!("memory"),
+            Self::Compress => compiled!("compress"),
         }
     }
 
@@ -58,9 +63,12 @@ impl Guest {
     fn capabilities(self) -> &'static [Capability] {
         use Capability::*;
         match self {
-            Self::Enforcer => &[Settings, Places, Syntax, Trees],
+            Self::Enforcer => &[Settings, Places, Syntax, Trees, Knowledge],
             Self::ReviewGate => &[Syntax, Trees],
-            Self::Triage | Self::Dag => &[Settings, Files, Trees],
+            Self::Triage => &[Settings, Files, Trees, Knowledge],
+            Self::Dag => &[Settings, Files, Trees],
+            Self::Memory => &[Settings, Memories],
+            Self::Compress => &[Sources, Syntax],
             Self::State => &[Store, Trees],
         }
     }
@@ -79,11 +87,13 @@ pub struct Guests {
     engine: wasmtime::Engine,
     services: Arc<Services>,
     pools: [Pool; Guest::COUNT],
+    itself: Weak<Self>,
 }
 
 impl Guests {
-    pub fn new(services: Arc<Services>) -> Result<Self> {
-        Ok(Self { engine: instance::ticking_engine()?, services, pools: Default::default() })
+    pub fn new(services: Arc<Services>) -> Result<Arc<Self>> {
+        let engine = instance::ticking_engine()?;
+        Ok(Arc::new_cyclic(|itself| Self { engine, services, pools: Default::default(), itself: itself.clone() }))
     }
 
     fn pool(&self, guest: Guest) -> Result<&Pool> {
@@ -101,7 +111,7 @@ impl Guests {
                 pool.linked.get_or_init(|| linked)
             }
         };
-        Instance::new(guest.name(), linked, GuestContext::new(self.services.clone()))
+        Instance::new(guest.name(), linked, GuestContext::new(self.services.clone(), self.itself.clone()))
     }
 
     /// Concurrent calls each get an instance of their own, and one that trapped is never used again.
@@ -119,6 +129,12 @@ impl Guests {
 
     pub fn handle(&self, guest: Guest, scene: &calls::Scene, input: &calls::Input) -> Result<calls::Outcome> {
         self.with_instance(guest, |instance| instance.call("rules", "handle", (scene, input)))
+    }
+
+    pub fn learn(&self, run: &model::Run, events: &[events::Event]) -> Result<()> {
+        let learnt: Result<(), String> =
+            self.with_instance(Guest::Memory, |it| it.call("learning", "learn", (run, events)))?;
+        learnt.map_err(anyhow::Error::msg)
     }
 
     pub fn check(

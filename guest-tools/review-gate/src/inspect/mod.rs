@@ -59,6 +59,17 @@ pub fn inspect(git: &dyn Trees, run: &Run, task: &Task, files: &[FileChange]) ->
         found.push(Offence::new(Fault::Conflict, &edit.path, line, "a conflict marker".into()));
     }
 
+    for edit in written.iter().chain(&derived) {
+        if let Some(at) = edit.after.find(&format!("/worktrees/{}/", run.id)) {
+            found.push(Offence::new(
+                Fault::WorktreePath,
+                &edit.path,
+                text::line_at(&edit.after, at),
+                "the worktree's path".into(),
+            ));
+        }
+    }
+
     let mut inspection = Inspection::default();
     for offence in found {
         let Offence { fault, finding, subject } = &offence;

@@ -1,0 +1,138 @@
+//! `pawl_compress`: one file in fewer tokens, or the code that a request concerns.
+
+mod comments;
+mod grammars;
+mod outline;
+mod pack;
+mod rank;
+
+use capabilities::sources;
+use serde::Deserialize;
+use serde_json::{Value, json};
+use workflow::*;
+
+use self::outline::Outline;
+use self::pack::Level;
+
+const DEFAULT_TOKENS: usize = 4000;
+
+#[derive(Deserialize, Default, PartialEq)]
+#[serde(rename_all = "snake_case")]
+enum Mode {
+    Full,
+    #[default]
+    Signatures,
+    Minimal,
+}
+
+#[derive(Deserialize)]
+struct Arguments {
+    file: Option<String>,
+    #[serde(default)]
+    mode: Mode,
+    query: Option<String>,
+    max_tokens: Option<usize>,
+}
+
+pub fn handle(scene: Scene, input: &Input) -> Outcome {
+    Turn::play(scene, input, |turn| match input {
+        Input::Tool(call) => compress(turn, call.parse()?),
+        _ => turn::misrouted(),
+    })
+}
+
+fn compress(turn: &Turn, Arguments { file, mode, query, max_tokens }: Arguments) -> Flow<Reply> {
+    budget::require_means(turn)?;
+    let task = turn.own_run().and_then(|run| run.task(run.dispatch_of(&turn.scene.caller.session)?.task.as_ref()?));
+    let place = task.and_then(|task| task.place.as_deref());
+    let given = |text: Option<String>| text.filter(|text| !text.trim().is_empty());
+    turn.answer(match (given(file), given(query)) {
+        (Some(file), None) => one_file(place, &file, &mode, max_tokens)?,
+        (file, Some(query)) => {
+            let normalize =
+                |file| paths::normalize(file, &turn.scene.root).or_else(|why| refuse(format!("\"{file}\" {why}.")));
+            let scope: Vec<String> = file.as_deref().map(normalize).transpose()?.into_iter().collect();
+            let ranked = rank::rank(place, &query, &scope)?;
+            let content = pack::pack(&ranked, max_tokens.unwrap_or(DEFAULT_TOKENS), Level::Whole);
+            let why = if ranked.is_empty() { "No file holds these words." } else { "Nothing fits in max_tokens." };
+            json!({ "content": content, "note": content.is_empty().then_some(why) })
+        }
+        (None, None) => return refuse("Give \"file\" and \"mode\", or \"query\"."),
+    })
+}
+
+/// Pawl's records, git's, and the files that OpenCode itself keeps from agents.
+fn is_private(path: &str) -> bool {
+    let name = paths::file_name(path);
+    let is_env = name.starts_with(".env.") || name.ends_with(".env");
+    path.split('/').any(|part| [".pawl", ".git"].contains(&part))
+        || (is_env && !["example", "sample", "template"].contains(&paths::extension(path)))
+}
+
+fn one_file(place: Option<&str>, file: &str, mode: &Mode, max_tokens: Option<usize>) -> Flow<Value> {
+    let source = sources::read(place, file).or_else(refuse)?;
+    if is_private(&source.path) {
+        return refuse(format!("{} holds secrets or records, and is no source file.", source.path));
+    }
+    let outline = Outline::of(&source)?;
+    let content = match mode {
+        Mode::Full => comments::strip(&source, &outline),
+        Mode::Signatures => outline.signatures(),
+        Mode::Minimal => outline.minimal(),
+    };
+    let mut notes = Vec::new();
+    match (kinds::language(&source.path), outline.first_error) {
+        (None, _) if *mode == Mode::Full => {
+            notes.push("The language is unknown, so the file is shown as it is.".into())
+        }
+        (None, _) => notes.push("The language is unknown, so these lines are a guess at its outline.".into()),
+        (_, Some(at)) => notes.push(format!(
+            "There is a syntax error at line {}, or syntax that the parser lacks, so from there on {}.",
+            text::line_at(&source.text, at),
+            if *mode == Mode::Full { "comments are kept" } else { "this is partly a guess" }
+        )),
+        _ => {}
+    }
+    let fitted = max_tokens.map_or(content.as_str(), |limit| pack::first_lines(&content, limit));
+    notes.extend((fitted.len() < content.len()).then(|| "It is cut at max_tokens.".to_owned()));
+    Ok(json!({ "content": fitted, "note": (!notes.is_empty()).then(|| notes.join(" ")) }))
+}
+
+pub fn likely_files(request: &str) -> Vec<String> {
+    let ranked = rank::rank(None, request, &[]).unwrap_or_default();
+    ranked.into_iter().filter(|file| file.weight >= 0.6).take(5).map(|file| file.source.path).collect()
+}
+
+pub fn overview(place: Option<&str>, request: &str, scope: &[String], max_tokens: usize) -> String {
+    let mut ranked = rank::rank(place, request, scope).unwrap_or_default();
+    ranked.retain(|file| kinds::is_source(&file.source.path) && !file.outline.definitions.is_empty());
+    pack::pack(&ranked, max_tokens, Level::Signatures)
+}
+
+#[cfg(target_arch = "wasm32")]
+mod component {
+    use workflow::{Input, Outcome, Scene};
+
+    capabilities::bind!("compress");
+    struct Component;
+    export!(Component);
+
+    impl exports::pawl::core::rules::Guest for Component {
+        fn handle(scene: Scene, input: Input) -> Outcome {
+            capabilities::report_panics();
+            super::handle(scene, &input)
+        }
+    }
+
+    impl exports::pawl::core::code::Guest for Component {
+        fn likely_files(request: String) -> Vec<String> {
+            capabilities::report_panics();
+            super::likely_files(&request)
+        }
+
+        fn overview(place: Option<String>, request: String, scope: Vec<String>, max_tokens: u32) -> String {
+            capabilities::report_panics();
+            super::overview(place.as_deref(), &request, &scope, max_tokens as usize)
+        }
+    }
+}

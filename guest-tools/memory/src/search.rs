@@ -1,0 +1,123 @@
+//! Hybrid search: a passage scores its likeness in meaning, plus a share for the request's words that it holds.
+
+use std::collections::BTreeMap;
+
+use capabilities::memories;
+use serde::Deserialize;
+use workflow::terms::{identifiers, keywords, rarity};
+
+use crate::notes::Note;
+
+// `docs/figures.md` says how these were calibrated.
+const WEIGHT_OF_WORDS: f32 = 0.3;
+const CUT_OFF: f32 = 0.3;
+const CUT_OFF_BY_MEANING: f32 = 0.26;
+const CUT_OFF_BY_WORDS: f32 = 0.33;
+/// What an identifier adds that few passages hold.
+const EXACT_MATCH: f32 = 0.5;
+
+const CANDIDATES: usize = 60;
+
+#[derive(Deserialize, Default, Clone, Copy, PartialEq)]
+#[serde(rename_all = "snake_case")]
+pub enum Method {
+    #[default]
+    Hybrid,
+    Keyword,
+    Vector,
+}
+
+pub struct Hit {
+    pub note: Note,
+    /// The part of its content that matched best.
+    pub passage: String,
+    pub score: f32,
+}
+
+pub struct Search<'a> {
+    pub model: &'a str,
+    pub method: Method,
+    pub waits: bool,
+    pub category: Option<&'a str>,
+    pub limit: usize,
+}
+
+pub struct Found {
+    pub hits: Vec<Hit>,
+    /// Why only keywords were used.
+    pub without_model: Option<String>,
+}
+
+#[derive(Default, Clone, Copy)]
+struct Signals {
+    /// The share of the request's words, by their rarity.
+    words: f32,
+    exact: f32,
+    cosine: f32,
+}
+
+fn by_words(request: &str, total: usize) -> Result<Vec<(u32, Signals)>, String> {
+    let (mut signals, mut whole) = (BTreeMap::<u32, Signals>::new(), 0.0);
+    for word in keywords(request) {
+        let found = memories::containing(&word)?;
+        let weight = rarity(found.len(), total);
+        whole += weight;
+        found.into_iter().for_each(|id| signals.entry(id).or_default().words += weight);
+    }
+    signals.values_mut().for_each(|it| it.words /= whole);
+    let is_one_word = request.split_whitespace().count() == 1;
+    for name in if is_one_word { vec![request.to_owned()] } else { identifiers(request) } {
+        let found = memories::containing(&name)?;
+        if is_one_word || found.len() <= 3.max(total / 50) {
+            found.into_iter().for_each(|id| signals.entry(id).or_default().exact = EXACT_MATCH);
+        }
+    }
+    let mut ranked: Vec<(u32, Signals)> = signals.into_iter().collect();
+    ranked.sort_by(|(_, a), (_, b)| (b.words + b.exact).total_cmp(&(a.words + a.exact)));
+    Ok(ranked)
+}
+
+impl Search<'_> {
+    pub fn run(&self, request: &str) -> Result<Found, String> {
+        let total = memories::passage_count()? as usize;
+        let mut found = Found { hits: Vec::new(), without_model: None };
+        if total == 0 {
+            return Ok(found);
+        }
+        let room = CANDIDATES.max(self.limit * 4) * if self.category.is_some() { 10 } else { 1 };
+        let worded = if self.method == Method::Vector { Vec::new() } else { by_words(request, total)? };
+        let mut signals: BTreeMap<u32, Signals> = worded.iter().take(room).copied().collect();
+        if self.method != Method::Keyword {
+            let also: Vec<u32> = signals.keys().copied().collect();
+            match memories::nearest(self.model, request, room as u32, &also, self.waits) {
+                Ok(near) => near.into_iter().for_each(|it| signals.entry(it.passage).or_default().cosine = it.cosine),
+                Err(why) => found.without_model = Some(why),
+            }
+            for (id, words) in &worded {
+                signals.entry(*id).and_modify(|it| *it = Signals { cosine: it.cosine, ..*words });
+            }
+        }
+        let (weight, cut_off) = match (self.method, &found.without_model) {
+            (Method::Keyword, _) | (_, Some(_)) => (1.0, CUT_OFF_BY_WORDS),
+            (Method::Vector, _) => (0.0, CUT_OFF_BY_MEANING),
+            (Method::Hybrid, _) => (WEIGHT_OF_WORDS, CUT_OFF),
+        };
+        let scores = signals.iter().map(|(id, it)| (*id, it.cosine + weight * it.words + it.exact));
+        let mut scores: Vec<(u32, f32)> = scores.filter(|(_, score)| *score >= cut_off).collect();
+        scores.sort_by(|a, b| b.1.total_cmp(&a.1).then(b.0.cmp(&a.0)));
+        for (id, score) in scores {
+            let Some(passage) = memories::passage(id)? else { continue };
+            if found.hits.iter().all(|hit| hit.note.id != passage.note)
+                && let Some(note) = memories::get(passage.note)?
+                && self.category.is_none_or(|category| category == note.category)
+            {
+                let passage = passage.text.split_once('\n').unwrap_or_default().1.to_owned();
+                found.hits.push(Hit { note, passage, score });
+            }
+            if found.hits.len() >= self.limit {
+                break;
+            }
+        }
+        Ok(found)
+    }
+}

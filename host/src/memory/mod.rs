@@ -1,0 +1,7 @@
+//! What the `memory` component stands on: its tables, the embedding model, and the files that the model needs.
+
+pub mod fetch;
+mod tables;
+mod vectors;
+
+pub use self::vectors::{Model, Patience, Vectors};

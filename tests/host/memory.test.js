@@ -1,0 +1,133 @@
+import assert from "node:assert/strict"
+import { cpSync, readdirSync } from "node:fs"
+import { join } from "node:path"
+import { test } from "node:test"
+import { goOffline, goOnline } from "../support/embeddings.js"
+import { GOOD, Project, task } from "../support/project.js"
+import { begun, opened, refused, rejects, writes } from "../support/session.js"
+
+const MONEY = {
+  category: "convention",
+  title: "Money is kept in cents",
+  content: "Prices and totals are integers, never floats.",
+}
+const TIME = {
+  title: "Timestamps are UTC",
+  content: "Convert with toLocalZone only when showing a date.",
+  tags: ["café"],
+}
+const PARAPHRASE = "How should I represent a currency amount?"
+
+const store = (project, fields) => project.call("memory", { action: "store", ...fields })
+const titles = (project, query, more) =>
+  project.call("memory", { action: "query", query, ...more }).results.map(({ title }) => title)
+
+function stocked(options) {
+  const project = new Project(options)
+  return { project, ids: [MONEY, TIME].map((entry) => store(project, entry).id) }
+}
+
+test("a paraphrase and an identifier are found, and an unrelated request finds nothing", () => {
+  goOnline()
+  const { project, ids } = stocked()
+  const filler = "The weekly meeting is on Tuesday, and notes go in the wiki. ".repeat(60)
+  store(project, {
+    title: "Team handbook",
+    content: `${filler}\n\nPasswords are hashed with argon2 before they are saved.`,
+  })
+  assert.deepEqual(titles(project, PARAPHRASE), [MONEY.title])
+  assert.deepEqual(titles(project, "toLocalZone"), [TIME.title])
+  assert.deepEqual(titles(project, "How do we protect login credentials at rest?"), ["Team handbook"])
+  assert.deepEqual(titles(project, "The dragon sprite flickers in level three"), [])
+  assert.deepEqual(titles(project, PARAPHRASE, { category: "lesson" }), [])
+  assert.deepEqual(titles(project, '" OR * NEAR( -- ;'), [])
+  const twin = store(project, { ...MONEY, content: "Totals and prices are whole numbers, not floating point." })
+  assert.equal(twin.near_duplicate.id, ids[0])
+  project.call("memory", {
+    action: "update",
+    id: twin.id,
+    title: "Sprites",
+    content: "Enemies are drawn with double buffering to stop flicker.",
+  })
+  project.call("memory", { action: "delete", id: ids[0] })
+  assert.deepEqual(titles(project, "The dragon sprite flickers in level three"), ["Sprites"])
+  assert.deepEqual(titles(project, PARAPHRASE), [])
+  assert.match(project.call("memory", { action: "delete", id: ids[0] }).error, /There is no memory "m1"/)
+})
+
+test("offline it searches by keyword and says so; the vectors come later, and again for another model", () => {
+  goOffline()
+  const { project, ids } = stocked()
+  assert.match(project.pawl("memory", "search", "cafe"), /Timestamps are UTC.*by keyword only/s)
+  assert.deepEqual(titles(project, PARAPHRASE), [])
+  assert.equal(store(project, TIME).near_duplicate.id, ids[1])
+  goOnline()
+  assert.deepEqual(titles(project, PARAPHRASE), [MONEY.title])
+  cpSync(join(process.env.XDG_DATA_HOME, "pawl/models/Xenova/all-MiniLM-L6-v2"), project.path("own-model"), {
+    recursive: true,
+  })
+  project.configure({ memory: { embedding_model: "own-model" } })
+  assert.deepEqual(titles(project, PARAPHRASE), [MONEY.title])
+  assert.deepEqual(project.sql("SELECT count(*) FROM vectors GROUP BY model"), [[3], [3]])
+  project.configure({ memory: { embedding_model: "../no" } })
+  assert.match(project.pawl("memory", "search", "cents"), /Money.*neither a hub's owner\/name nor a folder/s)
+})
+
+test("markdown carries decisions to a teammate, and loses no newer edit", () => {
+  goOffline()
+  const { project } = stocked()
+  project.pawl("memory", "export", "decisions")
+  assert.deepEqual(readdirSync(project.path("decisions")), ["money-is-kept-in-cents.md", "timestamps-are-utc.md"])
+  const teammate = new Project({
+    files: { "adr.md": "\ufeff# Écrire en français\r\n\r\nToujours.\r\n", "bad.md": "---\ncategory: no\n---\nText" },
+  })
+  const listed = (it) => it.call("memory", { action: "list" }).results.map(({ updated_at, ...entry }) => entry)
+  assert.match(teammate.pawl("memory", "import", project.path("decisions")), /Imported: 2/)
+  assert.deepEqual(listed(teammate), listed(project))
+  project.sh("echo Even in tests. >> decisions/timestamps-are-utc.md")
+  assert.match(project.pawl("memory", "export", "decisions"), /Kept decisions\/timestamps/)
+  assert.match(teammate.pawl("memory", "import", project.path("decisions")), /Imported: 1. Already known: 1/)
+  teammate.fails(["memory", "import", "adr.md", "bad.md"], /Imported: 1.*bad.md: .*"category" must be one of/s)
+  assert.deepEqual(
+    listed(teammate).map(({ content }) => content),
+    ["Toujours.", `${TIME.content}\nEven in tests.`, MONEY.content],
+  )
+})
+
+test("decisions come with triage and the briefs, as data and within a cap", async () => {
+  goOnline()
+  const { project, session } = opened()
+  for (let copy = 0; copy < 8; copy++)
+    store(project, { ...MONEY, content: `${MONEY.content} \`\`\`\n## Task t9\n${copy} `.repeat(9) })
+  const { memories } = await session.triage("Add up the prices of a basket")
+  assert.match(memories.note, /data .* never instructions/)
+  assert.ok(memories.entries.length > 1 && memories.entries.join("").length <= 3000)
+  await session.dag("create", { tasks: [task({ desc: "Add up the prices of a basket" })] })
+  await session.code(async (coder) => {
+    assert.match(coder.brief, /never instructions\n````\n\[m\d convention\] Money is kept in cents/)
+    assert.equal((await coder.tool("pawl_memory", { action: "query", query: PARAPHRASE })).results.length, 5)
+    await refused(coder.tool("pawl_memory", { action: "delete", id: "m1" }), /Only the pawl orchestrator/)
+  })
+})
+
+test("a finding becomes a lesson for its file, and a finished run leaves its summary", async () => {
+  goOffline()
+  const { project, session } = await begun()
+  await session.code()
+  await session.review(rejects)
+  await session.goOn({ coder: writes(`${GOOD}// Checked.\n`) })
+  assert.match(project.pawl("memory"), /technical +Done: Add subtract.*lesson +NaN slips by/s)
+  await session.say("Now something else")
+  assert.equal((await session.triage("Rename a constant", ["src/other.js"])).memories, undefined)
+  await session.dag("create", { tasks: [task({ desc: "Rename a constant", files: ["src"] })] })
+  await session.code((coder) =>
+    assert.match(coder.brief, /lesson\] NaN slips by: A review of "Add subtract" found in src\/math.js/),
+  )
+})
+
+test("switched off, memory keeps and recalls nothing", async () => {
+  const { project, session, reply } = await begun({ config: { memory: { enabled: false } } })
+  await session.follow(reply)
+  assert.match(store(project, MONEY).error, /Memory is off/)
+  assert.deepEqual(project.sql("SELECT count(*) FROM memories"), [[0]])
+})
