@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::path::Path;
+use std::sync::OnceLock;
 
 use anyhow::{Context, Result, bail, ensure};
 use jsonc_parser::common::Ranged;
@@ -14,8 +15,18 @@ use crate::text;
 
 pub const SCHEMA: &str = include_str!("../assets/pawl.schema.json");
 
-pub fn schema() -> Result<Schema> {
-    Schema::new(serde_json::from_str(SCHEMA)?)
+pub fn schema() -> Result<&'static Schema> {
+    static COMPILED: OnceLock<Schema> = OnceLock::new();
+    match COMPILED.get() {
+        Some(schema) => Ok(schema),
+        None => Schema::new(serde_json::from_str(SCHEMA)?).map(|schema| COMPILED.get_or_init(|| schema)),
+    }
+}
+
+/// A tier's first model.
+pub fn model<'a>(settings: &'a Value, tier: &str) -> Option<&'a str> {
+    let tier = &settings["models"][tier];
+    [tier, &tier[0], &tier[0]["model"]].into_iter().find_map(Value::as_str)
 }
 
 pub fn embedding_model(settings: &Value) -> Result<String> {
@@ -34,7 +45,7 @@ pub fn load(root: &Path) -> Result<Value> {
     if path.symlink_metadata().is_err() {
         return Ok(json!({}));
     }
-    parse(CONFIG_FILE, &text::read(&path)?, Some(&schema()?))
+    parse(CONFIG_FILE, &text::read(&path)?, Some(schema()?))
 }
 
 pub fn parse(name: &str, source: &str, schema: Option<&Schema>) -> Result<Value> {
@@ -82,7 +93,7 @@ mod tests {
     use super::*;
 
     fn error(source: &str) -> String {
-        parse("pawl.json", source, Some(&schema().unwrap())).unwrap_err().to_string()
+        parse("pawl.json", source, Some(schema().unwrap())).unwrap_err().to_string()
     }
 
     #[test]

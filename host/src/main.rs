@@ -18,8 +18,10 @@ mod sources;
 mod store;
 mod syntax;
 mod targets;
+mod team;
 mod text;
 mod tools;
+mod trials;
 mod wasm;
 
 use std::process::ExitCode;

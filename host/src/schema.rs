@@ -1,6 +1,6 @@
 //! Checks JSON against a schema, and words each problem with its field and its fix.
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, ensure};
 use jsonschema::error::ValidationErrorKind;
 use serde_json::Value;
 
@@ -24,8 +24,15 @@ impl Schema {
     fn at(&self, path: &[String]) -> Option<&Value> {
         path.iter().try_fold(&self.source, |schema, step| {
             let named = schema.get("properties").and_then(|properties| properties.get(step));
-            named.or(schema.get("items")).or(schema.get("additionalProperties"))
+            let inner = named.or(schema.get("items")).or(schema.get("additionalProperties"))?;
+            inner["$ref"].as_str().map_or(Some(inner), |target| self.source.pointer(target.trim_start_matches('#')))
         })
+    }
+
+    pub fn check(&self, value: &Value) -> Result<()> {
+        let problems: Vec<String> = self.problems(value).into_iter().map(|problem| problem.message).collect();
+        ensure!(problems.is_empty(), "{}", problems.join("; ").trim_end_matches('?'));
+        Ok(())
     }
 
     pub fn problems(&self, value: &Value) -> Vec<Problem> {

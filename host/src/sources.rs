@@ -17,11 +17,24 @@ const LARGEST_READ: u64 = 4 << 20;
 /// A larger file is data or generated, and would crowd out the source.
 const LARGEST_SCANNED: u64 = 512 << 10;
 
+/// Pawl's records, git's, and the files that OpenCode itself keeps from agents.
+fn is_private(path: &str) -> bool {
+    let name = path.rsplit('/').next().unwrap_or(path);
+    let is_env = name.starts_with(".env.") || name.ends_with(".env");
+    path.split('/').any(|part| [".pawl", ".git"].contains(&part))
+        || (is_env && ![".example", ".sample", ".template"].iter().any(|it| name.ends_with(it)))
+}
+
+pub fn paths(own: &Git) -> Result<Vec<String>> {
+    Ok(own.files()?.into_iter().filter(|path| !is_private(path)).collect())
+}
+
 /// From `own`, even where the path is spelt from the person's root.
 pub fn read(own: &Git, persons: &Git, path: &str) -> Result<Source> {
     let root = own.root();
     let place = physical(&root.join(Path::new(path).strip_prefix(persons.root()).unwrap_or(path.as_ref())));
     let inside = place.strip_prefix(&root).ok().with_context(|| format!("{path} is outside the project."))?;
+    ensure!(!is_private(&slashed(inside)), "{path} holds secrets or records, and is no source file.");
     let metadata = fs::metadata(&place).with_context(|| format!("Can't read {path}"))?;
     ensure!(metadata.is_file(), "{path} is no file. To search a folder, give \"query\" too.");
     ensure!(metadata.len() <= LARGEST_READ, "{path} is larger than {} MB.", LARGEST_READ >> 20);

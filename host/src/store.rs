@@ -12,7 +12,11 @@ use crate::wasm::Row;
 use crate::wasm::model::Message;
 
 /// Each takes the database from the version that is its position to the next. Released ones never change.
-const MIGRATIONS: &[&str] = &[include_str!("../assets/migrations/1.sql"), include_str!("../assets/migrations/2.sql")];
+const MIGRATIONS: &[&str] = &[
+    include_str!("../assets/migrations/1.sql"),
+    include_str!("../assets/migrations/2.sql"),
+    include_str!("../assets/migrations/3.sql"),
+];
 
 const BUSY_TIMEOUT: Duration = Duration::from_secs(20);
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use serde_json::Value;
 
 use crate::schema::Schema;
@@ -12,37 +12,57 @@ use crate::wasm::calls::{Input, Refusal, ToolCall};
 
 const DEFINITIONS: &str = include_str!("../../opencode-plugin/src/tools.json");
 
+/// The fields of `pawl_dag` that are always accepted, and shown to models only in a project that uses them.
+const TEAM_FIELDS: &str = include_str!("../assets/team.json");
+
+pub fn definitions(with_team: bool) -> Result<Value> {
+    let (mut all, team): (Value, Value) = (serde_json::from_str(DEFINITIONS)?, serde_json::from_str(TEAM_FIELDS)?);
+    let extend = |fields: &mut Value, more: &Value| {
+        for (name, schema) in more.as_object().into_iter().flatten().filter(|_| with_team) {
+            fields[name] = schema.clone();
+        }
+    };
+    let fields = &mut all["pawl_dag"]["input"]["properties"];
+    extend(fields, &team["plan"]);
+    extend(&mut fields["tasks"]["items"]["properties"], &team["task"]);
+    Ok(all)
+}
+
+/// The schema of each field of `pawl_dag`.
+pub fn plan_fields() -> Result<Value> {
+    Ok(strict(definitions(true)?["pawl_dag"]["input"].take())["properties"].take())
+}
+
 pub struct Tools(HashMap<String, Schema>);
 
 impl Tools {
     pub fn new() -> Result<Self> {
-        let definitions: HashMap<String, Value> = serde_json::from_str(DEFINITIONS)?;
+        let definitions: HashMap<String, Value> = serde_json::from_value(definitions(true)?)?;
         let compile =
             |(name, definition): (String, Value)| Ok((name, Schema::new(strict(definition["input"].clone()))?));
         definitions.into_iter().map(compile).collect::<Result<_>>().map(Self)
     }
 
     /// The guest and its input. Wrong arguments go to the enforcer, which adds the next step to the refusal.
-    pub fn route(&self, name: &str, mut arguments: Value) -> Result<(Guest, Input)> {
+    pub fn route(&self, name: &str, mut arguments: Value) -> (Guest, Input) {
         let guest = match name {
-            "pawl_triage" => Some(Guest::Triage),
-            "pawl_dag" => Some(Guest::Dag),
-            "pawl_review_gate" => Some(Guest::ReviewGate),
-            "pawl_state" => Some(Guest::State),
-            "pawl_memory" => Some(Guest::Memory),
-            "pawl_compress" => Some(Guest::Compress),
-            _ => None,
+            "pawl_triage" => Guest::Triage,
+            "pawl_dag" => Guest::Dag,
+            "pawl_review_gate" => Guest::ReviewGate,
+            "pawl_state" => Guest::State,
+            "pawl_memory" => Guest::Memory,
+            "pawl_compress" => Guest::Compress,
+            _ => Guest::Enforcer,
         };
-        let (guest, schema) = guest.zip(self.0.get(name)).with_context(|| format!("Pawl has no tool {name}."))?;
         drop_nulls(&mut arguments);
         text::each_string(&mut arguments, &|text| *text = secrets::redact(text).into_owned());
-        let problems: Vec<String> = schema.problems(&arguments).into_iter().map(|problem| problem.message).collect();
-        Ok(if problems.is_empty() {
-            (guest, Input::Tool(ToolCall { name: name.into(), arguments: arguments.to_string() }))
-        } else {
-            let reason = format!("Wrong arguments: {}.", problems.join("; ").trim_end_matches('?'));
-            (Guest::Enforcer, Input::Refused(Refusal { rule: name.into(), reason }))
-        })
+        match self.0.get(name).map_or(Ok(()), |schema| schema.check(&arguments)) {
+            Ok(()) => (guest, Input::Tool(ToolCall { name: name.into(), arguments: arguments.to_string() })),
+            Err(why) => (
+                Guest::Enforcer,
+                Input::Refused(Refusal { rule: name.into(), reason: format!("Wrong arguments: {why}.") }),
+            ),
+        }
     }
 }
 
@@ -61,7 +81,7 @@ fn strict(mut schema: Value) -> Value {
 }
 
 /// Some models write `null` for every field that they mean to leave out.
-fn drop_nulls(value: &mut Value) {
+pub fn drop_nulls(value: &mut Value) {
     match value {
         Value::Object(fields) => {
             fields.retain(|_, field| !field.is_null());

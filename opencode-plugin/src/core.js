@@ -1,6 +1,6 @@
 // What the plugin does in either OpenCode. It holds no workflow rule: the host decides, and this carries it out.
 import { actionOf, DISPATCHING, redirect } from "./actions.js"
-import { Host } from "./host.js"
+import { Host, hasExtras } from "./host.js"
 import TOOLS from "./tools.json" with { type: "json" }
 
 /**
@@ -27,6 +27,8 @@ const messageOf = (error) => (error instanceof Error ? error.message : String(er
 const trouble = (error) => `Pawl can't go on: ${messageOf(error)}\nNext: Stop and tell the person. You can still read.`
 
 export class Core {
+  /** @type {Record<string, { description: string, input: any }>} */
+  tools = TOOLS
   #host
   #directory
   /** The calls that were let through, and whose end the host must hear of. @type {Map<string, "ran" | "returned">} */
@@ -42,6 +44,17 @@ export class Core {
   constructor(directory) {
     this.#directory = directory
     this.#host = new Host(directory)
+  }
+
+  /** Only a project with tools or fields of its own waits for the host here. */
+  async load() {
+    try {
+      if (hasExtras(this.#directory))
+        this.tools = JSON.parse((await this.#host.request({ agent: "pawl", method: "tools" })).text ?? "")
+    } catch {
+      // The hooks must load whatever is wrong, and the first call says what that is.
+    }
+    return this
   }
 
   stop() {
@@ -77,11 +90,12 @@ export class Core {
    */
   async before(caller, call, tool, args) {
     if (!isPawls(caller.agent)) {
-      const isPawlsWork = tool in TOOLS || (DISPATCHING.includes(tool) && isPawls(args.subagent_type ?? args.agent))
+      const isPawlsWork =
+        tool in this.tools || (DISPATCHING.includes(tool) && isPawls(args.subagent_type ?? args.agent))
       if (isPawlsWork) throw new Error("Pawl's tools and subagents work only under the pawl agent.")
       return {}
     }
-    if (tool in TOOLS) return {}
+    if (tool in this.tools) return {}
     const action = actionOf(tool, args, this.#directory)
     const reply = await this.#request(caller, { method: "before", call, action }).catch((error) =>
       action.kind === "read" ? {} : /** @type {Reply} */ ({ refused: true, text: trouble(error) }),

@@ -39,6 +39,16 @@ function findBinary(directory) {
   return process.env.PAWL_BIN || (places.find((place) => existsSync(place)) ?? name)
 }
 
+/** Whether the project may have tools or fields of its own, told without starting the host. @param {string} folder @returns {boolean} */
+export function hasExtras(folder) {
+  const config = join(folder, "pawl.json")
+  if (!existsSync(config)) return folder !== dirname(folder) && hasExtras(dirname(folder))
+  return (
+    existsSync(join(folder, ".opencode", "pawl")) ||
+    /"specialists"\s*:\s*true|"as"\s*:\s*"tool"/.test(readFileSync(config, "utf8"))
+  )
+}
+
 /** Joins without tidying, since `link/..` is not where `path.resolve` says. @param {string} base @param {string} path */
 export const absolute = (base, path) => (isAbsolute(path) ? path : `${base}${sep}${path}`)
 

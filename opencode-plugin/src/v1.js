@@ -15,6 +15,13 @@ function allowWorktrees(config) {
   }
 }
 
+/** @param {Record<string, any>} config @param {string[]} tools */
+function allowExtraTools(config, tools) {
+  for (const { permission } of AGENTS.map((name) => config.agent?.[name] ?? {})) {
+    for (const tool of tools) if (permission && !(tool in TOOLS)) permission[tool] ??= "allow"
+  }
+}
+
 /** Denies Pawl's tools and subagents to everyone. Its own agents' files allow them again. @param {Record<string, any>} config */
 function hideFromOtherAgents(config) {
   /** @type {Record<string, unknown>} */
@@ -24,7 +31,7 @@ function hideFromOtherAgents(config) {
 
 /** @type {import("@opencode-ai/plugin").Plugin} */
 export async function server({ directory, client }) {
-  const core = new Core(directory)
+  const core = await new Core(directory).load()
   /** Version 1 does not say whose a tool call is. @type {Map<string, string>} */
   const agents = new Map()
   const callerOf = (/** @type {string} */ session) => ({ session, agent: agents.get(session) ?? "" })
@@ -54,15 +61,16 @@ export async function server({ directory, client }) {
   }
 
   return {
-    tool: Object.fromEntries(Object.entries(TOOLS).map(register)),
+    tool: Object.fromEntries(Object.entries(core.tools).map(register)),
     config: async (config) => {
       hideFromOtherAgents(config)
       allowWorktrees(config)
+      allowExtraTools(config, Object.keys(core.tools))
     },
     dispose: async () => core.stop(),
 
     "tool.definition": async ({ toolID }, output) => {
-      const definition = Object.entries(TOOLS).find(([name]) => name === toolID)
+      const definition = Object.entries(core.tools).find(([name]) => name === toolID)
       if (definition) Object.assign(output, { jsonSchema: definition[1].input })
     },
 

@@ -1,6 +1,5 @@
 // OpenCode 2's hooks.
 import { Core, isPawls, PERMISSION } from "./core.js"
-import TOOLS from "./tools.json" with { type: "json" }
 
 /** These script other tools, or move and steer sessions, where Pawl would not see what they do. */
 const OUT_OF_SIGHT = /^(execute$|opencode[._])/
@@ -9,7 +8,7 @@ const OUT_OF_SIGHT = /^(execute$|opencode[._])/
 export async function setup(context) {
   // Version 1 calls this too, with a context that has none of what follows.
   if (!context.tool) return
-  const core = new Core(context.location.directory)
+  const core = await new Core(context.location.directory).load()
   /** The sessions in which one of Pawl's agents spoke last. @type {Map<string, string>} */
   const agents = new Map()
   /** A shell is not told whose it is, so it is known by its command. @type {Map<string, { command: string, agent: string }>} */
@@ -20,7 +19,7 @@ export async function setup(context) {
   })
 
   await context.tool.transform((tools) => {
-    for (const [name, { description }] of Object.entries(TOOLS)) {
+    for (const [name, { description }] of Object.entries(core.tools)) {
       tools.add({
         name,
         description,
@@ -50,7 +49,7 @@ export async function setup(context) {
     if (isPawls(caller.agent)) agents.set(caller.session, caller.agent)
     else agents.delete(caller.session)
     for (const [name, tool] of Object.entries(request.tools)) {
-      const own = Object.entries(TOOLS).find(([ownName]) => ownName === name)?.[1]
+      const own = Object.entries(core.tools).find(([ownName]) => ownName === name)?.[1]
       if (isPawls(caller.agent) ? OUT_OF_SIGHT.test(name) : own) delete request.tools[name]
       else if (own) tool.input = own.input
     }

@@ -11,8 +11,8 @@ const read = (file) =>
     .split("\n")
     .map(JSON.parse)
 const requests = read("adr-requests.jsonl")
-// The even ones set the cut-offs.
-const unrelated = requests.filter(({ record }) => record === null).filter((_, index) => index % 2 === 1)
+// The first 32 of these, and the requests for the even records, set the cut-offs.
+const unrelated = requests.filter(({ record }) => record === null).slice(32)
 
 function measure(corpus, records, paraphrases) {
   const project = new Project()

@@ -114,3 +114,34 @@ test("a coder's brief and calls show its own worktree", async () => {
     )
   }, "a")
 })
+
+test("forms that real projects use", () => {
+  const macro = '#define ALL() \\\n  glob("src/*")\nint f(void);\n'
+  for (const [file, source, mode, expected] of [
+    [
+      "a.cs",
+      "namespace N;\npublic class K { void M() { } }\n",
+      "signatures",
+      /^1: namespace N\n2: public class K\n2: void M\(\)\n$/,
+    ],
+    ["a.c", `${macro}/* c */\nint g(void);\n`, "full", /glob\("src\/\*"\)\nint f\(void\);\nint g/],
+    ["a.c", `${macro}/* c */\n`, "signatures", /3: int f\(void\);/],
+    [
+      "a.h",
+      "extern void free (void *p) __THROW;\n/* c */\nextern int abs (int x) __THROW __wur;\n",
+      "signatures",
+      /free.*abs/s,
+    ],
+    ["a.js", "function a() {}\nmodule.exports = { a, b: 1 }\n", "minimal", /a, b\n/],
+    ["a.js", "export const a = 1, b = 2\n", "minimal", /exports: a, b\n/],
+    ["a.go", "package a\nvar z, W = 1, 2\n", "minimal", /exports: W\n/],
+    ["a.py", '__all__ = ["_g"]\nif __name__ != "__main__":\n  def d(): pass\n', "minimal", /d, _g\n/],
+    ["a.rb", "# encoding: ascii-8bit\n# c\n", "full", /^# encoding: ascii-8bit\n$/],
+  ]) {
+    assert.match(new Project({ files: { [file]: source } }).call("compress", { file, mode }).content, expected)
+  }
+  assert.match(
+    new Project({ files: { "ru.js": "function Оплата() {}\n" } }).call("compress", { query: "оплата" }).content,
+    /ru.js/,
+  )
+})

@@ -131,3 +131,23 @@ test("switched off, memory keeps and recalls nothing", async () => {
   assert.match(store(project, MONEY).error, /Memory is off/)
   assert.deepEqual(project.sql("SELECT count(*) FROM memories"), [[0]])
 })
+
+test("an old file brings back no decision that was changed or deleted, and twins keep their own files", () => {
+  goOffline()
+  const project = new Project()
+  const contents = () => project.call("memory", { action: "list" }).results.map(({ content }) => content)
+  const [first, second] = ["HTTP retries.", "Jobs never do."].map(
+    (content) => store(project, { title: "Retry", content }).id,
+  )
+  project.pawl("memory", "export", "d")
+  project.call("memory", { action: "delete", id: first })
+  project.call("memory", { action: "update", id: second, title: "Jobs", content: "Jobs retry once." })
+  project.sh("touch d/*")
+  assert.match(project.pawl("memory", "import", "d"), /Imported: 0/)
+  assert.match(project.pawl("memory", "export", "d"), /Removed d\/retry.md/)
+  assert.match(project.sh("cat d/*"), /^---[^#]*# Jobs\n\nJobs retry once.\n$/)
+  project.sh("echo Mine. >> d/retry-2.md")
+  project.call("memory", { action: "update", id: second, content: "Theirs." })
+  project.fails(["memory", "import", "d"], /both it and m2 were edited/)
+  assert.deepEqual(contents(), ["Theirs."])
+})

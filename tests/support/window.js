@@ -42,6 +42,16 @@ export class Window {
     if (this.opencode.model.error) throw this.opencode.model.error
   }
 
+  async command(name, text) {
+    await this.call(
+      "POST",
+      `/session/${this.id}/command`,
+      this.isFirst ? { command: name, arguments: text } : { name, text },
+    )
+    if (!this.isFirst) await this.call("POST", `/experimental/session/${this.id}/wait`)
+    if (this.opencode.model.error) throw this.opencode.model.error
+  }
+
   pressEscape = () => this.call("POST", `/session/${this.id}/${this.isFirst ? "abort" : "interrupt"}`)
 
   /** Waits for a prompt, reads it and answers it. Gives what it showed. */

@@ -73,6 +73,10 @@ fn path_with(folder: PathBuf) -> Result<std::ffi::OsString> {
 fn node<T: AsRef<std::ffi::OsStr>>(arguments: impl IntoIterator<Item = T>) -> Result<()> {
     setup::all()?;
     run(&mut command("cargo build --locked --package pawl"))?;
+    let mut components =
+        command("cargo build --locked --package house-rules --package unruly --profile guest --target");
+    components.arg(toolchain::GUEST_TARGET).arg("--target-dir").arg(target().join("guests"));
+    run(components.envs(toolchain::guest_rustc().map(|rustc| ("RUSTC", rustc))))?;
     run(command("node --no-warnings").args(arguments).env("CARGO_TARGET_DIR", target()))
 }
 

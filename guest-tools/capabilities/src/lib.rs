@@ -1,10 +1,10 @@
 //! The host's capabilities behind `workflow`'s traits, and the glue that makes a guest a component.
 
-use workflow::repository::{Files, Knowledge, Settings, Trees, World};
-use workflow::{Commit, Entry, FileChange, Head, MemorySettings, Merged};
+use workflow::repository::{Experience, Files, Knowledge, Settings, Trees, World};
+use workflow::{Commit, Entry, FileChange, Head, MemorySettings, Merged, Role, Trial};
 
-use bindings::pawl::core::{code, diagnostics, files, recall, settings, trees};
-pub use bindings::pawl::core::{memories, places, sources, store, syntax};
+use bindings::pawl::core::{code, diagnostics, files, recall, settings, trees, trials};
+pub use bindings::pawl::core::{extensions, memories, places, sources, store, syntax};
 
 /// Generates a world's bindings over the types that `workflow` already has.
 #[macro_export]
@@ -43,6 +43,10 @@ pub const WORLD: World = World { settings: &Host, files: &Host, git: &Host };
 impl Settings for Host {
     fn current(&self) -> Result<String, String> {
         settings::current()
+    }
+
+    fn plan(&self, name: &str) -> Result<String, String> {
+        settings::plan(name)
     }
 }
 
@@ -139,5 +143,15 @@ impl Knowledge for Host {
 
     fn overview(&self, place: Option<&str>, request: &str, scope: &[String], max_tokens: u32) -> String {
         code::overview(place, request, scope, max_tokens)
+    }
+}
+
+impl Experience for Host {
+    fn trials(&self, model: &str, role: Role) -> Vec<Trial> {
+        trials::recent(model, role)
+    }
+
+    fn size(&self, path: &str) -> u64 {
+        files::size(path)
     }
 }

@@ -1,8 +1,9 @@
 [(comment) (documentation_comment)] @comment
-[(using_directive) (file_scoped_namespace_declaration)] @import
+(using_directive) @import
 (block) @hidden
 [
   (namespace_declaration name: (_) @name body: (_) @scope)
+  (file_scoped_namespace_declaration name: (_) @name ";" @scope)
   (class_declaration name: (_) @name body: (_)? @members)
   (struct_declaration name: (_) @name body: (_)? @members)
   (interface_declaration name: (_) @name body: (_)? @members)

@@ -19,3 +19,9 @@
 (program (expression_statement (assignment_expression left: (member_expression) @name right: [(arrow_function body: (_) @body) (function_expression body: (_) @body)]) @definition))
 (export_statement "default" @name value: (_) @value) @definition
 (export_statement "default" @name value: [(arrow_function body: (_) @body) (function_expression body: (_) @body) (class body: (_) @members)]) @definition
+
+(export_statement (_ (variable_declarator name: (identifier) @export)))
+(assignment_expression
+  left: (member_expression) @_target
+  right: (object [(shorthand_property_identifier) @export (pair key: (_) @export) (method_definition name: (_) @export)])
+  (#eq? @_target "module.exports"))

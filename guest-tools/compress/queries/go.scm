@@ -9,3 +9,5 @@
   (const_spec name: (identifier) @name value: (_)? @value)
   (var_spec name: (identifier) @name value: (_)? @value)
 ] @definition
+
+(source_file (_ [(var_spec name: (identifier) @export) (const_spec name: (identifier) @export)]) (#match? @export "^[A-Z]"))

@@ -16,6 +16,8 @@ const DIRECTIVES: &[&str] = &[
     "# frozen_string_literal",
     "# -*-",
     "# coding",
+    "# encoding",
+    "# vim:",
     "/// <reference",
     "// @ts-",
     "/** @jsx",
@@ -24,16 +26,19 @@ const DIRECTIVES: &[&str] = &[
 /// The file without its comments. After a syntax error they stay, since one of them may be code.
 pub fn strip(source: &Source, outline: &Outline) -> String {
     let text = &source.text;
-    let cgo = text.find("\nimport \"C\"").filter(|_| kinds::language(&source.path) == Some("go"));
+    let cgo = text.find("\"C\"\n").filter(|_| kinds::language(&source.path) == Some("go"));
     let is_obeyed = |span: &Range<usize>| {
-        let line = slice(text, 0..span.start).rsplit('\n').next().unwrap_or_default();
-        // The C grammars see a comment inside a macro's string.
-        let is_quoted = line.trim_start().starts_with('#') && line.matches('"').count() % 2 == 1;
-        is_quoted
-            || cgo.is_some_and(|at| span.start < at)
+        cgo.is_some_and(|at| span.start < at)
             || DIRECTIVES.iter().any(|start| slice(text, span.clone()).starts_with(start))
     };
-    let is_sure = |span: &&Range<usize>| outline.first_error.is_none_or(|at| span.end <= at) && !is_obeyed(span);
+    // Macros give most C headers a syntax error, and no doubt about their comments.
+    let is_plain = |span: &Range<usize>| {
+        is_preprocessed(source)
+            && !slice(text, 0..span.start).rsplit('\n').next().is_some_and(|line| line.contains('"'))
+    };
+    let is_sure = |span: &&Range<usize>| {
+        (outline.first_error.is_none_or(|at| span.end <= at) || is_plain(span)) && !is_obeyed(span)
+    };
     without(text, 0..text.len(), &outline.comments.iter().filter(is_sure).cloned().collect::<Vec<_>>())
 }
 
@@ -61,4 +66,32 @@ pub fn without(text: &str, part: Range<usize>, comments: &[Range<usize>]) -> Str
         }
     }
     kept + slice(text, at..part.end)
+}
+
+pub fn is_preprocessed(source: &Source) -> bool {
+    matches!(kinds::language(&source.path), Some("c" | "cpp"))
+}
+
+/// The C grammars see a comment inside a macro's string, so they are given a text of the same length without one.
+pub fn mask_macro_strings(text: &str) -> String {
+    let (mut masked, mut in_macro, mut quote) = (String::with_capacity(text.len()), false, None);
+    for line in text.split_inclusive('\n') {
+        in_macro |= line.trim_start().starts_with('#');
+        let (mut previous, mut in_comment) = (' ', false);
+        for c in line.chars() {
+            match quote {
+                None if previous == '/' && "/*".contains(c) => in_comment = true,
+                None if previous == '*' && c == '/' => in_comment = false,
+                None if in_macro && !in_comment && "\"'".contains(c) => quote = Some(c),
+                Some(open) if c == open && previous != '\\' => quote = None,
+                _ => {}
+            }
+            masked.push(if quote.is_some() && c == '/' { '_' } else { c });
+            previous = if previous == '\\' { ' ' } else { c };
+        }
+        if !line.ends_with("\\\n") {
+            (in_macro, quote) = (false, None);
+        }
+    }
+    masked
 }

@@ -7,6 +7,7 @@
 //! | `@members`, `@scope` | a type's or a namespace's body, whose definitions are listed |
 //! | `@value` | an initialiser, shown where it is short |
 //! | `@wrapper` | a node that adds decorators or the like before its definition |
+//! | `@export` | a name that other files can use, besides those of the definitions |
 //! | `@hidden` | code whose definitions are local |
 
 macro_rules! query {

@@ -43,8 +43,7 @@ pub fn handle(scene: Scene, input: &Input) -> Outcome {
 
 fn compress(turn: &Turn, Arguments { file, mode, query, max_tokens }: Arguments) -> Flow<Reply> {
     budget::require_means(turn)?;
-    let task = turn.own_run().and_then(|run| run.task(run.dispatch_of(&turn.scene.caller.session)?.task.as_ref()?));
-    let place = task.and_then(|task| task.place.as_deref());
+    let place = turn.place();
     let given = |text: Option<String>| text.filter(|text| !text.trim().is_empty());
     turn.answer(match (given(file), given(query)) {
         (Some(file), None) => one_file(place, &file, &mode, max_tokens)?,
@@ -54,26 +53,20 @@ fn compress(turn: &Turn, Arguments { file, mode, query, max_tokens }: Arguments)
             let scope: Vec<String> = file.as_deref().map(normalize).transpose()?.into_iter().collect();
             let ranked = rank::rank(place, &query, &scope)?;
             let content = pack::pack(&ranked, max_tokens.unwrap_or(DEFAULT_TOKENS), Level::Whole);
-            let why = if ranked.is_empty() { "No file holds these words." } else { "Nothing fits in max_tokens." };
+            let why = match (ranked.is_empty(), scope.is_empty()) {
+                (true, true) => "No file holds these words.",
+                (true, false) => "\"file\" names no text file of the project.",
+                (false, _) => "Nothing fits in max_tokens.",
+            };
             json!({ "content": content, "note": content.is_empty().then_some(why) })
         }
         (None, None) => return refuse("Give \"file\" and \"mode\", or \"query\"."),
     })
 }
 
-/// Pawl's records, git's, and the files that OpenCode itself keeps from agents.
-fn is_private(path: &str) -> bool {
-    let name = paths::file_name(path);
-    let is_env = name.starts_with(".env.") || name.ends_with(".env");
-    path.split('/').any(|part| [".pawl", ".git"].contains(&part))
-        || (is_env && !["example", "sample", "template"].contains(&paths::extension(path)))
-}
-
 fn one_file(place: Option<&str>, file: &str, mode: &Mode, max_tokens: Option<usize>) -> Flow<Value> {
     let source = sources::read(place, file).or_else(refuse)?;
-    if is_private(&source.path) {
-        return refuse(format!("{} holds secrets or records, and is no source file.", source.path));
-    }
+
     let outline = Outline::of(&source)?;
     let content = match mode {
         Mode::Full => comments::strip(&source, &outline),
@@ -89,7 +82,7 @@ fn one_file(place: Option<&str>, file: &str, mode: &Mode, max_tokens: Option<usi
         (_, Some(at)) => notes.push(format!(
             "There is a syntax error at line {}, or syntax that the parser lacks, so from there on {}.",
             text::line_at(&source.text, at),
-            if *mode == Mode::Full { "comments are kept" } else { "this is partly a guess" }
+            if *mode == Mode::Full { "comments may be kept" } else { "this is partly a guess" }
         )),
         _ => {}
     }

@@ -13,10 +13,10 @@ use workflow::{change, kinds};
 use crate::{comments, grammars};
 
 /// Raise it with any change here, so that cached outlines are made again.
-const FORMAT: &str = "1";
+const FORMAT: &str = "2";
 const LONGEST_VALUE: usize = 40;
 const DEFINING_WORDS: &str = "def class function func fn fun sub type struct enum interface trait impl module export \
-                              public pub object defmodule defp";
+                              public pub object defmodule defp async extern";
 
 #[derive(Serialize, Deserialize)]
 pub struct Definition {
@@ -31,6 +31,7 @@ pub struct Definition {
 #[derive(Serialize, Deserialize, Default)]
 pub struct Outline {
     pub imports: Vec<String>,
+    pub exports: Vec<String>,
     pub definitions: Vec<Definition>,
     pub comments: Vec<Range<usize>>,
     pub first_error: Option<usize>,
@@ -115,7 +116,9 @@ impl Outline {
         if let Some(outline) = sources::cached(&key).and_then(|json| serde_json::from_str(&json).ok()) {
             return Ok(outline);
         }
-        let outline = Self::parsed(source, language, &Captured::new(syntax::query(language, &source.text, query)?));
+        let masked = comments::is_preprocessed(source).then(|| comments::mask_macro_strings(&source.text));
+        let matches = syntax::query(language, masked.as_ref().unwrap_or(&source.text), query)?;
+        let outline = Self::parsed(source, language, &Captured::new(matches));
         sources::cache(&key, &serde_json::to_string(&outline).map_err(|error| error.to_string())?);
         Ok(outline)
     }
@@ -142,7 +145,8 @@ impl Outline {
         let mut local = Sweep { ahead: &bodies, until: 0 };
         let imports = captured.spans("import").iter().filter(|span| !local.covers(span.start));
         let imports = imports.map(|span| comments::without(text, span.clone(), comments).trim().to_owned()).collect();
-        Self { imports, definitions, comments: comments.to_vec(), first_error }
+        let exports = captured.spans("export").iter().map(|span| slice(text, span.clone()).to_owned()).collect();
+        Self { imports, exports, definitions, comments: comments.to_vec(), first_error }
     }
 
     /// Each definition, after its line's number.
@@ -153,7 +157,9 @@ impl Outline {
     pub fn minimal(&self) -> String {
         let mut names: Vec<&str> =
             self.definitions.iter().filter(|it| it.is_exported).map(|it| it.name.as_str()).collect();
-        names.dedup();
+        names.extend(self.exports.iter().map(String::as_str));
+        let mut seen = std::collections::BTreeSet::new();
+        names.retain(|name| seen.insert(*name));
         let exports = (!names.is_empty()).then(|| format!("exports: {}", names.join(", ")));
         self.imports.iter().cloned().chain(exports).map(|line| line + "\n").collect()
     }
@@ -236,7 +242,7 @@ fn guessed(source: &Source, from: usize) -> Vec<Definition> {
         true => line.starts_with('#'),
         false => {
             line.split_whitespace().next().is_some_and(is_defining)
-                || (line.ends_with(") {") && !line.starts_with([' ', '\t']))
+                || (line.contains('(') && line.ends_with(['{', ';']) && line.starts_with(char::is_alphabetic))
         }
     };
     let is_outermost = |line: &str| !line.starts_with("   ") && line.contains(char::is_alphabetic);
@@ -249,7 +255,11 @@ fn guessed(source: &Source, from: usize) -> Vec<Definition> {
             && (if has_any { looks_defined(line) } else { is_outermost(line) && definitions.len() < 40 })
         {
             let mut words = line.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty());
-            let name = words.find(|word| !is_defining(word)).unwrap_or_default().to_owned();
+            let called = line.split_once('(').and_then(|(head, _)| {
+                head.split(|c: char| !c.is_alphanumeric() && c != '_').rfind(|word| !word.is_empty())
+            });
+            let name =
+                called.into_iter().chain(&mut words).find(|word| !is_defining(word)).unwrap_or_default().to_owned();
             let is_exported = !line.starts_with([' ', '\t']);
             definitions.push(Definition {
                 name,

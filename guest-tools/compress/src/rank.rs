@@ -45,7 +45,6 @@ fn is_searched(path: &str) -> bool {
     !(is_built
         || path.starts_with(".opencode/")
         || path == "pawl.json"
-        || crate::is_private(path)
         || kinds::is_lock_file(path)
         || kinds::is_tool_cache(path))
 }
@@ -54,6 +53,13 @@ fn is_searched(path: &str) -> bool {
 pub fn rank(place: Option<&str>, request: &str, scope: &[String]) -> Result<Vec<Ranked>, String> {
     let names = identifiers(request).into_iter().map(|name| name.to_lowercase());
     let mut words: Vec<String> = names.chain(keywords(request).into_iter().map(stem)).take(MAX_TERMS).collect();
+    // Files are folded to lower case only as ASCII.
+    let capitalised = |word: &String| {
+        word.chars().take(1).flat_map(char::to_uppercase).chain(word.chars().skip(1)).collect::<String>()
+    };
+    words.extend(
+        words.iter().filter(|word| !word.starts_with(|c: char| c.is_ascii())).map(capitalised).collect::<Vec<_>>(),
+    );
     words.sort();
     words.dedup();
     let mut files = sources::paths(place)?;

@@ -41,6 +41,10 @@ pub fn normalize(tasks: &mut [TaskSpec], root: &str, config: &Config) -> Flow<()
                 Err(why) => problem(format!("\"{file}\" {why}")),
             }
         }
+        task.role = task.role.take().map(|name| name.trim().to_lowercase()).filter(|name| !name.is_empty());
+        if task.fails_first && config.checks.is_empty() {
+            problem("its test must fail before the fix, and pawl.json has no check that would run it".into());
+        }
         for name in task.fixes.iter().filter(|name| config.checks.iter().all(|check| check.name != **name)) {
             problem(format!("\"fixes\" names \"{name}\", which is no check in pawl.json"));
         }
@@ -48,7 +52,7 @@ pub fn normalize(tasks: &mut [TaskSpec], root: &str, config: &Config) -> Flow<()
     refuse_all(problems)
 }
 
-fn refuse_all(problems: Vec<String>) -> Flow<()> {
+pub fn refuse_all(problems: Vec<String>) -> Flow<()> {
     if problems.is_empty() { Ok(()) } else { refuse(format!("The plan is refused: {}.", listing(problems))) }
 }
 

@@ -136,8 +136,16 @@ fn open_repair(turn: &mut Turn, red: &CheckResult) -> Flow<()> {
         replaces: None,
         adopt: false,
         weakens: Vec::new(),
+        role: None,
+        domain: None,
+        artifacts: Vec::new(),
+        fails_first: false,
     };
-    turn.emit(Event::Proposed(Proposed { tasks: vec![repair], reason: Some(red.headline()) }));
+    turn.emit(Event::Proposed(Proposed {
+        tasks: vec![repair],
+        reason: Some(red.headline()),
+        charter: Charter::default(),
+    }));
     turn.emit(Event::Planned);
     Ok(())
 }

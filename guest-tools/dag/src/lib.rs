@@ -1,10 +1,12 @@
 //! `pawl_dag`: the plan, the order of its tasks, and the person's decisions about them.
 
+mod charter;
 mod graph;
 mod integration;
 mod person;
 mod plan;
 mod progress;
+mod saved;
 
 use serde::Deserialize;
 use workflow::repository::World;
@@ -31,24 +33,41 @@ struct Arguments {
     #[serde(default)]
     files: Vec<String>,
     reason: Option<String>,
+    plan: Option<String>,
+    #[serde(flatten)]
+    charter: Charter,
 }
 
 pub fn handle(world: &World, scene: Scene, input: &Input) -> Outcome {
     Turn::play(scene, input, |turn| match input {
         Input::Tool(call) => tool(turn, world, call.parse()?),
         Input::Decision(decision) => person::command(turn, world, decision),
+        Input::Validate(json) => saved::validate(turn, world, json),
         _ => turn::misrouted(),
     })
 }
 
 fn tool(turn: &mut Turn, world: &World, arguments: Arguments) -> Flow<Reply> {
     turn.require_orchestrator("call pawl_dag")?;
-    let Arguments { action, tasks, task_id, retriage_tier, files, reason } = arguments;
+    let Arguments { action, tasks, task_id, retriage_tier, files, reason, plan, charter } = arguments;
     // On a later pass the action has been stored, and only the question to the person remains.
     if !turn.is_resumed() {
         match action {
-            DagAction::Create => plan::create(turn, world, required(tasks, "tasks", "create")?)?,
-            DagAction::Replan => plan::replan(turn, world, required(tasks, "tasks", "replan")?, task_id, reason)?,
+            DagAction::Create => match saved::chosen(turn, world, plan, tasks.is_some(), &files)? {
+                Some(saved) => plan::create(turn, world, saved, false)?,
+                None => plan::create(
+                    turn,
+                    world,
+                    Proposed { tasks: required(tasks, "tasks", "create")?, reason: None, charter },
+                    true,
+                )?,
+            },
+            DagAction::Replan => plan::replan(
+                turn,
+                world,
+                Proposed { tasks: required(tasks, "tasks", "replan")?, reason, charter },
+                task_id,
+            )?,
             DagAction::Retriage => {
                 plan::retriage(turn, world, &required(task_id, "task_id", "retriage")?, retriage_tier, files, reason)?;
             }

@@ -6,39 +6,44 @@ use workflow::score::{Footprint, assess};
 use workflow::text::count;
 use workflow::*;
 
-use crate::{World, graph, integration};
+use crate::{World, charter, graph, integration};
 
 /// A plan that may write more existing files than this needs approval.
 const FILES_WITHOUT_APPROVAL: usize = 20;
 /// How often a plan may change, for whatever reason, before the person is asked.
 const MAX_PLAN_CHANGES: u32 = 25;
 
-pub fn create(turn: &mut Turn, world: &World, mut tasks: Vec<TaskSpec>) -> Flow<()> {
+/// A plan that `is_improvised` is the orchestrator's own, and no saved one.
+pub fn create(turn: &mut Turn, world: &World, mut plan: Proposed, is_improvised: bool) -> Flow<()> {
     let run = turn.live_run()?;
     if !run.tasks.is_empty() {
         return refuse("This run has its plan. To change it, use the action \"replan\".");
     }
-    graph::normalize(&mut tasks, &turn.scene.root, &run.config)?;
-    tasks.iter_mut().for_each(|task| task.replaces = None);
-    graph::validate(&tasks.iter().collect::<Vec<_>>())?;
-    if run.needs_planner {
+    if let Some(name) = run.saved_plan().filter(|_| is_improvised) {
+        return refuse(format!("The person asked for the saved plan {name}."));
+    }
+    check_new(&mut plan, &turn.scene.root, &run.config)?;
+    if run.needs_planner && is_improvised {
         return refuse("Triage found this request complex, so the planner goes first.");
     }
     turn.emit(Event::Anchored(world.git.current_head()?));
-    propose(turn, world, tasks, None)
+    propose(turn, world, plan)
 }
 
-pub fn replan(
-    turn: &mut Turn,
-    world: &World,
-    mut tasks: Vec<TaskSpec>,
-    replaced: Option<String>,
-    reason: Option<String>,
-) -> Flow<()> {
+pub fn check_new(Proposed { tasks, charter, .. }: &mut Proposed, root: &str, config: &Config) -> Flow<()> {
+    graph::normalize(tasks, root, config)?;
+    tasks.iter_mut().for_each(|task| task.replaces = None);
+    let tasks: Vec<&TaskSpec> = tasks.iter().collect();
+    graph::validate(&tasks)?;
+    charter::check(charter, &Charter::default(), &tasks, root, config)
+}
+
+pub fn replan(turn: &mut Turn, world: &World, plan: Proposed, replaced: Option<String>) -> Flow<()> {
     let run = turn.run()?;
     if run.tasks.is_empty() {
-        return create(turn, world, tasks);
+        return create(turn, world, plan, true);
     }
+    let Proposed { mut tasks, reason, mut charter } = plan;
     let is_failed = run.phase == Phase::Failed;
     if is_failed {
         turn.record_message();
@@ -65,6 +70,9 @@ pub fn replan(
             continue;
         };
         require_changeable(run, old)?;
+        if old.turn == run.turn() {
+            keep_demands(&old.spec, spec);
+        }
         let has_failed = old.attempts > 0 || old.status == Status::Failed;
         if has_failed && old.turn == run.turn() {
             follows_failure = true;
@@ -73,9 +81,21 @@ pub fn replan(
                 .extend(old.spec.fixes.iter().filter(|name| !spec.fixes.contains(name)).cloned().collect::<Vec<_>>());
         }
     }
-    graph::validate(&preview(run, &tasks).tasks.iter().map(|task| &task.spec).collect::<Vec<_>>())?;
+    let planned = preview(run, &tasks).tasks;
+    let planned: Vec<&TaskSpec> = planned.iter().map(|task| &task.spec).collect();
+    graph::validate(&planned)?;
+    charter::check(&mut charter, &run.charter, &planned, &turn.scene.root, &run.config)?;
     require_replans_left(turn, follows_failure)?;
-    propose(turn, world, tasks, reason)
+    propose(turn, world, Proposed { tasks, reason, charter })
+}
+
+/// Until the person writes again, a task that is rewritten owes all that it owed before.
+fn keep_demands(old: &TaskSpec, new: &mut TaskSpec) {
+    new.fails_first |= old.fails_first;
+    new.role = old.role.clone().or(new.role.take());
+    new.domain = old.domain.clone().or(new.domain.take());
+    new.artifacts.retain(|name| !old.artifacts.contains(name));
+    new.artifacts.extend(old.artifacts.iter().cloned());
 }
 
 pub fn retriage(
@@ -106,7 +126,7 @@ pub fn retriage(
     let mut seen = BTreeSet::new();
     spec[0].files.retain(|file| seen.insert(file.clone()));
     require_replans_left(turn, false)?;
-    propose(turn, world, spec.into(), reason)
+    propose(turn, world, Proposed { tasks: spec.into(), reason, charter: Charter::default() })
 }
 
 /// The failures on these files since the person last wrote. A task that is added beside them is another try.
@@ -159,7 +179,7 @@ fn preview(run: &Run, tasks: &[TaskSpec]) -> Run {
     preview
 }
 
-fn propose(turn: &mut Turn, world: &World, tasks: Vec<TaskSpec>, reason: Option<String>) -> Flow<()> {
+fn propose(turn: &mut Turn, world: &World, Proposed { tasks, reason, charter }: Proposed) -> Flow<()> {
     let run = turn.run()?;
     let planned = preview(run, &tasks).tasks;
     for task in tasks.iter().filter(|task| task.adopt && run.task(&task.id).is_none()) {
@@ -196,7 +216,8 @@ fn propose(turn: &mut Turn, world: &World, tasks: Vec<TaskSpec>, reason: Option<
     let is_allowed =
         |spec: &TaskSpec, file| run.task(&spec.id).is_some_and(|old| run.is_waived(Fault::Weakened, file, old));
     let weakens = tasks.iter().any(|spec| spec.weakens.iter().any(|file| !is_allowed(spec, file)));
-    let needs_approval = weakens || ((is_wider || has_grown) && (is_weighty || was_asked));
+    let needs_approval =
+        weakens || charter::rewrites(&run.charter, &charter) || ((is_wider || has_grown) && (is_weighty || was_asked));
     let asks = run.config.approve.plan;
     let what = if run.tasks.is_empty() { "plan" } else { "wider plan" };
     let size =
@@ -212,7 +233,7 @@ fn propose(turn: &mut Turn, world: &World, tasks: Vec<TaskSpec>, reason: Option<
     {
         turn.emit(Event::Released(Released { kind, task: None }));
     }
-    turn.emit(Event::Proposed(Proposed { tasks, reason }));
+    turn.emit(Event::Proposed(Proposed { tasks, reason, charter }));
     if needs_approval && asks {
         turn.emit(Event::Waiting(Wait::new(WaitKind::Plan, None, why)));
         return Ok(());

@@ -8,6 +8,7 @@ use workflow::*;
 const DIFF_BUDGET: usize = 100_000;
 const OVERVIEW_TOKENS: u32 = 1500;
 const MESSAGES_SHOWN: usize = 3;
+const ARTIFACTS_SHOWN: usize = 20;
 
 #[derive(Default)]
 struct Brief(Vec<String>);
@@ -43,6 +44,9 @@ pub fn write(turn: &Turn, git: &dyn Trees, knowledge: &dyn Knowledge, dispatch: 
         let overview = knowledge.overview(task.place.as_deref(), subject, files, OVERVIEW_TOKENS);
         brief.section("What your files define now", quoted(overview));
     }
+    if let Some(task) = task {
+        for_team(&mut brief, run, task, dispatch);
+    }
     match (dispatch.role, task) {
         (Role::Coder, Some(task)) => for_coder(&mut brief, run, task),
         (Role::Adversary, Some(task)) => for_adversary(&mut brief, git, run, task)?,
@@ -64,7 +68,48 @@ fn requests(run: &Run) -> String {
     messages.map(|message| fenced(&clip(&message.text, 4000)) + "\n").collect()
 }
 
+fn for_team(brief: &mut Brief, run: &Run, task: &Task, Dispatch { role: agent, specialist, .. }: &Dispatch) {
+    let is_coder = *agent == Role::Coder;
+    if let Some(role) = run.role_for(task, *agent, specialist.as_ref()) {
+        let origin = if run.charter.roles.contains(&role) { ", as the plan defines it" } else { "" };
+        brief.section(&format!("Your role{origin}: {}. It lifts none of Pawl's rules", role.name), fenced(&role.text));
+    }
+    let duty = if is_coder { "keep to it" } else { "fail a change that breaks it" };
+    for contract in run.charter.contracts.iter().filter(|contract| contract.concerns(&task.spec)) {
+        brief.section(&format!("Contract {}: {duty}", contract.name), fenced(&contract.text));
+    }
+    let is_peer =
+        |it: &&Task| it.spec.domain.is_some() && it.spec.domain == task.spec.domain && it.spec.id != task.spec.id;
+    let peers =
+        run.tasks.iter().filter(is_peer).map(|it| format!("{}: {}", it.spec.id, text::first_line(&it.spec.desc, 100)));
+    brief.section("The other tasks of its domain", bullets(peers.take(20)));
+    for (id, artifact) in run.artifacts_for(task).into_iter().take(ARTIFACTS_SHOWN) {
+        brief.section(&format!("Artifact {}, left by {id}", artifact.name), fenced(&artifact.text));
+    }
+    for field in task.fields.iter().filter(|_| !is_coder) {
+        brief.section(&format!("The coder's \"{}\", unverified", field.name), fenced(&field.text));
+    }
+    let (fields, report) = (
+        run.report_fields(task, *agent, specialist.as_ref()),
+        if is_coder { "final report" } else { "verdict's summary" },
+    );
+    brief.section(&format!("Your {report} must have these parts, each starting a line"), reports::form(&fields));
+    if task.spec.fails_first && is_coder {
+        brief.section(
+            "Reproduce it",
+            "Pawl runs your test files without the rest of your change, and a check must fail there.",
+        );
+    }
+}
+
 fn for_planner(brief: &mut Brief, run: &Run) {
+    if run.config.has_team() {
+        brief.section("A task may also have", format!(
+            "`role` ({}), `domain`, and `artifacts`: the names of what its coder writes down for its dependents. After the \
+             tasks, state each interface that they share in `contracts`, as [{{name, text, tasks?, domains?}}].",
+            listing(run.config.role_names())
+        ));
+    }
     brief.section("Goal", &run.goal);
     brief.section(&format!("Triage: score {}", run.assessment.score), bullets(&run.assessment.signals));
     brief.section("Why the last plan was rejected", run.reason.as_deref().unwrap_or_default());

@@ -1,9 +1,9 @@
 //! Who may be dispatched, on which task, and how the child session is tied to it.
 
-use workflow::repository::{Knowledge, Trees};
+use workflow::repository::{Experience, Knowledge, Trees};
 use workflow::*;
 
-use crate::brief;
+use crate::{brief, route};
 
 /// How often work that has not failed may be sent back to a coder.
 const MAX_REWORKS: u32 = 3;
@@ -17,7 +17,13 @@ fn role_of(agent: &str) -> Option<Role> {
     }
 }
 
-pub fn open(turn: &mut Turn, git: &dyn Trees, knowledge: &dyn Knowledge, request: &DispatchRequest) -> Flow<Reply> {
+pub fn open(
+    turn: &mut Turn,
+    git: &dyn Trees,
+    knowledge: &dyn Knowledge,
+    experience: &dyn Experience,
+    request: &DispatchRequest,
+) -> Flow<Reply> {
     turn.require_orchestrator("dispatch subagents")?;
     let Some(role) = role_of(&request.agent) else {
         return refuse(format!(
@@ -43,14 +49,16 @@ pub fn open(turn: &mut Turn, git: &dyn Trees, knowledge: &dyn Knowledge, request
     if let Some(why) = budget::hold_if_spent(turn) {
         return refuse(why);
     }
-    let run = turn.run()?;
     let mut dispatch = Dispatch {
         deadline: None,
         ticket: 0,
         call: request.call.clone(),
         role,
         task: None,
-        model: run.config.model(Tier::Smart),
+        model: None,
+        at: turn.scene.now,
+        specialist: None,
+        routing: None,
         fingerprint: None,
         session: None,
     };
@@ -60,18 +68,17 @@ pub fn open(turn: &mut Turn, git: &dyn Trees, knowledge: &dyn Knowledge, request
         back_off(turn, &id)?;
         if role == Role::Coder {
             admit_coder(turn, git, &id, &request.agent)?;
-            let (run, tier) = (turn.run()?, turn.task(&id)?.spec.tier);
-            dispatch.model = run.config.model(if run.is_past_soft_cap() { Tier::Cheap } else { tier });
         } else {
-            admit_adversary(turn, git, &id)?;
-            dispatch.model = turn.run()?.config.reviewer_model();
+            dispatch.specialist = admit_adversary(turn, git, &id)?;
             dispatch.fingerprint = turn.task(&id)?.fingerprint().map(String::from);
         }
         dispatch.deadline = Some(turn.scene.now + time_limit(turn.run()?, turn.task(&id)?));
         dispatch.task = Some(id);
     }
     dispatch.ticket = turn.run()?.tickets + 1;
-    let reply = Reply { model: dispatch.model.clone(), ..Reply::say(brief::write(turn, git, knowledge, &dispatch)?) };
+    let brief = brief::write(turn, git, knowledge, &dispatch)?;
+    route::assign(turn, experience, &mut dispatch, &brief)?;
+    let reply = Reply { model: dispatch.model.clone(), ..Reply::say(brief) };
     turn.emit(Event::Dispatched(dispatch));
     Ok(reply)
 }
@@ -133,7 +140,8 @@ fn admit_coder(turn: &mut Turn, git: &dyn Trees, id: &str, agent: &str) -> Flow<
     Ok(())
 }
 
-fn admit_adversary(turn: &mut Turn, git: &dyn Trees, id: &str) -> Flow<()> {
+/// Gives the role of its seat, where it is an extra reviewer.
+fn admit_adversary(turn: &mut Turn, git: &dyn Trees, id: &str) -> Flow<Option<String>> {
     let (run, task) = (turn.run()?, turn.task(id)?);
     match (task.stage, task.failures.last()) {
         (Stage::Code, Some(failure)) => {
@@ -143,14 +151,14 @@ fn admit_adversary(turn: &mut Turn, git: &dyn Trees, id: &str) -> Flow<()> {
         (Stage::Check, _) => return refuse(format!("The change of {id} has not passed its checks.")),
         _ => {}
     }
-    if task.verdicts_on_change().count() + run.reviewers_at_work(task) >= run.seats(task).max(1) {
+    let Some(seat) = run.free_seat(task) else {
         return refuse(format!("This change of {id} has all the reviewers that it gets."));
-    }
+    };
     worktrees::open(turn, git, id)?;
     if !change::is_unchanged(turn, git, id)? {
         return refuse(format!("The change of {id} is no longer the one that was checked."));
     }
-    Ok(())
+    Ok(seat)
 }
 
 /// Ties a child session to the dispatch whose ticket its first message bears. A ticket works once.

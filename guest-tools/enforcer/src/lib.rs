@@ -2,16 +2,25 @@
 
 mod brief;
 mod dispatch;
+mod extensions;
 pub mod guard;
+mod route;
 mod session;
 mod shell;
 
-use workflow::repository::{Knowledge, Trees};
+use workflow::repository::{Experience, Knowledge, Trees};
 use workflow::*;
 
-pub fn handle(git: &dyn Trees, knowledge: &dyn Knowledge, scene: Scene, input: &Input) -> Outcome {
+pub fn handle(
+    git: &dyn Trees,
+    knowledge: &dyn Knowledge,
+    experience: &dyn Experience,
+    scene: Scene,
+    input: &Input,
+) -> Outcome {
     Turn::play(scene, input, |turn| match input {
-        Input::Dispatch(request) => dispatch::open(turn, git, knowledge, request),
+        Input::Dispatch(request) => dispatch::open(turn, git, knowledge, experience, request),
+        Input::Tool(call) => extensions::tool(turn, call),
         Input::Joined(ticket) => dispatch::join(turn, *ticket),
         Input::Refused(refusal) => refuse(&refusal.reason),
         Input::Message => session::message(turn, git),
@@ -36,7 +45,7 @@ mod component {
     impl exports::pawl::core::rules::Guest for Component {
         fn handle(scene: Scene, input: Input) -> Outcome {
             capabilities::report_panics();
-            super::handle(&Host, &Host, scene, &input)
+            super::handle(&Host, &Host, &Host, scene, &input)
         }
     }
 
@@ -48,7 +57,8 @@ mod component {
             now: u64,
         ) -> Option<workflow::Refusal> {
             capabilities::report_panics();
-            super::guard::check(&Host, role, seat.as_ref(), &action, now).err()
+            let allowed = super::guard::check(&Host, role, seat.as_ref(), &action, now);
+            allowed.and_then(|()| super::extensions::rules(role, seat.as_ref(), &action)).err()
         }
     }
 }

@@ -10,7 +10,7 @@ use crate::notes::Note;
 
 // `docs/figures.md` says how these were calibrated.
 const WEIGHT_OF_WORDS: f32 = 0.3;
-const CUT_OFF: f32 = 0.3;
+const CUT_OFF: f32 = 0.32;
 const CUT_OFF_BY_MEANING: f32 = 0.26;
 const CUT_OFF_BY_WORDS: f32 = 0.33;
 /// What an identifier adds that few passages hold.

@@ -8,6 +8,7 @@ use workflow::text::{fenced, listing};
 use workflow::*;
 
 use crate::inspect::{Offence, inspect};
+use crate::reproduce;
 
 /// The checks that this call began on an earlier pass, if it did.
 pub fn job_under_way(turn: &Turn) -> Option<&CheckJob> {
@@ -23,7 +24,7 @@ pub fn examine(turn: &mut Turn, git: &dyn Trees, id: &str) -> Flow<String> {
     turn.running_task(id)?;
     worktrees::open(turn, git, id)?;
     let tree = match job_under_way(turn) {
-        Some(job) => job.tree.clone(),
+        Some(job) => turn.task(id)?.seen.clone().filter(|_| job.on_copy).unwrap_or(job.tree.clone()),
         None => change::observe(turn, git, id, Author::Unknown)?,
     };
     let (evidence, offences) = gather(turn, git, id, &tree)?;
@@ -43,6 +44,7 @@ pub fn examine(turn: &mut Turn, git: &dyn Trees, id: &str) -> Flow<String> {
     };
     let blame = red.as_ref().map(|red| checks::blame(turn, &job, red, base(red))).transpose()?;
 
+    let unproven = if red.is_none() { reproduce::doubt(turn, git, &job)? } else { None };
     let last = last_tree(turn).unwrap_or(tree);
     let theirs = saved_meanwhile(turn, git, &CheckJob { tree: evidence.tree.clone(), ..job.clone() }, &last)?;
 
@@ -54,7 +56,9 @@ pub fn examine(turn: &mut Turn, git: &dyn Trees, id: &str) -> Flow<String> {
     if !keys.is_empty() {
         turn.emit(Event::ChecksPassed(keys));
     }
-    match (obstacle(turn, id, &evidence, &offences)?, red, blame) {
+    let task = turn.task(id)?;
+    let unproven = unproven.map(|why| task.failure(Fault::Unproven, &evidence, why, vec![id.into()]));
+    match (obstacle(turn, id, &evidence, &offences)?.or(unproven), red, blame) {
         (Some(failure), ..) => fail(turn, git, id, evidence, failure),
         (None, Some(red), Some(Blame::Change)) => {
             let failure = turn.task(id)?.failure(Fault::Checks, &evidence, red.headline(), vec![red.name]);
@@ -123,10 +127,18 @@ fn obstacle(turn: &Turn, id: &str, evidence: &Evidence, offences: &[Offence]) ->
             Fault::Secret => "The change adds a secret. Read it from the environment, or use a plain placeholder.",
             Fault::Conflict => "The change still holds conflict markers.",
             Fault::WorktreePath => "The change names its worktree, which will be gone. Use a relative path.",
+            Fault::Gate => "The project's own gate blocks the change.",
             Fault::Untested => "New source needs a test (review.require_tests).",
             _ => "The change weakens tests or checks. Put them back; only the person can allow that.",
         };
         return Ok(Some(Failure { findings, ..task.failure(fault, evidence, summary.into(), subjects) }));
+    }
+    let mut missing = reports::missing(&task.fields, &run.report_fields(task, Role::Coder, None));
+    missing.retain(|name| task.coded && !run.is_waived(Fault::Report, name, task));
+    if !missing.is_empty() {
+        let summary =
+            format!("The coder's final report lacks these parts, each starting a line: {}.", reports::form(&missing));
+        return Ok(Some(task.failure(Fault::Report, evidence, summary, missing)));
     }
     let rejection =
         task.failures.iter().find(|failure| failure.fault == Fault::Review && failure.fingerprint == *fingerprint);

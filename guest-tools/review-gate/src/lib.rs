@@ -3,6 +3,7 @@
 mod examine;
 mod gate;
 mod inspect;
+mod reproduce;
 mod returns;
 mod verdict;
 mod verify;

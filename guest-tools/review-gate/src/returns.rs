@@ -14,7 +14,7 @@ pub fn dispatch(turn: &mut Turn, git: &dyn Trees, returned: &DispatchReturn) -> 
         return after_coder(turn, git, &id);
     }
     let open = turn.own_run().and_then(|run| run.dispatches.iter().find(|dispatch| dispatch.call == returned.call));
-    let Some(Dispatch { ticket, role, task, .. }) = open.cloned() else {
+    let Some(Dispatch { ticket, role, task, at, .. }) = open.cloned() else {
         return if returned.error.is_some() {
             Ok(Reply::nothing())
         } else {
@@ -22,9 +22,16 @@ pub fn dispatch(turn: &mut Turn, git: &dyn Trees, returned: &DispatchReturn) -> 
         };
     };
     let report = text::clip(&returned.report, REPORT_LIMIT);
+    let millis = turn.scene.now.saturating_sub(at).try_into().unwrap_or(0);
     let Some(id) = task else {
         // A planner that failed is not waited for: the plan needs the person's approval in any case.
-        turn.emit(Event::Returned(Returned { ticket, report, mishap: returned.error.clone() }));
+        turn.emit(Event::Returned(Returned {
+            ticket,
+            report,
+            mishap: returned.error.clone(),
+            fields: Vec::new(),
+            millis,
+        }));
         turn.emit(Event::Advised);
         return turn.remark("The planner's reply is advice. Nothing starts until you pass the tasks to pawl_dag.");
     };
@@ -36,7 +43,11 @@ pub fn dispatch(turn: &mut Turn, git: &dyn Trees, returned: &DispatchReturn) -> 
         (Role::Coder, _) if !is_blocked => returned.error.clone(),
         _ => None,
     };
-    turn.emit(Event::Returned(Returned { ticket, report, mishap: mishap.clone() }));
+    // OpenCode wraps a subagent's last words in tags.
+    let words = returned.report.lines().filter(|line| !line.starts_with("</task") && !line.starts_with("</subagent"));
+    let fields =
+        reports::fields(&words.collect::<Vec<_>>().join("\n"), &turn.run()?.report_fields(turn.task(&id)?, role, None));
+    turn.emit(Event::Returned(Returned { ticket, report, mishap: mishap.clone(), fields, millis }));
     match (mishap, verdict) {
         (Some(mishap), _) => after_mishap(turn, &id, &text::first_line(&mishap, 300)),
         (None, Some(_)) if matches!(turn.run()?.judgement(turn.task(&id)?), Judgement::Open(_)) => {

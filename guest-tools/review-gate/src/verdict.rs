@@ -18,7 +18,9 @@ fn own_dispatch(turn: &Turn, role: Role, id: &str) -> Option<Dispatch> {
 
 pub fn give(turn: &mut Turn, git: &dyn Trees, arguments: Arguments) -> Flow<Reply> {
     let id = arguments.task_id.as_str();
-    let Some(Dispatch { ticket, fingerprint: Some(fingerprint), .. }) = own_dispatch(turn, Role::Adversary, id) else {
+    let Some(Dispatch { ticket, fingerprint: Some(fingerprint), specialist, .. }) =
+        own_dispatch(turn, Role::Adversary, id)
+    else {
         return refuse(format!("Only the adversary that was dispatched for {id} can give its verdict."));
     };
     if turn.task(id)?.verdicts.iter().any(|verdict| verdict.ticket == ticket) {
@@ -36,7 +38,16 @@ pub fn give(turn: &mut Turn, git: &dyn Trees, arguments: Arguments) -> Flow<Repl
     if findings.len() > MAX_FINDINGS {
         return refuse(format!("\"findings\" holds at most {MAX_FINDINGS}. Give the ones that matter most."));
     }
-    let verdict = Verdict { ticket, fingerprint, passed, summary: clip(&arguments.summary, 2000), findings };
+    let owed = turn.run()?.report_fields(turn.task(id)?, Role::Adversary, specialist.as_ref());
+    let missing = reports::missing(&reports::fields(&arguments.summary, &owed), &owed);
+    if !missing.is_empty() {
+        return refuse(format!(
+            "Your role's \"summary\" needs these parts, each starting a line: {}.",
+            reports::form(&missing)
+        ));
+    }
+    let verdict =
+        Verdict { ticket, fingerprint, passed, summary: clip(&arguments.summary, 2000), findings, specialist };
     turn.emit(Event::Reviewed(Reviewed { task: id.into(), verdict }));
 
     let task = turn.task(id)?;

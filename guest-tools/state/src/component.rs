@@ -23,6 +23,10 @@ impl Store for Database {
         store::append(run, rows, open)
     }
 
+    fn note_trial(&self, trial: &workflow::Trial) -> Result<(), String> {
+        store::note_trial(trial)
+    }
+
     fn open_runs(&self) -> Result<Vec<String>, String> {
         store::open_runs()
     }

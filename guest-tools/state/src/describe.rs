@@ -17,6 +17,7 @@ pub fn seat(run: &Run, session: &str) -> Option<Seat> {
         deadline: dispatch.deadline,
         place: task.and_then(|task| task.place.clone()),
         guards: run.config.guards.clone(),
+        rules: run.config.components(Purpose::Rule).cloned().collect(),
         hold: wait.map(|wait| format!("This waits for the person. {}", wait.why)),
     })
 }
@@ -61,6 +62,7 @@ pub fn full(run: &Run) -> Value {
         "unlanded": run.unlanded(),
         "tasks": tasks(run, |it| task(run, it)),
         "proposal": run.proposal,
+        "contracts": run.charter.contracts,
         "waiting": run.waits.iter().map(wait).collect::<Vec<_>>(),
         "waivers": run.waivers.iter().map(waiver).collect::<Vec<_>>(),
         "edited_by_the_person": run.theirs,
@@ -72,7 +74,7 @@ fn task(run: &Run, task: &Task) -> Value {
     let evidence = task.evidence.iter();
     let file = |file: &FileChange| json!({ "path": file.path, "added": file.added, "removed": file.removed });
     let check = |check: &CheckResult| json!({ "name": check.name, "status": check.status });
-    let verdict = |it: &Verdict| json!({ "passed": it.passed, "summary": it.summary, "findings": it.findings });
+    let verdict = |it: &Verdict| json!({ "passed": it.passed, "summary": it.summary, "findings": it.findings, "role": it.specialist });
     let failure = |it: &Failure| json!({ "fault": it.fault, "summary": it.summary, "output": it.output, "findings": it.findings, "report": it.report });
     json!({
         "id": task.spec.id,
@@ -83,6 +85,9 @@ fn task(run: &Run, task: &Task) -> Value {
         "former_descs": task.former,
         "files": task.spec.files,
         "deps": task.spec.deps,
+        "role": task.spec.role,
+        "domain": task.spec.domain,
+        "report_fields": task.fields,
         "attempts": task.attempts,
         "reason": task.reason,
         "changed": evidence.clone().flat_map(|evidence| &evidence.files).map(file).collect::<Vec<_>>(),

@@ -13,6 +13,7 @@ const RUNS_KEPT: usize = 16;
 pub trait Store {
     fn read(&self, run: &str, skip: u32) -> Result<Vec<Row>, String>;
     fn append(&self, run: &str, rows: &[Row], open: bool) -> Result<(), String>;
+    fn note_trial(&self, trial: &Trial) -> Result<(), String>;
     fn open_runs(&self) -> Result<Vec<String>, String>;
     fn bind(&self, session: &str, run: &str) -> Result<(), String>;
 }
@@ -85,10 +86,11 @@ impl<S: Store> Ledger<S> {
         }
         let starts_task = events.iter().any(|event| matches!(event, Event::TaskStarted(_)));
         let others = if starts_task { self.other_open_runs(id)? } else { Vec::new() };
-        let (mut rows, mut settled, mut sessions) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut rows, mut settled, mut sessions, mut trials) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         for event in events {
             if let Some(run) = &run {
                 admit::admit(run, event)?;
+                trials.extend(routing::trial(run, event, now));
                 if matches!(event, Event::TaskStarted(_)) && next::occupant(run, &others, held).is_some() {
                     return Ok(false);
                 }
@@ -107,6 +109,7 @@ impl<S: Store> Ledger<S> {
             self.accept(other, revision, &[Event::Settled(task.clone())], now, held)?;
         }
         self.store.append(id, &rows, run.is_some_and(|run| run.is_open()))?;
+        trials.iter().try_for_each(|trial| self.store.note_trial(trial))?;
         sessions.into_iter().try_for_each(|session| self.store.bind(session, id))?;
         Ok(true)
     }

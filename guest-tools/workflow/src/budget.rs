@@ -29,7 +29,7 @@ impl Run {
 
     /// What the proposed tasks would cost at the run's mean cost of a model's reply so far.
     pub fn estimate(&self) -> String {
-        let steps = self.proposal.len() as u32 * (12 + 2 * u32::from(self.assessment.score));
+        let steps = self.proposal.len() as u32 * steps(self.assessment.score);
         let share = f64::from(steps) / f64::from(self.spend.steps.max(1));
         let cost = Spend { usd: self.spend.usd * share, tokens: (self.spend.tokens as f64 * share) as u64, steps };
         let priced = if self.spend.steps > 0 { format!(", about {}", cost.words()) } else { String::new() };
@@ -69,4 +69,9 @@ pub fn record(turn: &mut Turn, spend: Spend) -> Flow<Reply> {
         }
     }
     Ok(Reply::nothing())
+}
+
+/// Roughly how many model calls a task of this score takes.
+pub fn steps(score: u8) -> u32 {
+    12 + 2 * u32::from(score)
 }

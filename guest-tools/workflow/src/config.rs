@@ -1,5 +1,7 @@
 //! The defaults of `pawl.json`, and what follows from its keys.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Deserializer, de::Error};
 use serde_json::{Map, Value};
 
@@ -9,27 +11,54 @@ impl Config {
     /// Reads JSON that the host has checked against the schema.
     pub fn parse(json: &str) -> Result<Self, String> {
         let mut config: Self = serde_json::from_str(json).map_err(|error| format!("pawl.json: {error}"))?;
-        for pattern in config.checks.iter_mut().flat_map(|check| &mut check.paths).chain(&mut config.generated) {
+        let reviewed = config.roles.iter_mut().flat_map(|role| &mut role.reviews);
+        let checked = config.checks.iter_mut().flat_map(|check| &mut check.paths);
+        for pattern in checked.chain(reviewed).chain(&mut config.generated) {
             let from_root = pattern.trim_start_matches('/');
             *pattern = paths::normalize(from_root, "").unwrap_or_else(|_| from_root.trim_end_matches('/').into());
         }
         Ok(config)
     }
 
-    pub fn model(&self, tier: Tier) -> Option<String> {
+    pub fn candidates(&self, tier: Tier) -> &[Candidate] {
         match tier {
-            Tier::Cheap => self.models.cheap.clone(),
-            Tier::Smart => self.models.smart.clone(),
+            Tier::Cheap => &self.models.cheap,
+            Tier::Smart => &self.models.smart,
         }
     }
 
-    pub fn reviewer_model(&self) -> Option<String> {
+    pub fn reviewers(&self) -> Vec<Candidate> {
         match self.adversary_model.as_str() {
-            "cheap" => self.model(Tier::Cheap),
-            "smart" => self.model(Tier::Smart),
-            model => Some(model.to_owned()),
+            "cheap" => self.models.cheap.clone(),
+            "smart" => self.models.smart.clone(),
+            model => vec![Candidate { model: model.into(), ..Candidate::default() }],
         }
     }
+
+    pub fn components(&self, purpose: Purpose) -> impl Iterator<Item = &Component> {
+        self.components.iter().filter(move |component| component.purpose == purpose)
+    }
+}
+
+/// A tier is one model or a list, and a model is its name or an object with more about it.
+pub(crate) fn candidates<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Candidate>, D::Error> {
+    let candidate = |value| match value {
+        Value::String(model) => Ok(Candidate { model, ..Candidate::default() }),
+        object => serde_json::from_value(object).map_err(D::Error::custom),
+    };
+    match Value::deserialize(deserializer)? {
+        Value::Array(all) => all.into_iter().map(candidate).collect(),
+        one => Ok(vec![candidate(one)?]),
+    }
+}
+
+pub(crate) fn named_components<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Component>, D::Error> {
+    let named = |(name, mut fields): (String, Map<String, Value>)| {
+        let settings = fields.get("settings").map_or("{}".into(), Value::to_string);
+        fields.extend([("name".into(), name.into()), ("settings".into(), settings.into())]);
+        serde_json::from_value(fields.into()).map_err(D::Error::custom)
+    };
+    BTreeMap::deserialize(deserializer)?.into_iter().map(named).collect()
 }
 
 /// `checks` maps each name to a command, or to an object with more settings.
@@ -57,6 +86,10 @@ impl Default for Config {
             budget: Budget::default(),
             triage: TriageSettings::default(),
             memory: MemorySettings::default(),
+            routing: Routing::default(),
+            components: Vec::new(),
+            specialists: false,
+            roles: Vec::new(),
         }
     }
 }
@@ -116,5 +149,17 @@ impl Default for TriageSettings {
 impl Default for MemorySettings {
     fn default() -> Self {
         Self { enabled: true, embedding_model: "Xenova/all-MiniLM-L6-v2".into(), auto_inject_on_triage: true }
+    }
+}
+
+impl Default for Routing {
+    fn default() -> Self {
+        Self { pass_usd: 5.0, minute_usd: 0.02, cooldown_seconds: 600 }
+    }
+}
+
+impl Default for Specialist {
+    fn default() -> Self {
+        Self { name: String::new(), text: String::new(), audience: Audience::Both, reviews: vec![], report: vec![] }
     }
 }

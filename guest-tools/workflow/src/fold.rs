@@ -47,6 +47,8 @@ pub fn start(id: &str, at: u64, started: &Started) -> Result<Run, String> {
         forgiven: Spend::default(),
         tasks: Vec::new(),
         proposal: Vec::new(),
+        proposed_charter: Charter::default(),
+        charter: Charter::default(),
         plan_rejected: false,
         plan_approved: false,
         replans: 0,
@@ -84,11 +86,11 @@ pub fn apply(run: &mut Run, event: &Event) {
         }
         Event::Advised => run.needs_planner = false,
         Event::Rescored(assessment) => run.assessment = assessment,
-        Event::Proposed(proposed) => run.proposal = proposed.tasks,
+        Event::Proposed(proposed) => (run.proposal, run.proposed_charter) = (proposed.tasks, proposed.charter),
         Event::Planned => adopt_proposal(run),
         Event::Replanned => (run.replans, run.may_replan) = (run.replans + 1, false),
         Event::PlanRejected(reason) => {
-            run.proposal.clear();
+            (run.proposal, run.proposed_charter) = Default::default();
             run.plan_rejected = true;
             run.reason = Some(reason);
             run.phase = if run.tasks.is_empty() { Phase::Triaged } else { Phase::Executing };
@@ -116,6 +118,7 @@ pub fn apply(run: &mut Run, event: &Event) {
                 edit(run, id, |task| {
                     task.reworks += u32::from(task.stage != Stage::Code);
                     (task.stage, task.settled, task.coded) = (Stage::Code, false, true);
+                    task.model.clone_from(&dispatch.model);
                 });
             }
             run.tickets = dispatch.ticket;
@@ -255,7 +258,8 @@ fn close_dispatch(run: &mut Run, returned: Returned) {
         if returned.mishap.is_some() {
             task.mishaps += 1;
         } else if role == Role::Coder {
-            (task.report, task.mishaps) = (returned.report, 0);
+            (task.report, task.fields, task.millis, task.mishaps) =
+                (returned.report, returned.fields, returned.millis, 0);
             task.stage = if is_blocked { Stage::Code } else { Stage::Check };
         }
     });
@@ -277,6 +281,7 @@ fn record_observation(run: &mut Run, observed: Observed) {
 /// A task with the id of an earlier one, or that `replaces` one, takes over its base and counts.
 fn adopt_proposal(run: &mut Run) {
     let turn = run.turn();
+    run.charter = run.charter.with(&std::mem::take(&mut run.proposed_charter));
     let mut positions: BTreeMap<String, usize> = run.tasks.iter().map(|task| task.spec.id.clone()).zip(0..).collect();
     let mut successors: BTreeMap<String, Vec<String>> = BTreeMap::new();
     for spec in std::mem::take(&mut run.proposal) {
@@ -302,6 +307,10 @@ fn adopt_proposal(run: &mut Run) {
         if task.status == Status::Skipped {
             (task.status, task.reason) = (Status::Pending, None);
         }
+    }
+    for contract in &mut run.charter.contracts {
+        let ids = std::mem::take(&mut contract.tasks).into_iter();
+        contract.tasks = ids.flat_map(|id| successors.get(&id).cloned().unwrap_or(vec![id])).collect();
     }
     for id in run.waits.iter_mut().filter_map(|wait| wait.task.as_mut()) {
         if let Some(successor) = successors.get(id).and_then(|ids| ids.first()) {

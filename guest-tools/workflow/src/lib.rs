@@ -14,9 +14,13 @@ pub mod landing;
 mod leftovers;
 pub mod next;
 pub mod paths;
+pub mod reports;
 pub mod repository;
+mod review;
+pub mod routing;
 mod run;
 pub mod score;
+pub mod team;
 pub mod terms;
 pub mod text;
 pub mod turn;
@@ -30,20 +34,22 @@ pub use bindings::pawl::core::calls::{
     Outcome, Performed, Preparation, Question, Refusal, Reply, Scene, Then, ToolCall, WayOut,
 };
 pub use bindings::pawl::core::config::{
-    Approvals, Budget, Check, Config, Escalation, Guards, Isolation, Limits, MemorySettings, Models, Moment, OnFailure,
-    Review, Tier, TriageSettings, WorktreeSettings,
+    Approvals, Audience, Budget, Candidate, Check, Component, Config, Escalation, Grant, Guards, Isolation, Limits,
+    MemorySettings, Models, Moment, OnFailure, Purpose, Review, Routing, Specialist, Tier, TriageSettings,
+    WorktreeSettings,
 };
 pub use bindings::pawl::core::events::{
     Based, Bound, Charged, Choice, Decided, Ended, Event, Examined, Inherited, Noted, Observed, Placed, Proposed,
     Refused, Released, Retiered, Returned, Reviewed, Spent, Started, Stopped, TaskRef, Triaged, Via,
 };
 pub use bindings::pawl::core::model::{
-    Assessment, CheckResult, CheckStatus, Commit, Dispatch, Entry, Evidence, Failure, Fault, FileChange, Finding, Head,
-    Landing, Merged, Message, Owner, Phase, Precedent, Role, Run, Spend, Stage, Status, Task, TaskSpec, Verdict, Wait,
-    WaitKind, Waiver,
+    Assessment, Charter, CheckResult, CheckStatus, Commit, Contract, Dispatch, Entry, Evidence, Failure, Fate, Fault,
+    Field, FileChange, Finding, Head, Landing, Merged, Message, Owner, Phase, Precedent, Role, Run, Spend, Stage,
+    Status, Task, TaskSpec, Trial, Verdict, Wait, WaitKind, Waiver,
 };
 pub use leftovers::leftovers;
-pub use run::{Judgement, agent_for};
+pub use review::Judgement;
+pub use run::agent_for;
 pub use turn::{Flow, Turn, refuse};
 pub use wording::{RECALLED, checks_summary};
 
@@ -59,7 +65,17 @@ pub mod bindings {
             "pawl:core/config@0.1.0/moment": [#[serde(rename_all = "snake_case")]],
             "pawl:core/config@0.1.0/escalation": [#[serde(rename_all = "snake_case")]],
             "pawl:core/config@0.1.0/isolation": [#[serde(rename_all = "snake_case")]],
-            "pawl:core/config@0.1.0/models": [#[derive(Default)]],
+            "pawl:core/config@0.1.0/models": [#[derive(Default)] #[serde(default)]],
+            "pawl:core/config@0.1.0/candidate": [#[derive(Default)] #[serde(default)]],
+            "pawl:core/config@0.1.0/routing": [#[serde(default)]],
+            "pawl:core/config@0.1.0/audience": [#[serde(rename_all = "snake_case")]],
+            "pawl:core/config@0.1.0/purpose": [#[serde(rename_all = "snake_case")]],
+            "pawl:core/config@0.1.0/grant": [#[serde(rename_all = "snake_case")]],
+            "pawl:core/config@0.1.0/specialist": [#[serde(default)]],
+            "pawl:core/model@0.1.0/charter": [#[derive(Default)] #[serde(default)]],
+            "pawl:core/model@0.1.0/contract": [#[derive(Default)] #[serde(default)]],
+            "pawl:core/model@0.1.0/fate": [#[serde(rename_all = "snake_case")]],
+            "pawl:core/events@0.1.0/returned": [#[derive(Default)] #[serde(default)]],
             "pawl:core/config@0.1.0/guards": [#[derive(Default)] #[serde(default)]],
             "pawl:core/config@0.1.0/on-failure": [#[serde(rename_all = "snake_case")]],
             "pawl:core/config@0.1.0/worktree-settings": [#[derive(Default)] #[serde(default)]],
@@ -86,6 +102,16 @@ pub mod bindings {
             "pawl:core/events@0.1.0/event": [#[serde(rename_all = "snake_case", tag = "kind", content = "payload")]],
         },
         additional_member_attributes: {
+            "pawl:core/config@0.1.0/config.components": [#[serde(deserialize_with = "crate::config::named_components")]],
+            "pawl:core/config@0.1.0/models.cheap": [#[serde(deserialize_with = "crate::config::candidates")]],
+            "pawl:core/config@0.1.0/models.smart": [#[serde(deserialize_with = "crate::config::candidates")]],
+            "pawl:core/config@0.1.0/component.purpose": [#[serde(rename = "as")]],
+            "pawl:core/config@0.1.0/component.grants": [#[serde(default)]],
+            "pawl:core/config@0.1.0/specialist.audience": [#[serde(rename = "for")]],
+            "pawl:core/model@0.1.0/task-spec.artifacts": [#[serde(default)]],
+            "pawl:core/model@0.1.0/task-spec.fails-first": [#[serde(default)]],
+            "pawl:core/model@0.1.0/dispatch.at": [#[serde(default)]],
+            "pawl:core/events@0.1.0/proposed.charter": [#[serde(default)]],
             "pawl:core/config@0.1.0/config.checks": [#[serde(deserialize_with = "crate::config::named_checks")]],
             "pawl:core/model@0.1.0/landing.conflicts": [#[serde(default)]],
             "pawl:core/model@0.1.0/evidence.remarks": [#[serde(default)]],

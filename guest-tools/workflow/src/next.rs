@@ -7,6 +7,7 @@ pub enum Step<'a> {
     Triage,
     Plan,
     Create,
+    CreateSaved(&'a str),
     /// `pawl_dag next`, which starts what is ready or puts a question to the person.
     Advance,
     /// Agents and their tasks, to be dispatched together.
@@ -52,7 +53,7 @@ pub fn step(turn: &Turn) -> Step<'_> {
         return ask(wait);
     }
     if run.phase == Phase::Triaged {
-        return if run.needs_planner { Step::Plan } else { Step::Create };
+        return run.saved_plan().map_or(if run.needs_planner { Step::Plan } else { Step::Create }, Step::CreateSaved);
     }
     if let Some(other) = turn.occupant() {
         return Step::Occupied(other);
@@ -65,7 +66,7 @@ pub fn step(turn: &Turn) -> Step<'_> {
             (Stage::Code, _) if run.at_work(id, Role::Coder) + run.at_work(id, Role::Adversary) > 0 => {}
             (Stage::Code, _) => dispatches.push((agent_for(task.spec.tier), task)),
             (Stage::Review, Judgement::Open(seats)) => {
-                dispatches.extend((run.reviewers_at_work(task)..seats).map(|_| ("pawl-adversary", task)));
+                dispatches.extend((run.reviewers_at_work(task).count()..seats).map(|_| ("pawl-adversary", task)));
             }
             (Stage::Check | Stage::Review, _) => return Step::Gate(id),
             (Stage::Complete, _) => return Step::Complete(id),
@@ -128,7 +129,10 @@ impl Step<'_> {
             Step::Create => {
                 r#"Call pawl_dag with action "create" and tasks as [{id, desc, tier, files, deps}]."#.into()
             }
-            Step::Advance => format!("Call {ADVANCE}"),
+            Step::CreateSaved(name) => format!(
+                r#"Call pawl_dag with action "create", no tasks, and in "files" all that the change touches, its tests too. That starts the saved plan {name}."#
+            ),
+Step::Advance => format!("Call {ADVANCE}"),
             Step::Dispatch(all) => {
                 let one = |(agent, task): &(&str, &Task)| {
                     format!("the subagent {agent} with description \"{}: {}\"", task.spec.id, title(task))

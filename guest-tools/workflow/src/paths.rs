@@ -39,6 +39,8 @@ pub fn is_protected(path: &str) -> bool {
     let path = path.to_lowercase();
     path == "pawl.json"
         || is_within(&path, ".pawl")
+        || is_within(&path, ".opencode/pawl")
+        || path == ".opencode/commands/pawl.md"
         || path.split('/').any(|part| part == ".git")
         || [".opencode/plugins/pawl.js", ".opencode/pawl.schema.json", ".opencode/agents/pawl.md"].contains(&&*path)
         || path.starts_with(".opencode/agents/pawl-")

@@ -1,9 +1,10 @@
 //! The quick reads that rules need. `wit/core/capabilities.wit` describes each; guests get them from the host.
 
-use crate::{Commit, Entry, FileChange, Head, MemorySettings, Merged};
+use crate::{Commit, Entry, FileChange, Head, MemorySettings, Merged, Role, Trial};
 
 pub trait Settings {
     fn current(&self) -> Result<String, String>;
+    fn plan(&self, name: &str) -> Result<String, String>;
 }
 
 pub trait Files {
@@ -57,4 +58,10 @@ pub struct World<'a> {
     pub settings: &'a dyn Settings,
     pub files: &'a dyn Files,
     pub git: &'a dyn Trees,
+}
+
+/// What the router goes by: how a model has fared, and how much there is to read.
+pub trait Experience {
+    fn trials(&self, model: &str, role: Role) -> Vec<Trial>;
+    fn size(&self, path: &str) -> u64;
 }

@@ -4,15 +4,6 @@ use std::collections::BTreeSet;
 
 use crate::*;
 
-/// What the reviewers have made of a change so far.
-#[derive(Debug, PartialEq)]
-pub enum Judgement {
-    Passed,
-    Failed,
-    /// This many seats have given no verdict.
-    Open(usize),
-}
-
 pub fn agent_for(tier: Tier) -> &'static str {
     match tier {
         Tier::Cheap => "pawl-coder",
@@ -94,13 +85,6 @@ impl Run {
             .count()
     }
 
-    /// The adversaries that are out on the task and have yet to give their verdict.
-    pub fn reviewers_at_work(&self, task: &Task) -> usize {
-        let is_out = |it: &&Dispatch| it.role == Role::Adversary && it.task.as_ref() == Some(&task.spec.id);
-        let is_silent = |it: &&Dispatch| task.verdicts.iter().all(|verdict| verdict.ticket != it.ticket);
-        self.dispatches.iter().filter(is_out).filter(is_silent).count()
-    }
-
     /// What the task waits for, or with no task what holds up the whole run.
     pub fn wait_on(&self, task: Option<&str>) -> Option<&Wait> {
         self.waits.iter().find(|wait| wait.task.as_deref() == task)
@@ -146,35 +130,6 @@ impl Run {
         self.is_waived(Fault::Checks, check, task) && (!task.must_fix(check) || self.waivers.iter().any(for_task))
     }
 
-    /// How many adversaries must see the task's change.
-    pub fn seats(&self, task: &Task) -> usize {
-        let Some(Evidence { assessment, checks, remarks, .. }) = &task.evidence else { return 1 };
-        let is_green = !checks.is_empty() && checks.iter().all(|check| check.status == CheckStatus::Passed);
-        let is_doubted = !task.carried.is_empty()
-            || task.spec.adopt
-            || remarks.iter().any(|remark| !kinds::is_source(&remark.file) || kinds::is_test(&remark.file))
-            || task.failures.iter().any(|failure| failure.fault == Fault::Review);
-        match assessment.score {
-            13.. if self.config.review.panel => 3,
-            ..=2 if !self.config.review.always_adversary && !assessment.risky && is_green && !is_doubted => 0,
-            _ => 1,
-        }
-    }
-
-    pub fn judgement(&self, task: &Task) -> Judgement {
-        let seats = self.seats(task);
-        let verdicts = || task.verdicts_on_change();
-        if task.fingerprint().is_some_and(|fingerprint| self.is_waived(Fault::Review, fingerprint, task)) {
-            Judgement::Passed
-        } else if verdicts().filter(|verdict| !verdict.passed).count() > seats / 2 {
-            Judgement::Failed
-        } else if seats == 0 || verdicts().filter(|verdict| verdict.passed).count() > seats / 2 {
-            Judgement::Passed
-        } else {
-            Judgement::Open(seats.saturating_sub(verdicts().count()))
-        }
-    }
-
     /// Whether the task's evidence lets it pass: checks green or waived, no stray edit, a passed review.
     pub fn is_proven(&self, task: &Task) -> bool {
         let stands = |check: &CheckResult| check.status == CheckStatus::Passed || self.tolerates(&check.name, task);
@@ -215,6 +170,9 @@ impl Task {
             strays: Vec::new(),
             settled: false,
             coded: false,
+            model: None,
+            millis: 0,
+            fields: Vec::new(),
             place: None,
             is_placed: false,
             sessions: Vec::new(),

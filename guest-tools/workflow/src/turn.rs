@@ -153,6 +153,12 @@ impl Turn {
         }
     }
 
+    /// The worktree that the caller works in.
+    pub fn place(&self) -> Option<&str> {
+        let run = self.own_run()?;
+        run.task(run.dispatch_of(&self.scene.caller.session)?.task.as_ref()?)?.place.as_deref()
+    }
+
     pub fn occupant(&self) -> Option<&Run> {
         next::occupant(self.own_run()?, &self.scene.others, &self.scene.held)
     }

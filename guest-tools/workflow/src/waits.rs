@@ -35,7 +35,7 @@ impl Wait {
             format!(
                 "{} ({}{after}): {} [{}]{weakens}",
                 task.id,
-                name(task.tier),
+                listing([name(task.tier)].iter().chain(&task.role)),
                 first_line(&task.desc, 120),
                 listing(&task.files)
             )
@@ -52,7 +52,17 @@ impl Wait {
                     true => "The work is done in worktrees, and lands once all of it has passed.",
                     false => "The work is done in your own files.",
                 };
-                run.proposal.iter().map(outline).chain([place.into(), run.estimate()]).collect()
+                let Charter { roles, contracts } = &run.proposed_charter;
+                let roles = roles.iter().map(|it| format!("Role {}: {}", it.name, first_line(&it.text, 120)));
+                let contracts =
+                    contracts.iter().map(|it| format!("Contract {}: {}", it.name, first_line(&it.text, 120)));
+                run.proposal
+                    .iter()
+                    .map(outline)
+                    .chain(roles)
+                    .chain(contracts)
+                    .chain([place.into(), run.estimate()])
+                    .collect()
             }
             (WaitKind::Merge, _) => {
                 let line = |task: &Task| {

@@ -61,7 +61,11 @@ impl Waiver {
             Fault::Review => "the review".into(),
             Fault::Empty => "the empty change".into(),
             Fault::Weakened => format!("weakening {}", self.subject),
-            Fault::Secret | Fault::Untested | Fault::Conflict | Fault::WorktreePath => self.subject.clone(),
+            Fault::Unproven => "the proof that its test fails without the fix".into(),
+            Fault::Report => format!("\"{}\" in the report", self.subject),
+            Fault::Secret | Fault::Untested | Fault::Conflict | Fault::WorktreePath | Fault::Gate => {
+                self.subject.clone()
+            }
         }
     }
 

@@ -7,7 +7,8 @@ use super::{open, say, say_json};
 use crate::serve::role_of;
 use crate::targets::slashed;
 use crate::wasm::actions::{Action, Seat, ShellCall};
-use crate::wasm::config::Guards;
+use crate::wasm::config::{Guards, Purpose};
+use crate::wasm::extensions::declared;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -41,6 +42,7 @@ pub fn explain(Options { agent, command }: &Options, json: bool) -> Result<bool>
         deadline: None,
         place: None,
         guards,
+        rules: declared(&config).into_iter().filter(|component| component.purpose == Purpose::Rule).collect(),
     };
     // The person's shell has taken the quotes off, so a word with a space in it had some.
     let quote = |word: &String| match word.contains(char::is_whitespace) && command.len() > 1 {

@@ -4,7 +4,9 @@ mod decide;
 mod evidence;
 mod explain;
 mod memory;
+mod sharing;
 mod status;
+mod validate;
 
 use std::io::{IsTerminal, Write};
 use std::process::ExitCode;
@@ -70,6 +72,11 @@ enum Command {
         #[command(subcommand)]
         command: Option<memory::Command>,
     },
+    /// Check a saved plan, or without one pawl.json, the roles, the components and every saved plan.
+    Validate {
+        #[arg(value_name = "FILE")]
+        plan: Option<String>,
+    },
     /// Call one tool outside any run, and print its JSON.
     Call {
         #[arg(value_parser = ["triage", "memory", "compress", "pawl_triage", "pawl_memory", "pawl_compress"])]
@@ -123,6 +130,7 @@ fn execute(command: Command, json: bool) -> Result<bool> {
         Command::Verify { allow_waived } => return evidence::verify(allow_waived, json),
         Command::Explain(options) => return explain::explain(&options, json),
         Command::Memory { command } => memory::run(command, json)?,
+        Command::Validate { plan } => validate::validate(plan.as_deref(), json)?,
         Command::Call { tool, arguments } => return call(&tool, &arguments),
         Command::Serve(options) => serve::serve(options)?,
     }
@@ -182,7 +190,7 @@ fn call(tool: &str, arguments: &str) -> Result<bool> {
     let arguments: Value = serde_json::from_str(arguments).context("The tool's input is not JSON")?;
     let writes = tool.ends_with("memory") && !["query", "list"].iter().any(|action| arguments["action"] == *action);
     let app = if writes { open_to_write()? } else { open()? };
-    let (guest, input) = Tools::new()?.route(&format!("pawl_{}", tool.trim_start_matches("pawl_")), arguments)?;
+    let (guest, input) = Tools::new()?.route(&format!("pawl_{}", tool.trim_start_matches("pawl_")), arguments);
     let reply = play(&app, guest, input, None)?;
     say_json(&serde_json::from_str(&reply.text)?);
     Ok(!reply.refused)

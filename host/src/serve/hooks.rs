@@ -167,7 +167,7 @@ impl Hooks {
                 play(Guest::ReviewGate, Input::Returned(returned), None)?
             }
             Method::Tool { name, arguments } => {
-                let (guest, input) = self.tools.route(name, arguments.clone())?;
+                let (guest, input) = self.tools.route(name, arguments.clone());
                 play(guest, input, None)?
             }
             Method::Interrupted => {
@@ -176,6 +176,9 @@ impl Hooks {
             }
             Method::Spent { usd, tokens } => {
                 play(Guest::Enforcer, Input::Spent(Spend { usd: usd.max(0.0), tokens: *tokens, steps: 1 }), None)?
+            }
+            Method::Tools => {
+                return Ok(Response { text: super::offer::tools(&self.app)?.to_string(), ..Response::default() });
             }
             Method::Idle => play(Guest::Enforcer, Input::Idle, None)?,
             Method::Compacted => play(Guest::Enforcer, Input::Compacted, None)?,

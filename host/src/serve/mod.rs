@@ -1,6 +1,7 @@
 //! `pawl serve`: answers the plugin over standard input and output, until its input closes.
 
 mod hooks;
+mod offer;
 mod protocol;
 mod redirect;
 mod windows;

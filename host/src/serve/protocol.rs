@@ -20,6 +20,8 @@ pub struct Request {
 #[serde(tag = "method", rename_all = "snake_case")]
 pub enum Method {
     Ping,
+    /// Asks for the tools that this project's models are shown.
+    Tools,
     Message {
         text: String,
     },

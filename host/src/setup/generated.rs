@@ -56,11 +56,12 @@ pub fn all(config: &Value) -> Vec<Generated> {
     let plugin = include_str!(concat!(env!("OUT_DIR"), "/pawl.js"));
     let mut files = vec![
         marked(".opencode/plugins/pawl.js", plugin, 0, |mark| format!("// {mark}")),
+        marked(".opencode/commands/pawl.md", include_str!("../../assets/command.md"), 1, |mark| format!("# {mark}")),
         marked(SCHEMA_PATH, config::SCHEMA, 1, |mark| format!("  \"$comment\": \"{mark}\",")),
     ];
     for (name, key, source) in AGENTS {
         let key = if key == "adversary" { config["adversary_model"].as_str().unwrap_or("smart") } else { key };
-        let model = if key.contains('/') { Some(key) } else { config["models"][key].as_str() };
+        let model = if key.contains('/') { Some(key) } else { config::model(config, key) };
         let line = model.map(|model| format!("model: {}\n", Value::from(model))).unwrap_or_default();
         let content = source.replacen("mode: ", &format!("{line}mode: "), 1);
         files.push(marked(&format!(".opencode/agents/{name}.md"), &content, 1, |mark| format!("# {mark}")));

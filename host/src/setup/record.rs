@@ -17,7 +17,7 @@ pub struct Record {
 }
 
 /// Inner ones first.
-pub const FOLDERS: [&str; 3] = [".opencode/agents", ".opencode/plugins", ".opencode"];
+pub const FOLDERS: [&str; 4] = [".opencode/agents", ".opencode/commands", ".opencode/plugins", ".opencode"];
 
 impl Record {
     pub fn read(project: &Project) -> Option<Self> {

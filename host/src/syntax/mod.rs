@@ -45,7 +45,12 @@ fn compiled(language: &str, text: &str) -> Result<Arc<Query>> {
         return Ok(query.clone());
     }
     let query = Arc::new(Query::new(&grammar(language)?, text)?);
-    lock(&QUERIES).insert(key, query.clone());
+    let mut kept = lock(&QUERIES);
+    // A project's component may ask any number.
+    if kept.len() >= 64 {
+        kept.clear();
+    }
+    kept.insert(key, query.clone());
     Ok(query)
 }
 

@@ -1,6 +1,7 @@
 //! The host's side of `wit/core/capabilities.wit`.
 
 use std::sync::{Arc, Weak};
+use std::time::Duration;
 
 use anyhow::Result;
 use wasmtime::component::{HasSelf, Linker};
@@ -9,9 +10,9 @@ use wasmtime::{Engine, StoreLimits, StoreLimitsBuilder};
 use super::Guests;
 use super::actions::Target;
 use super::bindings::pawl::core::{
-    code, diagnostics, files, memories, places, recall, settings, sources, store, syntax, trees,
+    code, diagnostics, extensions, files, memories, places, recall, settings, sources, store, syntax, trees, trials,
 };
-use super::model::{Commit, Entry, FileChange, Head, Merged};
+use super::model::{Commit, Entry, FileChange, Head, Merged, Role, Trial};
 use crate::debug_log::DebugLog;
 use crate::git::Git;
 use crate::memory::{Patience, Vectors};
@@ -20,6 +21,7 @@ use crate::store::Store;
 use crate::targets::Sight;
 
 const MEMORY_CAP: usize = 512 << 20;
+const DEADLINE: Duration = Duration::from_secs(20);
 
 pub enum Capability {
     Settings,
@@ -30,6 +32,8 @@ pub enum Capability {
     Store,
     Memories,
     Sources,
+    Trials,
+    Extensions,
     /// What `memory` and `compress` offer.
     Knowledge,
 }
@@ -49,15 +53,16 @@ pub struct Context {
     pub guests: Weak<Guests>,
     pub limits: StoreLimits,
     pub ticks: u32,
+    pub deadline: Duration,
     pub panic: Option<String>,
-    /// The worktree of the agent whose call the guard is judging.
+    /// The worktree of the agent whose call or change is being judged.
     pub worktree: Option<Git>,
 }
 
 impl Context {
     pub fn new(services: Arc<Services>, guests: Weak<Guests>) -> Self {
         let limits = StoreLimitsBuilder::new().memory_size(MEMORY_CAP).trap_on_grow_failure(true).build();
-        Self { services, guests, limits, ticks: 0, panic: None, worktree: None }
+        Self { services, guests, limits, ticks: 0, deadline: DEADLINE, panic: None, worktree: None }
     }
 
     fn sight(&self) -> Sight<'_> {
@@ -80,6 +85,8 @@ pub fn linker(engine: &Engine, capabilities: &[Capability]) -> Result<Linker<Con
             Capability::Sources => sources::add_to_linker::<_, Data>(&mut linker, |context| context),
             Capability::Knowledge => recall::add_to_linker::<_, Data>(&mut linker, |context| context)
                 .and_then(|()| code::add_to_linker::<_, Data>(&mut linker, |context| context)),
+            Capability::Trials => trials::add_to_linker::<_, Data>(&mut linker, |context| context),
+            Capability::Extensions => extensions::add_to_linker::<_, Data>(&mut linker, |context| context),
             Capability::Store => store::add_to_linker::<_, Data>(&mut linker, |context| context),
         }?;
     }
@@ -98,7 +105,17 @@ impl diagnostics::Host for Context {
 
 impl settings::Host for Context {
     fn current(&mut self) -> Result<String, String> {
-        worded(crate::config::load(&self.services.project.root).map(|config| config.to_string()))
+        worded(crate::team::settings(&self.services.project.root).map(|config| config.to_string()))
+    }
+
+    fn plan(&mut self, name: String) -> Result<String, String> {
+        worded(crate::team::plan(&self.services.project, &name).map(|plan| plan.to_string()))
+    }
+}
+
+impl trials::Host for Context {
+    fn recent(&mut self, model: String, role: Role) -> Vec<Trial> {
+        self.services.store.recent_trials(&model, role).unwrap_or_default()
     }
 }
 
@@ -209,6 +226,10 @@ impl store::Host for Context {
             self.services.debug.write("state", &row.kind, serde_json::json!({ "run": run, "data": payload }));
         }
         Ok(())
+    }
+
+    fn note_trial(&mut self, trial: Trial) -> Result<(), String> {
+        worded(self.services.store.note_trial(&trial))
     }
 
     fn open_runs(&mut self) -> Result<Vec<String>, String> {

@@ -9,9 +9,8 @@ use wasmtime::{Engine, Store, Trap, UpdateDeadline};
 
 use super::capabilities::Context;
 
-const TICK: Duration = Duration::from_millis(500);
 /// A tick counts only if it finds the guest running, so time spent in the host's capabilities costs one at most.
-const DEADLINE_TICKS: u32 = 40;
+const TICK: Duration = Duration::from_millis(500);
 
 pub fn ticking_engine() -> Result<Engine> {
     let engine = Engine::new(&super::engine::config())?;
@@ -38,13 +37,13 @@ impl Instance {
         store.set_epoch_deadline(1);
         store.epoch_deadline_callback(|mut store| {
             store.data_mut().ticks += 1;
-            Ok(if store.data().ticks < DEADLINE_TICKS {
+            Ok(if TICK * store.data().ticks < store.data().deadline {
                 UpdateDeadline::Continue(1)
             } else {
                 UpdateDeadline::Interrupt
             })
         });
-        let instance = linked.instantiate(&mut store)?;
+        let instance = linked.instantiate(&mut store).map_err(|error| failure(name, None, &error))?;
         Ok(Self { name: name.to_owned(), store, instance, functions: HashMap::new() })
     }
 
@@ -56,10 +55,12 @@ impl Instance {
         if let Some(function) = self.functions.get(name) {
             return Ok(*function);
         }
-        let interface = self.instance.get_export_index(&mut self.store, None, &format!("pawl:core/{interface}@0.1.0"));
+        let full = if interface.contains(':') { interface.into() } else { format!("pawl:core/{interface}@0.1.0") };
+        let interface = self.instance.get_export_index(&mut self.store, None, &full);
         let index = self.instance.get_export_index(&mut self.store, interface.as_ref(), name);
         let function = index.and_then(|index| self.instance.get_func(&mut self.store, index));
-        let function = function.with_context(|| format!("{} does not export {name}", self.name))?;
+        let function =
+            function.with_context(|| format!("The {} component does not export {name} of {full}", self.name))?;
         self.functions.insert(name, function);
         Ok(function)
     }
@@ -72,14 +73,17 @@ impl Instance {
         let function = self.function(interface, name)?.typed::<P, (R,)>(&self.store)?;
         self.store.data_mut().ticks = 0;
         self.store.set_epoch_deadline(1);
-        let (result,) = function.call(&mut self.store, parameters).map_err(|error| {
-            let cause = match (self.store.data_mut().panic.take(), error.downcast_ref::<Trap>()) {
-                (Some(panic), _) => panic,
-                (None, Some(Trap::Interrupt)) => "it ran past its deadline".into(),
-                (None, _) => error.root_cause().to_string(),
-            };
-            anyhow!("The {} component failed: {cause}", self.name)
-        })?;
-        Ok(result)
+        let called = function.call(&mut self.store, parameters);
+        Ok(called.map_err(|error| failure(&self.name, self.store.data_mut().panic.take(), &error))?.0)
     }
+}
+
+fn failure(name: &str, panic: Option<String>, error: &wasmtime::Error) -> anyhow::Error {
+    let cause = match (panic, error.downcast_ref::<Trap>(), error.root_cause().to_string()) {
+        (Some(panic), ..) => panic,
+        (_, Some(Trap::Interrupt), _) => "it ran past its deadline".into(),
+        (.., cause) if cause.contains("growing memory") => "it went past its memory cap".into(),
+        (.., cause) => cause,
+    };
+    anyhow!("The {name} component failed: {cause}")
 }

@@ -98,7 +98,7 @@ impl sources::Host for Context {
     }
 
     fn paths(&mut self, place: Option<String>) -> Result<Vec<String>, String> {
-        worded(self.services.project.checkout(place.as_deref()).and_then(|own| own.files()))
+        worded(self.services.project.checkout(place.as_deref()).and_then(|own| crate::sources::paths(&own)))
     }
 
     fn count(&mut self, place: Option<String>, paths: Vec<String>, terms: Vec<String>) -> Vec<Option<sources::Tally>> {

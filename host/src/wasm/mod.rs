@@ -2,6 +2,7 @@
 
 mod capabilities;
 mod engine;
+pub mod extensions;
 mod instance;
 mod knowledge;
 mod ledger;
@@ -63,8 +64,8 @@ impl Guest {
     fn capabilities(self) -> &'static [Capability] {
         use Capability::*;
         match self {
-            Self::Enforcer => &[Settings, Places, Syntax, Trees, Knowledge],
-            Self::ReviewGate => &[Syntax, Trees],
+            Self::Enforcer => &[Settings, Files, Places, Syntax, Trees, Knowledge, Trials, Extensions],
+            Self::ReviewGate => &[Syntax, Trees, Extensions],
             Self::Triage => &[Settings, Files, Trees, Knowledge],
             Self::Dag => &[Settings, Files, Trees],
             Self::Memory => &[Settings, Memories],
@@ -87,13 +88,20 @@ pub struct Guests {
     engine: wasmtime::Engine,
     services: Arc<Services>,
     pools: [Pool; Guest::COUNT],
+    extensions: extensions::Compiled,
     itself: Weak<Self>,
 }
 
 impl Guests {
     pub fn new(services: Arc<Services>) -> Result<Arc<Self>> {
         let engine = instance::ticking_engine()?;
-        Ok(Arc::new_cyclic(|itself| Self { engine, services, pools: Default::default(), itself: itself.clone() }))
+        Ok(Arc::new_cyclic(|itself| Self {
+            engine,
+            services,
+            pools: Default::default(),
+            extensions: Default::default(),
+            itself: itself.clone(),
+        }))
     }
 
     fn pool(&self, guest: Guest) -> Result<&Pool> {

@@ -3,6 +3,7 @@
 mod frameworks;
 mod leaks;
 mod loosened;
+mod projects;
 mod suite;
 mod untested;
 mod weakened;
@@ -46,12 +47,14 @@ pub struct Inspection {
 
 pub fn inspect(git: &dyn Trees, run: &Run, task: &Task, files: &[FileChange]) -> Flow<Inspection> {
     let edits = read(git, files)?;
+    let of_the_project = projects::find(run, task, files, &edits)?;
     let (derived, written): (Vec<Edit>, Vec<Edit>) =
         edits.into_iter().partition(|edit| change::is_derived(&run.config, &edit.path));
     let mut found = leaks::find(&written, &derived);
     found.extend(weakened::find(&written)?);
     found.extend(loosened::find(&run.config, &written));
     found.extend(untested::find(&written));
+    found.extend(of_the_project);
     for edit in
         written.iter().chain(&derived).filter(|it| landing::has_markers(&it.after) && !landing::has_markers(&it.before))
     {
