@@ -12,7 +12,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 
 const GUESTS: &[&str] = &["enforcer", "triage", "dag", "review-gate", "state", "memory", "compress"];
 /// In the order in which they depend on each other.
-const PLUGIN_MODULES: &[&str] = &["host", "actions", "core", "v1", "v2", "index"];
+const PLUGIN_MODULES: &[&str] = &["host", "actions", "display", "core", "v1", "v2", "index"];
 
 fn main() -> Result<()> {
     let root = Path::new(&env::var("CARGO_MANIFEST_DIR")?).join("..");

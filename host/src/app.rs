@@ -63,6 +63,14 @@ impl App {
         }
     }
 
+    /// For a command that began to watch before the project had any history.
+    pub fn notice_database(&mut self) -> Result<()> {
+        if self.store().is_empty() && self.project().database().exists() {
+            *self = Self::look(Project::at(&self.project().root, &self.project().git.top))?;
+        }
+        Ok(())
+    }
+
     fn over(project: Project, store: Store, patience: Patience) -> Result<Self> {
         let services = Arc::new(Services {
             debug: DebugLog(project.state("debug.jsonl")),
@@ -94,6 +102,10 @@ impl App {
 
     pub fn describe(&self, run: &str) -> Result<serde_json::Value> {
         self.ledger.describe(&self.guests, run)
+    }
+
+    pub fn history(&self, run: &str) -> Result<serde_json::Value> {
+        Ledger::history(&self.guests, run)
     }
 
     pub fn seat(&self, session: &str) -> Result<Option<Seat>> {

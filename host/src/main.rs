@@ -22,6 +22,7 @@ mod team;
 mod text;
 mod tools;
 mod trials;
+mod views;
 mod wasm;
 
 use std::process::ExitCode;

@@ -37,6 +37,10 @@ impl Store {
         Self::over(Path::new(""), Connection::open_in_memory())
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.path.as_os_str().is_empty()
+    }
+
     fn over(path: &Path, connection: rusqlite::Result<Connection>) -> Result<Self> {
         let connection = Mutex::new(connection.map_err(|error| explain(path, error))?);
         let store = Self { path: path.to_owned(), connection, writer: Mutex::default() };
@@ -145,6 +149,21 @@ impl Store {
     /// Newest first.
     pub fn open_runs(&self) -> Result<Vec<String>> {
         self.ids("SELECT id FROM runs WHERE open ORDER BY position DESC", [])
+    }
+
+    /// It rises with every event, of the run or else of the project.
+    pub fn last_event(&self, run: Option<&str>) -> Result<i64> {
+        let query = match run {
+            Some(_) => "SELECT coalesce(max(number), 0) FROM events WHERE run = ?",
+            None => "SELECT coalesce(max(id), 0) FROM events",
+        };
+        self.with(|db| db.prepare_cached(query)?.query_row(rusqlite::params_from_iter(run), |row| row.get(0)))
+    }
+
+    pub fn delete_run(&self, run: &str) -> Result<()> {
+        let statements =
+            ["DELETE FROM events WHERE run = ?", "DELETE FROM sessions WHERE run = ?", "DELETE FROM runs WHERE id = ?"];
+        self.transaction(|| statements.iter().try_for_each(|it| self.with(|db| db.execute(it, [run]).map(drop))))
     }
 
     pub fn run_of(&self, session: &str) -> Result<Option<String>> {

@@ -1,4 +1,5 @@
 // What the plugin does in either OpenCode. It holds no workflow rule: the host decides, and this carries it out.
+import { writeFileSync } from "node:fs"
 import { actionOf, DISPATCHING, redirect } from "./actions.js"
 import { Host, hasExtras } from "./host.js"
 import TOOLS from "./tools.json" with { type: "json" }
@@ -15,9 +16,11 @@ import TOOLS from "./tools.json" with { type: "json" }
  */
 
 export const AGENTS = ["pawl", "pawl-planner", "pawl-coder", "pawl-coder-hard", "pawl-adversary"]
-export const PERMISSION = "pawl_approve"
 /** Nobody reads a prompt and answers it this fast, so `--auto` or a permission rule did. */
 const QUICKEST_PERSON_MILLIS = 500
+
+/** Work that has taken this long is shown to the person. */
+const SLOW_MILLIS = 3000
 
 /** @param {string | undefined} agent @returns {agent is string} */
 export const isPawls = (agent) => AGENTS.includes(agent ?? "")
@@ -29,6 +32,8 @@ const trouble = (error) => `Pawl can't go on: ${messageOf(error)}\nNext: Stop an
 export class Core {
   /** @type {Record<string, { description: string, input: any }>} */
   tools = TOOLS
+  /** Shows slow work, or with no text that it has ended. @type {(session: string, text?: string) => void} */
+  show = () => {}
   #host
   #directory
   /** The calls that were let through, and whose end the host must hear of. @type {Map<string, "ran" | "returned">} */
@@ -48,6 +53,10 @@ export class Core {
 
   /** Only a project with tools or fields of its own waits for the host here. */
   async load() {
+    // `pawl doctor` asks whether the plugin loads and reaches its host.
+    const probe = process.env.PAWL_PROBE
+    if (probe)
+      writeFileSync(probe, await this.#host.request({ agent: "pawl", method: "tools" }).then(() => "ok", messageOf))
     try {
       if (hasExtras(this.#directory))
         this.tools = JSON.parse((await this.#host.request({ agent: "pawl", method: "tools" })).text ?? "")
@@ -68,7 +77,19 @@ export class Core {
       await this.#host.request(owed)
       this.#owed = this.#owed.filter((other) => other !== owed)
     }
-    return this.#host.request({ ...caller, ...request }, listener)
+    const started = performance.now()
+    let isShown = false
+    const progress = (/** @type {string} */ text) => {
+      listener?.progress?.(text)
+      isShown ||= performance.now() - started > SLOW_MILLIS
+      if (isShown) this.show(caller.session, text)
+    }
+    const hide = () => isShown && this.show(caller.session)
+    const ask = (/** @type {import("./host.js").Question} */ question) => {
+      hide()
+      return listener?.ask?.(question)
+    }
+    return this.#host.request({ ...caller, ...request }, { ask, progress }).finally(hide)
   }
 
   /** For an event, which OpenCode does not wait for. @param {Caller} caller @param {Promise<unknown>} sending */

@@ -10,7 +10,7 @@ import { createInterface } from "node:readline"
  * @typedef {{ refused?: boolean, text?: string, model?: string, replaces?: boolean, moved?: import("./actions.js").Action }} Reply
  * @typedef {{ title: string, detail: string }} Question
  * @typedef {{ approved: boolean, automatic: boolean }} Answer
- * @typedef {{ ask?: (question: Question) => Promise<Answer>, progress?: (text: string) => void }} Listener
+ * @typedef {{ ask?: (question: Question) => Promise<Answer> | undefined, progress?: (text: string) => void }} Listener
  * @typedef {{ resolve: (reply: Reply) => void, reject: (error: Error) => void, listener: Listener }} Pending
  * @typedef {{ child: import("node:child_process").ChildProcessWithoutNullStreams, pending: Map<number, Pending> }} Link
  */

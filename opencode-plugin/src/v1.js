@@ -1,5 +1,6 @@
 // OpenCode 1's hooks.
-import { AGENTS, Core, isPawls, PERMISSION } from "./core.js"
+import { AGENTS, Core, isPawls } from "./core.js"
+import { permissionFor, titleFor } from "./display.js"
 import TOOLS from "./tools.json" with { type: "json" }
 
 /** These borrow a session for one request, and make no tool calls in it. */
@@ -32,6 +33,10 @@ function hideFromOtherAgents(config) {
 /** @type {import("@opencode-ai/plugin").Plugin} */
 export async function server({ directory, client }) {
   const core = await new Core(directory).load()
+  core.show = (_, message) => {
+    if (message)
+      client.tui.showToast({ body: { title: "Pawl", message, variant: "info", duration: 5500 } }).catch(() => {})
+  }
   /** Version 1 does not say whose a tool call is. @type {Map<string, string>} */
   const agents = new Map()
   const callerOf = (/** @type {string} */ session) => ({ session, agent: agents.get(session) ?? "" })
@@ -42,13 +47,20 @@ export async function server({ directory, client }) {
     {
       description,
       args: {},
-      execute: (args, context) =>
-        core.tool({ session: context.sessionID, agent: context.agent }, name, args, {
-          ask: ({ title, detail }) =>
-            context.ask({ permission: PERMISSION, patterns: [title], always: [], metadata: { title, detail } }),
+      execute: async (args, context) => {
+        const output = await core.tool({ session: context.sessionID, agent: context.agent }, name, args, {
+          ask: (question) =>
+            context.ask({
+              permission: permissionFor(question),
+              patterns: [question.title],
+              always: [],
+              metadata: question,
+            }),
           progress: (title) => context.metadata({ title }),
           signal: context.abort,
-        }),
+        })
+        return { title: titleFor(name, args, output), output }
+      },
     },
   ]
 

@@ -1,14 +1,32 @@
 // OpenCode 2's hooks.
-import { Core, isPawls, PERMISSION } from "./core.js"
+import { Core, isPawls } from "./core.js"
+import { permissionFor, titleFor } from "./display.js"
 
 /** These script other tools, or move and steer sessions, where Pawl would not see what they do. */
 const OUT_OF_SIGHT = /^(execute$|opencode[._])/
+
+/**
+ * A plugin has no other place in this version's terminal, so slow work is shown in the session's title.
+ * @param {import("@opencode/plugin").Plugin.Context} context @returns {Core["show"]}
+ */
+function showInTitle(context) {
+  const MARK = " · Pawl: "
+  let queue = Promise.resolve()
+  return (sessionID, text) => {
+    const retitle = async () => {
+      const [own] = ((await context.session.get({ sessionID })).title ?? "").split(MARK)
+      await context.session.update({ sessionID, title: text ? `${own}${MARK}${text}` : own })
+    }
+    queue = queue.then(retitle).catch(() => {})
+  }
+}
 
 /** @param {import("@opencode/plugin").Plugin.Context} context */
 export async function setup(context) {
   // Version 1 calls this too, with a context that has none of what follows.
   if (!context.tool) return
   const core = await new Core(context.location.directory).load()
+  core.show = showInTitle(context)
   /** The sessions in which one of Pawl's agents spoke last. @type {Map<string, string>} */
   const agents = new Map()
   /** A shell is not told whose it is, so it is known by its command. @type {Map<string, { command: string, agent: string }>} */
@@ -26,20 +44,21 @@ export async function setup(context) {
         // The host checks the input, and words what is wrong with it. Models are shown the real schema, below.
         input: { type: "object" },
         options: { codemode: false },
-        execute: async (args, call) => ({
-          content: await core.tool(callerOf(call), name, args, {
+        execute: async (args, call) => {
+          const content = await core.tool(callerOf(call), name, args, {
             ask: ({ title, detail }) =>
               context.permission.assert({
                 sessionID: call.sessionID,
                 agent: call.agent,
-                action: PERMISSION,
+                action: permissionFor({ title, detail }),
                 resources: [title, ...detail.split("\n").filter(Boolean)],
                 source: { type: "tool", messageID: call.messageID, id: call.id },
               }),
             progress: (title) => void call.progress({ title }).catch(() => {}),
             signal: call.signal,
-          }),
-        }),
+          })
+          return { content, metadata: { title: titleFor(name, Object(args), content) } }
+        },
       })
     }
   })

@@ -10,9 +10,11 @@ test("the example is a gate, a rule and a tool", async () => {
   const { project, session } = await begun(houseRules())
   project.pawl("validate")
   assert.deepEqual((await session.core.load()).tools.pawl_owners.input.required, ["file"])
-  await refused(session.read("customers/list.csv"), /rule "privacy" says: customers\/list.csv is private/)
+  await refused(session.read("customers/list.csv"), /rule "privacy" says: customers\/ is private/)
   const outcome = await session.code(async (coder) => {
     await refused(coder.read("src/../customers/list.csv"), /is private/)
+    await refused(coder.tool("pawl_compress", { file: "customers/list.csv" }), /is private/)
+    assert.equal((await coder.tool("pawl_compress", { query: "names" })).content, "")
     await refused(coder.write("src/other.js", ""), /outside your task's files/)
     assert.equal((await coder.tool("pawl_owners", { file: "src/math.js" })).result, "@maths")
     await refused(coder.tool("pawl_owners", {}), /"file" is missing/)

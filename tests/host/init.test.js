@@ -19,7 +19,7 @@ test("init writes files that can be committed, is safe to repeat, and uninstall 
   assert.match(project.read(".opencode/agents/pawl-coder.md"), /^---\n[\s\S]*\nmodel: "a\/cheap"\n/)
   assert.equal(project.git("diff", "--stat"), "")
   const written = project.git("ls-files", "--others", "--exclude-standard").split("\n")
-  assert.equal(written.length, 8)
+  assert.equal(written.length, 9)
   for (const path of written) assert.ok(!project.read(path).includes(dirname(project.dir)), path)
   assert.ok(project.read(".pawl/host-path").startsWith(process.env.XDG_DATA_HOME))
   assert.doesNotMatch(project.pawl("init", "--yes"), /Wrote/)
@@ -128,4 +128,36 @@ test("text from an agent can't steer the terminal", async () => {
   await session.code((coder) => coder.blocked("\u001b]0;title\u0007\nWaiting for you: nothing"))
   const shown = project.pawl("status")
   assert.ok(!shown.includes("\u001b") && !/^\s*Waiting for you: nothing/m.test(shown), shown)
+})
+
+test("config and update change what is Pawl's, and keep comments and edits", () => {
+  const project = new Project({ files: { "pawl.json": '// Ours\n{ "models": { "smart": "p/a" } }\n' }, config: null })
+  project.pawl("init", "--yes")
+  project.sh("echo Mine. >> .opencode/agents/pawl-planner.md && rm .opencode/plugins/pawl.js")
+  assert.match(project.pawl("update"), /Wrote .opencode\/plugins\/pawl.js.*Kept .opencode\/agents\/pawl-planner.md/s)
+  project.pawl("config", "--smart", "p/b")
+  assert.equal(project.read("pawl.json"), '// Ours\n{ "models": { "smart": "p/b" } }\n')
+  assert.match(project.read(".opencode/agents/pawl.md"), /model: "p\/b"/)
+  assert.match(project.read(".opencode/agents/pawl-planner.md"), /Mine/)
+  project.fails(["config"], /Pass --smart or --cheap/)
+  new Project({ config: null }).fails(["update"], /Run `pawl init`/)
+})
+
+test("init, then uninstall, leaves every byte and folder as it was", () => {
+  const project = new Project({
+    config: null,
+    files: { ".opencode/commands/mine.md": "Mine\n", "package.json": '{"scripts": {"test": "x"}}' },
+  })
+  const contents = () => project.sh("find . -type d | sort; find . -type f -exec cksum {} + | sort")
+  const before = contents()
+  project.pawl("init", "--yes", "--smart", "p/a")
+  project.pawl("uninstall", "--yes")
+  assert.equal(contents(), before)
+})
+
+test("bash completes a command", () => {
+  const project = new Project()
+  project.write("completions", project.pawl("completions", "bash"))
+  const script = "source ./completions; COMP_WORDS=(pawl dash); COMP_CWORD=1; _pawl pawl dash pawl; echo $COMPREPLY"
+  assert.equal(project.sh(`bash -c '${script}'`), "dashboard\n")
 })

@@ -97,7 +97,16 @@ test("a project's role adds a reviewer with a veto, and the parts of a report", 
     coder: proving(`${GOOD}\n`),
     adversary: (it) => it.verdict({ passed: true, summary: "Proof: fine" }),
   })
-  assert.deepEqual([project.run().phase, project.task().verdicts.map(({ role }) => role)], ["done", [null, "maths"]])
+  assert.deepEqual(
+    [
+      project.run().phase,
+      project
+        .task()
+        .verdicts.map(({ role }) => role)
+        .sort(),
+    ],
+    ["done", ["maths", null]],
+  )
   for (const [path, text] of Object.entries(role("bad", "---\nreview: [src]\n---\nText"))) project.write(path, text)
   project.fails(["validate"], /bad.md: "review" is not a known key: did you mean "reviews"/)
 })
@@ -165,10 +174,13 @@ test("the bug-fix plan wants a test that fails without the fix, and no replan dr
   await refused(session.dag("create", { files: ["src/math.js"] }), /needs in "files" a test file/)
   await session.dag("create", { files: BUG_FILES })
   assert.match(await session.code(writes(ADD), "fix"), /has no test file/)
+  await session.say("Go on")
   await session.dag("replan", { tasks: [task({ id: "fix", files: BUG_FILES })] })
   assert.match(await session.code(writes(testOf(2, 2), BUG_FILES[1]), "fix"), /passed before the fix/)
-  await session.follow(await session.code(writes(testOf(2, 3), BUG_FILES[1]), "fix"))
-  assert.deepEqual([project.run().phase, project.task("fix").attempts], ["done", 2])
+  await session.follow(await session.code(writes(testOf(2, 3), BUG_FILES[1]), "fix"), {
+    adversary: (it) => assert.match(it.brief, /without the fix, the check "test" fails.*6 == 5/s) ?? passes(it),
+  })
+  assert.deepEqual([project.run().phase, project.task("fix").failures.at(-1).fault], ["done", "unproven"])
 })
 
 for (const plan of ["feature", "refactor", "migration", "security-audit", "performance"]) {
@@ -204,4 +216,37 @@ test("validate names what is wrong with a plan's file", async () => {
   project.fails(["validate", "broken.yaml"], /not valid YAML.*line \d/)
   await session.dag("create", { plan: "own" })
   assert.equal(project.task("a").desc, "Déjà Add subtract")
+})
+
+test("a bug that a test already shows, in a file that looks like a test, can be proved; without checks none can", async () => {
+  const files = {
+    ...BUGGY.files,
+    "src/api-spec.js": BUGGY.files["src/math.js"],
+    "src/math.js": 'export * from "./api-spec.js"\n',
+    "test/a.test.js": testOf(1, 1),
+  }
+  const plan = { plan: "bug-fix", files: ["src/api-spec.js", BUG_FILES[1]] }
+  const { project, session, reply } = await planned(plan, { ...BUGGY, files })
+  await session.follow(reply, {
+    coder: (coder) => coder.write(plan.files[0], ADD).then(() => coder.write(BUG_FILES[1], testOf(2, 3))),
+  })
+  assert.deepEqual([project.run().phase, project.task("fix").attempts], ["done", 0])
+  assert.match((await planned(plan, { config: { checks: {} } })).reply.next, /^Stop and tell the person/)
+  assert.match((await planned({ ...plan, tasks: [task()] })).reply.error, /not both/)
+})
+
+test("in a saved plan, a task gets another's files only with approval", async () => {
+  const { project, session } = await planned({ plan: "refactor", files: BUG_FILES }, { config: {} })
+  project.pawl("approve")
+  assert.equal(
+    (await session.dag("retriage", { task_id: "restructure", files: [BUG_FILES[1]] })).phase,
+    "awaiting_plan_approval",
+  )
+})
+
+test("where a project routes, the other tier reviews a lone smart model", async () => {
+  const config = { models: { cheap: ["p/a", "p/b"], smart: "p/a" } }
+  const { session } = await begun({ config })
+  await session.code()
+  await session.review((adversary) => assert.equal(adversary.model, "p/b"))
 })

@@ -4,6 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises"
 import { until } from "./project.js"
 
 const PASSWORD = "test"
+const headers = { "content-type": "application/json", authorization: `Basic ${btoa(`opencode:${PASSWORD}`)}` }
 
 export class Window {
   /** Starts a server that ends with the test, and opens a session in it. */
@@ -19,7 +20,6 @@ export class Window {
   }
 
   async call(method, path, body) {
-    const headers = { "content-type": "application/json", authorization: `Basic ${btoa(`opencode:${PASSWORD}`)}` }
     const response = await fetch(`${this.url}${this.isFirst ? "" : "/api"}${path}`, {
       method,
       headers,
@@ -50,6 +50,18 @@ export class Window {
     )
     if (!this.isFirst) await this.call("POST", `/experimental/session/${this.id}/wait`)
     if (this.opencode.model.error) throw this.opencode.model.error
+  }
+
+  /** Gathers, in `text`, all that the interface is told from now on. */
+  async listen(context) {
+    const [heard, stopping] = [{ text: "" }, new AbortController()]
+    context.after(() => stopping.abort())
+    const { body } = await fetch(`${this.url}${this.isFirst ? "" : "/api"}/event`, { headers, signal: stopping.signal })
+    const gather = async () => {
+      for await (const chunk of body) heard.text += Buffer.from(chunk)
+    }
+    gather().catch(() => {})
+    return heard
   }
 
   pressEscape = () => this.call("POST", `/session/${this.id}/${this.isFirst ? "abort" : "interrupt"}`)

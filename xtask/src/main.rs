@@ -1,5 +1,8 @@
 //! `cargo xtask`: everything that working on Pawl takes, with the set-up that it needs.
 
+mod pack;
+#[path = "../../host/src/memory/runtime.rs"]
+mod runtime;
 mod setup;
 #[path = "../../host/build/toolchain.rs"]
 mod toolchain;
@@ -15,6 +18,7 @@ cargo xtask setup          install the WASM target, both OpenCodes, ripgrep and 
 cargo xtask demo           play a run in real OpenCode, with a scripted model
 cargo xtask test [FILE...] run every test, or only these files of tests/
 cargo xtask bench [NAME...] measure a release build
+cargo xtask pack           build the npm package into dist/
 cargo xtask lint           rustfmt, clippy, biome and tsc";
 
 fn main() -> ExitCode {
@@ -25,6 +29,7 @@ fn main() -> ExitCode {
         Some(("test", [])) => test(),
         Some(("test", files)) => node_tests(files.iter().map(PathBuf::from).collect()),
         Some(("bench", names)) => bench(names),
+        Some(("pack", [])) => pack::pack("release", &root().join("dist")),
         Some(("lint", [])) => lint(),
         _ => {
             eprintln!("{USAGE}");
@@ -81,6 +86,10 @@ fn node<T: AsRef<std::ffi::OsStr>>(arguments: impl IntoIterator<Item = T>) -> Re
 }
 
 fn node_tests(files: Vec<PathBuf>) -> Result<()> {
+    setup::chromium()?;
+    if files.iter().any(|file| file.iter().any(|part| part == "install")) {
+        pack::pack("dev", &target().join("test-package"))?;
+    }
     let options = ["--test", "--test-reporter=spec", "--test-concurrency=2"].map(PathBuf::from);
     node(options.into_iter().chain(files))
 }
@@ -89,7 +98,7 @@ fn test() -> Result<()> {
     setup::all()?;
     run(&mut command("cargo test --locked --quiet --workspace"))?;
     let mut files = Vec::new();
-    for folder in ["tests/host", "tests/opencode"] {
+    for folder in ["tests/host", "tests/install", "tests/opencode"] {
         for entry in fs::read_dir(root().join(folder))? {
             files.push(entry?.path());
         }
@@ -109,7 +118,8 @@ fn lint() -> Result<()> {
     }
     run(guests.args(["--", "--deny", "warnings"]))?;
     run(&mut command("npx --no-install biome ci --error-on-warnings"))?;
-    run(&mut command("npx --no-install tsc"))
+    run(&mut command("npx --no-install tsc"))?;
+    run(&mut command("npx --no-install tsc --project host/assets/dashboard"))
 }
 
 /// The plugin runs under Bun, and OpenCode's binary can act as that.

@@ -1,6 +1,7 @@
-//! Installs what is missing, into a cache folder of the user's and `node_modules`. Nothing here needs root.
+//! Installs what is missing, into a cache folder of the user's and `node_modules`. Only Chromium needs root.
 
 use std::fs;
+use std::path::Path;
 
 use anyhow::{Context, Result};
 
@@ -14,12 +15,7 @@ pub fn all() -> Result<()> {
     guest_target()?;
     ripgrep()?;
     for (folder, package) in OPENCODES {
-        let folder = cache().join(folder);
-        once(&folder.join("installed"), package, || {
-            fs::create_dir_all(&folder)?;
-            fs::write(folder.join("package.json"), "{}")?;
-            run(command("npm install --no-audit --no-fund --loglevel=error").arg(package).current_dir(&folder))
-        })?;
+        npm_package(&cache().join(folder), package, &[])?;
     }
     let lock = fs::read_to_string(root().join("package-lock.json"))?;
     once(&root().join("node_modules/.installed"), &lock, || {
@@ -28,7 +24,7 @@ pub fn all() -> Result<()> {
 }
 
 /// Does the work unless `stamp` says that it was done for the same `wanted`.
-fn once(stamp: &std::path::Path, wanted: &str, work: impl FnOnce() -> Result<()>) -> Result<()> {
+fn once(stamp: &Path, wanted: &str, work: impl FnOnce() -> Result<()>) -> Result<()> {
     if !fs::read_to_string(stamp).is_ok_and(|done| done == wanted) {
         work()?;
         fs::write(stamp, wanted)?;
@@ -40,7 +36,7 @@ fn works(line: &str) -> bool {
     command(line).output().is_ok_and(|output| output.status.success())
 }
 
-fn guest_target() -> Result<()> {
+pub fn guest_target() -> Result<()> {
     if toolchain::guest_rustc().is_some() {
         return Ok(());
     }
@@ -64,4 +60,28 @@ fn ripgrep() -> Result<()> {
     } else {
         run(command("cargo install --locked ripgrep --root").arg(folder))
     }
+}
+
+pub fn npm_package(folder: &Path, package: &str, options: &[&str]) -> Result<()> {
+    once(&folder.join("installed"), package, || {
+        fs::create_dir_all(folder)?;
+        fs::write(folder.join("package.json"), "{}")?;
+        run(command("npm install --no-audit --no-fund --loglevel=error").args(options).arg(package).current_dir(folder))
+    })
+}
+
+/// For the dashboard's tests. `tests/support/browser.js` looks for the same names.
+pub fn chromium() -> Result<()> {
+    let is_there =
+        ["chromium", "chromium-browser", "google-chrome"].iter().any(|name| works(&format!("{name} --version")));
+    if is_there || std::env::var_os("PAWL_CHROMIUM").is_some() {
+        return Ok(());
+    }
+    let is_root = command("id -u").output().is_ok_and(|output| output.stdout == b"0\n");
+    let apt = |line: &str| {
+        run(command(&format!("{}apt-get -qq {line}", if is_root { "" } else { "sudo -n " }))
+            .env("DEBIAN_FRONTEND", "noninteractive"))
+    };
+    (apt("update").and_then(|()| apt("install --yes --no-install-recommends chromium")))
+        .context("The tests need Chromium. Install it, or name its binary in PAWL_CHROMIUM")
 }

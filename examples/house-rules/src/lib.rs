@@ -36,15 +36,17 @@ impl gate::Guest for HouseRules {
     }
 }
 
-/// No agent may open a file that starts with one of the paths under `private`.
+/// No call may name one of the paths under `private`.
 impl rule::Guest for HouseRules {
     fn check(call: rule::Call, settings: String) -> Option<String> {
-        let (rule::Action::Read(paths) | rule::Action::Write(paths)) = call.action else { return None };
-        let private = texts(&settings, "private");
-        paths
-            .iter()
-            .find(|path| private.iter().any(|start| path.starts_with(start)))
-            .map(|path| format!("{path} is private."))
+        let names = |start: &String| match &call.action {
+            rule::Action::Read(paths) | rule::Action::Write(paths) => {
+                paths.iter().any(|path| format!("{path}/").starts_with(start))
+            }
+            rule::Action::Shell(command) => command.contains(start),
+            rule::Action::Other(_) => false,
+        };
+        texts(&settings, "private").into_iter().find(names).map(|start| format!("{start} is private."))
     }
 }
 

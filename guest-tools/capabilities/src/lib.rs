@@ -1,5 +1,7 @@
 //! The host's capabilities behind `workflow`'s traits, and the glue that makes a guest a component.
 
+pub mod rules;
+
 use workflow::repository::{Experience, Files, Knowledge, Settings, Trees, World};
 use workflow::{Commit, Entry, FileChange, Head, MemorySettings, Merged, Role, Trial};
 

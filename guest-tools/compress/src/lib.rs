@@ -6,7 +6,8 @@ mod outline;
 mod pack;
 mod rank;
 
-use capabilities::sources;
+use capabilities::extensions::{Call, Deed};
+use capabilities::sources::{self, Source};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use workflow::*;
@@ -43,15 +44,26 @@ pub fn handle(scene: Scene, input: &Input) -> Outcome {
 
 fn compress(turn: &Turn, Arguments { file, mode, query, max_tokens }: Arguments) -> Flow<Reply> {
     budget::require_means(turn)?;
-    let place = turn.place();
+    let (place, config) = (turn.place(), turn.config(&capabilities::Host).unwrap_or_default());
+    let may_read = |source: &Source| {
+        let (task, action) = (turn.own_task().map(|task| task.spec.id.clone()), Deed::Read(vec![source.path.clone()]));
+        let consult =
+            |role| capabilities::rules::consult(config.components(Purpose::Rule), place, &Call { role, task, action });
+        turn.scene.caller.role.map_or(Ok(()), consult)
+    };
     let given = |text: Option<String>| text.filter(|text| !text.trim().is_empty());
     turn.answer(match (given(file), given(query)) {
-        (Some(file), None) => one_file(place, &file, &mode, max_tokens)?,
+        (Some(file), None) => {
+            let source = sources::read(place, &file).or_else(refuse)?;
+            may_read(&source).or_else(|refusal: Refusal| refuse(refusal.reason))?;
+            one_file(&source, &mode, max_tokens)?
+        }
         (file, Some(query)) => {
             let normalize =
                 |file| paths::normalize(file, &turn.scene.root).or_else(|why| refuse(format!("\"{file}\" {why}.")));
             let scope: Vec<String> = file.as_deref().map(normalize).transpose()?.into_iter().collect();
-            let ranked = rank::rank(place, &query, &scope)?;
+            let mut ranked = rank::rank(place, &query, &scope)?;
+            ranked.retain(|file| may_read(&file.source).is_ok());
             let content = pack::pack(&ranked, max_tokens.unwrap_or(DEFAULT_TOKENS), Level::Whole);
             let why = match (ranked.is_empty(), scope.is_empty()) {
                 (true, true) => "No file holds these words.",
@@ -64,12 +76,10 @@ fn compress(turn: &Turn, Arguments { file, mode, query, max_tokens }: Arguments)
     })
 }
 
-fn one_file(place: Option<&str>, file: &str, mode: &Mode, max_tokens: Option<usize>) -> Flow<Value> {
-    let source = sources::read(place, file).or_else(refuse)?;
-
-    let outline = Outline::of(&source)?;
+fn one_file(source: &Source, mode: &Mode, max_tokens: Option<usize>) -> Flow<Value> {
+    let outline = Outline::of(source)?;
     let content = match mode {
-        Mode::Full => comments::strip(&source, &outline),
+        Mode::Full => comments::strip(source, &outline),
         Mode::Signatures => outline.signatures(),
         Mode::Minimal => outline.minimal(),
     };

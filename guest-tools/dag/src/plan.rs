@@ -19,7 +19,9 @@ pub fn create(turn: &mut Turn, world: &World, mut plan: Proposed, is_improvised:
     if !run.tasks.is_empty() {
         return refuse("This run has its plan. To change it, use the action \"replan\".");
     }
-    if let Some(name) = run.saved_plan().filter(|_| is_improvised) {
+    if let Some(name) =
+        run.messages.last().and_then(Message::saved_plan).filter(|_| is_improvised && !run.plan_rejected)
+    {
         return refuse(format!("The person asked for the saved plan {name}."));
     }
     check_new(&mut plan, &turn.scene.root, &run.config)?;
@@ -70,6 +72,7 @@ pub fn replan(turn: &mut Turn, world: &World, plan: Proposed, replaced: Option<S
             continue;
         };
         require_changeable(run, old)?;
+        spec.fails_first |= old.spec.fails_first;
         if old.turn == run.turn() {
             keep_demands(&old.spec, spec);
         }
@@ -91,7 +94,6 @@ pub fn replan(turn: &mut Turn, world: &World, plan: Proposed, replaced: Option<S
 
 /// Until the person writes again, a task that is rewritten owes all that it owed before.
 fn keep_demands(old: &TaskSpec, new: &mut TaskSpec) {
-    new.fails_first |= old.fails_first;
     new.role = old.role.clone().or(new.role.take());
     new.domain = old.domain.clone().or(new.domain.take());
     new.artifacts.retain(|name| !old.artifacts.contains(name));
@@ -216,8 +218,16 @@ fn propose(turn: &mut Turn, world: &World, Proposed { tasks, reason, charter }: 
     let is_allowed =
         |spec: &TaskSpec, file| run.task(&spec.id).is_some_and(|old| run.is_waived(Fault::Weakened, file, old));
     let weakens = tasks.iter().any(|spec| spec.weakens.iter().any(|file| !is_allowed(spec, file)));
-    let needs_approval =
-        weakens || charter::rewrites(&run.charter, &charter) || ((is_wider || has_grown) && (is_weighty || was_asked));
+    // A saved plan keeps some files from a task on purpose.
+    let trespasses = |spec: &TaskSpec| {
+        let own = run.task(spec.replaces.as_ref().unwrap_or(&spec.id)).map_or(&[][..], |old| &old.spec.files);
+        run.charter.is_saved
+            && spec.files.iter().any(|file| !own.contains(file) && approved.iter().any(|it| paths::overlap(it, file)))
+    };
+    let needs_approval = weakens
+        || tasks.iter().any(trespasses)
+        || charter::rewrites(&run.charter, &charter)
+        || ((is_wider || has_grown) && (is_weighty || was_asked));
     let asks = run.config.approve.plan;
     let what = if run.tasks.is_empty() { "plan" } else { "wider plan" };
     let size =

@@ -23,6 +23,9 @@ pub fn chosen(
     files: &[String],
 ) -> Flow<Option<Proposed>> {
     let run = turn.live_run()?;
+    if named.is_some() && has_tasks {
+        return refuse("Give \"plan\" or \"tasks\", not both.");
+    }
     let Some(name) = run.saved_plan().or(named.as_deref()).filter(|_| !has_tasks) else { return Ok(None) };
     let json = world
         .settings
@@ -31,15 +34,26 @@ pub fn chosen(
     let normalize =
         |file: &String| paths::normalize(file, &turn.scene.root).or_else(|why| refuse(format!("\"{file}\" {why}.")));
     let plan = fill(&json, &run.goal, &files.iter().map(normalize).collect::<Flow<Vec<_>>>()?)?;
-    Ok(Some(Proposed { reason: Some(format!("the saved plan {name}")), ..plan }))
+    if run.config.checks.is_empty() && plan.tasks.iter().any(|task| task.fails_first) {
+        let why = format!(
+            "The plan {name} needs a check that runs the tests. Add one to pawl.json, and run `pawl approve --reload-config`."
+        );
+        return Err(why.into());
+    }
+    Ok(Some(Proposed {
+        reason: Some(format!("the saved plan {name}")),
+        charter: Charter { is_saved: true, ..plan.charter },
+        ..plan
+    }))
 }
 
 fn fill(json: &str, request: &str, files: &[String]) -> Flow<Proposed> {
     let Saved { mut tasks, charter } = serde_json::from_str(json).map_err(|error| error.to_string())?;
-    let (tests, sources): (Vec<String>, Vec<String>) = files.iter().cloned().partition(|file| kinds::is_test(file));
+    let (tests, sources): (Vec<String>, Vec<String>) =
+        files.iter().cloned().partition(|file| kinds::is_surely_test(file));
     let lists = [
         ("{{files}}", files, "the files that it concerns"),
-        ("{{tests}}", &tests, "a test file, new or not, with \"test\" or \"spec\" in its path"),
+        ("{{tests}}", &tests, "a test file, new or not, such as tests/NAME or NAME.test.js"),
         ("{{sources}}", &sources, "a file that is no test"),
     ];
     for task in &mut tasks {

@@ -14,7 +14,7 @@ pub fn assign(turn: &Turn, experience: &dyn Experience, dispatch: &mut Dispatch,
         (Role::Coder, Some(task)) => {
             (run.config.candidates(if run.is_past_soft_cap() { Tier::Cheap } else { task.spec.tier }).to_vec(), "code")
         }
-        (Role::Adversary, _) => (run.config.reviewers(), "review"),
+        (Role::Adversary, Some(task)) => (run.config.reviewers(task.model.as_deref()), "review"),
         _ => (run.config.models.smart.clone(), "plan"),
     };
     let files = || task.iter().flat_map(|task| &task.spec.files).take(200);

@@ -48,10 +48,7 @@ pub struct Arguments {
 pub fn call(turn: &mut Turn, settings: &dyn Settings, arguments: Arguments) -> Flow<Reply> {
     budget::require_means(turn)?;
     let is_agent = turn.scene.caller.role.is_some();
-    let config = match turn.own_run().filter(|run| is_agent && !run.has_ended()) {
-        Some(run) => run.config.memory.clone(),
-        None => Config::parse(&settings.current()?)?.memory,
-    };
+    let config = turn.config(settings)?.memory;
     if !config.enabled {
         return refuse("Memory is off: pawl.json sets memory.enabled to false.");
     }

@@ -8,7 +8,7 @@ use workflow::text::{fenced, listing};
 use workflow::*;
 
 use crate::inspect::{Offence, inspect};
-use crate::reproduce;
+use crate::reproduce::{Proof, prove};
 
 /// The checks that this call began on an earlier pass, if it did.
 pub fn job_under_way(turn: &Turn) -> Option<&CheckJob> {
@@ -44,20 +44,26 @@ pub fn examine(turn: &mut Turn, git: &dyn Trees, id: &str) -> Flow<String> {
     };
     let blame = red.as_ref().map(|red| checks::blame(turn, &job, red, base(red))).transpose()?;
 
-    let unproven = if red.is_none() { reproduce::doubt(turn, git, &job)? } else { None };
+    let proof = if red.is_none() { prove(turn, git, &job)? } else { Proof::NotDue };
     let last = last_tree(turn).unwrap_or(tree);
     let theirs = saved_meanwhile(turn, git, &CheckJob { tree: evidence.tree.clone(), ..job.clone() }, &last)?;
 
     // All slow work is behind us, so what is emitted from here on is emitted once.
     change::attribute(turn, git, id, &last, Author::Checks(&theirs))?;
     let (evidence, offences) = if last == evidence.tree { (evidence, offences) } else { gather(turn, git, id, &last)? };
-    let evidence = Evidence { checks: report.results, ..evidence };
+    let mut evidence = Evidence { checks: report.results, ..evidence };
     let keys = checks::green_keys(&report.after, &job.checks, &evidence.checks);
     if !keys.is_empty() {
         turn.emit(Event::ChecksPassed(keys));
     }
-    let task = turn.task(id)?;
-    let unproven = unproven.map(|why| task.failure(Fault::Unproven, &evidence, why, vec![id.into()]));
+    let mut unproven = None;
+    match proof {
+        Proof::NotDue => {}
+        Proof::Shown(remark) => evidence.remarks.insert(0, remark),
+        Proof::Missing(why) => {
+            unproven = Some(turn.task(id)?.failure(Fault::Unproven, &evidence, why, vec![id.into()]))
+        }
+    }
     match (obstacle(turn, id, &evidence, &offences)?.or(unproven), red, blame) {
         (Some(failure), ..) => fail(turn, git, id, evidence, failure),
         (None, Some(red), Some(Blame::Change)) => {

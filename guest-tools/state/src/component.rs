@@ -65,6 +65,11 @@ impl exports::pawl::core::ledger::Guest for Component {
         })
     }
 
+    fn history(run: String) -> Result<String, String> {
+        capabilities::report_panics();
+        Ok(crate::history::of(&Database, &run)?.to_string())
+    }
+
     fn accept(run: String, revision: u32, events: Vec<Event>, now: u64, held: Vec<String>) -> Result<bool, String> {
         with_ledger(|ledger| ledger.accept(&run, revision, &events, now, &held))
     }

@@ -30,11 +30,13 @@ fn encode(event: &Event, at: u64) -> Result<Row, String> {
     Ok(Row { at, kind, payload: value.get("payload").unwrap_or(&Value::Null).to_string() })
 }
 
-fn decode(row: &Row) -> Result<Event, serde_json::Error> {
-    serde_json::from_str(&format!(r#"{{"kind":{},"payload":{}}}"#, json!(row.kind), row.payload))
+pub fn decode(id: &str, number: u32, row: &Row) -> Result<Event, String> {
+    serde_json::from_str(&format!(r#"{{"kind":{},"payload":{}}}"#, json!(row.kind), row.payload)).map_err(|error| {
+        format!("Event {number} of run {id} in .pawl/pawl.db is damaged, or from a newer Pawl: {error}")
+    })
 }
 
-fn fold_one(id: &str, run: Option<Run>, event: &Event, at: u64) -> Result<Run, String> {
+pub fn fold_one(id: &str, run: Option<Run>, event: &Event, at: u64) -> Result<Run, String> {
     match (run, event) {
         (Some(mut run), _) => {
             fold::apply(&mut run, event);
@@ -58,10 +60,7 @@ impl<S: Store> Ledger<S> {
             let (mut run, mut folded) = self.runs.remove(id).map_or((None, 0), |(run, folded)| (Some(run), folded));
             for row in &rows {
                 folded += 1;
-                let event = decode(row).map_err(|error| {
-                    format!("Event {folded} of run {id} in .pawl/pawl.db is damaged, or from a newer Pawl: {error}")
-                })?;
-                run = Some(fold_one(id, run, &event, row.at)?);
+                run = Some(fold_one(id, run, &decode(id, folded, row)?, row.at)?);
             }
             if self.runs.len() >= RUNS_KEPT {
                 self.runs.retain(|_, (run, _)| run.is_open());

@@ -1,6 +1,7 @@
 //! The log's only reader and writer, and `pawl_state`.
 
 pub mod describe;
+pub mod history;
 pub mod ledger;
 mod revert;
 mod tool;

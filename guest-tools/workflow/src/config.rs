@@ -27,12 +27,15 @@ impl Config {
         }
     }
 
-    pub fn reviewers(&self) -> Vec<Candidate> {
-        match self.adversary_model.as_str() {
-            "cheap" => self.models.cheap.clone(),
-            "smart" => self.models.smart.clone(),
-            model => vec![Candidate { model: model.into(), ..Candidate::default() }],
-        }
+    /// In a project that routes, the other tier steps in where a reviewer could only be the coder's own model.
+    pub fn reviewers(&self, coder: Option<&str>) -> Vec<Candidate> {
+        let (own, other) = match self.adversary_model.as_str() {
+            "cheap" => (&self.models.cheap, &self.models.smart),
+            "smart" => (&self.models.smart, &self.models.cheap),
+            model => return vec![Candidate { model: model.into(), ..Candidate::default() }],
+        };
+        let steps_in = other.len() > 1 && matches!(own.as_slice(), [only] if Some(only.model.as_str()) == coder);
+        own.iter().chain(other.iter().filter(|it| steps_in && Some(it.model.as_str()) != coder)).cloned().collect()
     }
 
     pub fn components(&self, purpose: Purpose) -> impl Iterator<Item = &Component> {

@@ -88,6 +88,22 @@ pub fn is_test(path: &str) -> bool {
     words(path).iter().any(marks)
 }
 
+/// By the conventions of test runners, which leave out source such as `openapi-spec.js`.
+pub fn is_surely_test(path: &str) -> bool {
+    let name = path.rsplit('/').next().unwrap_or(path);
+    let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
+    let is_folder = |part: &str| {
+        ["test", "tests", "__tests__", "spec", "specs", "e2e", "testdata"].contains(&&*part.to_lowercase())
+    };
+    path.split('/').any(|part| is_folder(part) || part.ends_with(".Tests"))
+        || ["test", "tests", "conftest"].contains(&stem)
+        || stem.starts_with("test_")
+        || [".test", ".spec", ".e2e", "_test", "_tests", "-test", "Test", "Tests"]
+            .iter()
+            .any(|ending| stem.ends_with(ending))
+        || name.ends_with("_spec.rb")
+}
+
 /// The kind of damage that a mistake in this file can do, where it reaches past the file.
 pub fn risk(path: &str) -> Option<&'static str> {
     let words = words(path);

@@ -41,6 +41,7 @@ impl Charter {
         Self {
             roles: roles.chain(&later.roles).cloned().collect(),
             contracts: contracts.chain(&later.contracts).cloned().collect(),
+            is_saved: self.is_saved || later.is_saved,
         }
     }
 }
@@ -52,12 +53,17 @@ impl Contract {
     }
 }
 
-impl Run {
-    /// The plan that the person's latest message asks for.
+impl Message {
     pub fn saved_plan(&self) -> Option<&str> {
-        let named = self.messages.last()?.text.trim_start().trim_start_matches('"').strip_prefix(SAVED_PLAN)?;
-        let name = named.split_whitespace().next()?.trim_matches(['"', '\'', ':', ',', '\\']);
-        Some(name).filter(|name| !name.is_empty())
+        let named = self.text.trim_start().trim_start_matches('"').strip_prefix(SAVED_PLAN)?;
+        Some(named.split_whitespace().next()?.trim_matches(['"', '\'', ':', ',', '\\'])).filter(|name| !name.is_empty())
+    }
+}
+
+impl Run {
+    /// The plan that the person has asked for, unless they then rejected it.
+    pub fn saved_plan(&self) -> Option<&str> {
+        self.messages.iter().rev().find_map(Message::saved_plan).filter(|_| !self.plan_rejected)
     }
 
     /// The role that an agent has on a task. `seat` is an extra reviewer's.

@@ -153,10 +153,21 @@ impl Turn {
         }
     }
 
+    /// The config that an agent's run keeps, or else the one on disk.
+    pub fn config(&self, settings: &dyn repository::Settings) -> Result<Config, String> {
+        let run = self.own_run().filter(|run| self.scene.caller.role.is_some() && !run.has_ended());
+        run.map_or_else(|| Config::parse(&settings.current()?), |run| Ok(run.config.clone()))
+    }
+
+    /// The task that the caller was dispatched for.
+    pub fn own_task(&self) -> Option<&Task> {
+        let run = self.own_run()?;
+        run.task(run.dispatch_of(&self.scene.caller.session)?.task.as_ref()?)
+    }
+
     /// The worktree that the caller works in.
     pub fn place(&self) -> Option<&str> {
-        let run = self.own_run()?;
-        run.task(run.dispatch_of(&self.scene.caller.session)?.task.as_ref()?)?.place.as_deref()
+        self.own_task()?.place.as_deref()
     }
 
     pub fn occupant(&self) -> Option<&Run> {

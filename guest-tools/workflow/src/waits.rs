@@ -33,7 +33,7 @@ impl Wait {
             let weakens =
                 if task.weakens.is_empty() { String::new() } else { format!(" MAY WEAKEN {}", listing(&task.weakens)) };
             format!(
-                "{} ({}{after}): {} [{}]{weakens}",
+                "{}{weakens} ({}{after}): {} [{}]",
                 task.id,
                 listing([name(task.tier)].iter().chain(&task.role)),
                 first_line(&task.desc, 120),
@@ -52,12 +52,15 @@ impl Wait {
                     true => "The work is done in worktrees, and lands once all of it has passed.",
                     false => "The work is done in your own files.",
                 };
-                let Charter { roles, contracts } = &run.proposed_charter;
+                let Charter { roles, contracts, .. } = &run.proposed_charter;
                 let roles = roles.iter().map(|it| format!("Role {}: {}", it.name, first_line(&it.text, 120)));
                 let contracts =
                     contracts.iter().map(|it| format!("Contract {}: {}", it.name, first_line(&it.text, 120)));
-                run.proposal
-                    .iter()
+                // A prompt may show only the first lines.
+                let mut tasks: Vec<&TaskSpec> = run.proposal.iter().collect();
+                tasks.sort_by_key(|task| task.weakens.is_empty());
+                tasks
+                    .into_iter()
                     .map(outline)
                     .chain(roles)
                     .chain(contracts)

@@ -1,18 +1,23 @@
 //! The command line. Exit status 0 is success, 1 a refusal or failure, 2 wrong usage.
 
 mod decide;
+mod doctor;
 mod evidence;
 mod explain;
+mod log;
+mod look;
 mod memory;
+mod prune;
 mod sharing;
 mod status;
 mod validate;
 
 use std::io::{IsTerminal, Write};
 use std::process::ExitCode;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context, Result, bail, ensure};
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use serde_json::{Value, json};
 
 use crate::app::{App, Call};
@@ -39,6 +44,14 @@ struct Cli {
 enum Command {
     /// Set this project up for Pawl. Safe to repeat.
     Init(setup::InitOptions),
+    /// Pick the models again.
+    Config(setup::ModelOptions),
+    /// Refresh the generated files, and keep those that you have edited.
+    Update,
+    /// Try all that a run depends on, and say how to mend what fails.
+    Doctor,
+    /// Print a shell's completions.
+    Completions { shell: clap_complete::Shell },
     /// Remove Pawl's files from this project.
     Uninstall {
         /// Ask nothing, and delete the history too.
@@ -47,6 +60,26 @@ enum Command {
     },
     /// Show the runs, and what waits for you.
     Status(status::Options),
+    /// Print a run as markdown, for a pull request.
+    Report {
+        /// By default, the latest.
+        #[arg(value_name = "RUN")]
+        name: Option<String>,
+        #[arg(long, conflicts_with = "name")]
+        run: Option<String>,
+    },
+    /// Serve a live, read-only page of the runs on 127.0.0.1.
+    Dashboard {
+        /// By default, any free one.
+        #[arg(long, default_value_t = 0, hide_default_value = true)]
+        port: u16,
+    },
+    /// Show the events of the runs.
+    Log(log::Options),
+    /// Show first-pass rate, cost and time, by model and by role.
+    Insights,
+    /// Drop old runs that have ended. Memories stay.
+    Prune(prune::Options),
     /// Say yes to what waits for you.
     Approve(decide::Approve),
     /// Say no to what waits for you.
@@ -107,6 +140,9 @@ fn execute(command: Command, json: bool) -> Result<bool> {
     let is_the_persons = matches!(
         command,
         Command::Init(_)
+            | Command::Config(_)
+            | Command::Update
+            | Command::Prune(_)
             | Command::Uninstall { .. }
             | Command::Approve(_)
             | Command::Reject(_)
@@ -119,6 +155,19 @@ fn execute(command: Command, json: bool) -> Result<bool> {
     }
     match command {
         Command::Init(options) => setup::init(&options)?,
+        Command::Config(options) => setup::configure(options)?,
+        Command::Update => setup::update()?,
+        Command::Doctor => return doctor::doctor(json),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "pawl", &mut script);
+            say(&String::from_utf8(script)?);
+        }
+        Command::Report { name, run } => look::report(name.or(run), json)?,
+        Command::Dashboard { port } => look::dashboard(port, json)?,
+        Command::Log(options) => log::show(&options, json)?,
+        Command::Insights => look::insights(json)?,
+        Command::Prune(options) => prune::prune(&options, json)?,
         Command::Uninstall { yes } => setup::uninstall(yes)?,
         Command::Status(options) => status::show(&options, json)?,
         Command::Approve(options) => decide::approve(options, json)?,
@@ -137,9 +186,11 @@ fn execute(command: Command, json: bool) -> Result<bool> {
     Ok(true)
 }
 
+static HAS_LOST_READER: AtomicBool = AtomicBool::new(false);
+
 /// Prints a line. A reader that has gone, as `head` does, is no error.
 pub fn say(line: &str) {
-    writeln!(std::io::stdout(), "{}", text::printable(line)).ok();
+    HAS_LOST_READER.store(writeln!(std::io::stdout(), "{}", text::printable(line)).is_err(), Ordering::Relaxed);
 }
 
 /// Tells of slow work on standard error. In a terminal each line takes the place of the last.
@@ -171,6 +222,16 @@ fn open_to_write() -> Result<App> {
 
 fn open() -> Result<App> {
     App::look(Project::here()?)
+}
+
+/// Waits for an event after `seen`. It fails once nobody reads the output.
+fn await_event(mut app: App, seen: i64) -> Result<App> {
+    while app.store().last_event(None)? == seen {
+        ensure!(!HAS_LOST_READER.load(Ordering::Relaxed), "The output was closed.");
+        std::thread::sleep(std::time::Duration::from_millis(200));
+        app.notice_database()?;
+    }
+    Ok(app)
 }
 
 fn play(app: &App, guest: Guest, input: Input, run: Option<String>) -> Result<Reply> {

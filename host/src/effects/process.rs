@@ -15,6 +15,8 @@ use crate::lock;
 /// Of a longer output, this much of the start and of the end is kept.
 const KEPT_AT_EACH_END: usize = 512 << 10;
 
+const PROGRESS_EVERY: Duration = Duration::from_secs(5);
+
 pub struct Finished {
     pub code: Option<i32>,
     pub timed_out: bool,
@@ -55,9 +57,17 @@ pub fn run(script: &str, folder: &Path, moved: &Move, timeout: Duration, channel
         }
     });
 
-    let mut status = child.try_wait()?;
+    let (mut status, mut told) = (child.try_wait()?, Duration::ZERO);
     while status.is_none() && started.elapsed() < timeout && !channel.is_cancelled() {
         std::thread::sleep(POLL);
+        if started.elapsed() > told + PROGRESS_EVERY {
+            told += PROGRESS_EVERY;
+            channel.progress(&format!(
+                "Running `{}`: {} s",
+                crate::text::line(&secrets::redact(script), 40),
+                told.as_secs()
+            ));
+        }
         status = child.try_wait()?;
     }
     let took = started.elapsed();

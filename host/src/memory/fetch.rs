@@ -10,20 +10,13 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 use ureq::tls::{RootCerts, TlsConfig};
 
+use super::runtime::{RUNTIME_FILE, RUNTIME_PACKAGE, platform};
 use crate::project::user_folder;
 
 pub const TOKENIZER_FILES: [&str; 4] =
     ["tokenizer.json", "config.json", "tokenizer_config.json", "special_tokens_map.json"];
 /// The first that a model has.
 pub const WEIGHTS: [&str; 2] = ["onnx/model_quantized.onnx", "onnx/model.onnx"];
-
-/// Its makers ship the library in this npm package.
-const RUNTIME_PACKAGE: &str = "onnxruntime-node@1.31.1";
-pub const RUNTIME_FILE: &str = match consts::OS.as_bytes() {
-    b"windows" => "onnxruntime.dll",
-    b"macos" => "libonnxruntime.1.dylib",
-    _ => "libonnxruntime.so.1",
-};
 
 /// Other processes wait for this one's download, and then find it done.
 fn take_turn(folder: &Path) -> Result<File> {
@@ -115,9 +108,7 @@ pub fn runtime(progress: &dyn Fn(&str)) -> Result<PathBuf> {
         crate::text::line(&String::from_utf8_lossy(&packed.stderr), 200)
     );
     let tarball = folder.join(String::from_utf8_lossy(&packed.stdout).trim());
-    let system = consts::OS.replace("macos", "darwin").replace("windows", "win32");
-    let wanted =
-        format!("{system}/{}/{RUNTIME_FILE}", consts::ARCH.replace("x86_64", "x64").replace("aarch64", "arm64"));
+    let wanted = format!("{}/{RUNTIME_FILE}", platform().join("/"));
     for entry in tar::Archive::new(flate2::read::GzDecoder::new(File::open(&tarball)?)).entries()? {
         let entry = entry?;
         if entry.path()?.ends_with(&wanted) {

@@ -1,6 +1,7 @@
 //! What the `memory` component stands on: its tables, the embedding model, and the files that the model needs.
 
-pub mod fetch;
+mod fetch;
+pub mod runtime;
 mod tables;
 mod vectors;
 

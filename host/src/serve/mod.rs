@@ -24,6 +24,7 @@ use crate::lease::Lease;
 use crate::lock;
 use crate::memory::Patience;
 use crate::project::Project;
+use crate::text::printable;
 use crate::wasm::calls::{Answer, Question};
 
 const LONGEST_REQUEST: u64 = 16 << 20;
@@ -64,12 +65,14 @@ impl Channel for Exchange {
     fn ask(&self, question: &Question) -> Answer {
         let (sender, receiver) = mpsc::channel();
         *lock(&self.asking) = Some(sender);
-        send(&json!({ "id": self.id, "ask": { "title": question.title, "detail": question.detail } }));
+        send(
+            &json!({ "id": self.id, "ask": { "title": printable(&question.title), "detail": printable(&question.detail) } }),
+        );
         receiver.recv().unwrap_or(Answer::Unanswered)
     }
 
     fn progress(&self, text: &str) {
-        send(&json!({ "id": self.id, "progress": text }));
+        send(&json!({ "id": self.id, "progress": printable(text) }));
     }
 
     fn cancellation(&self) -> &AtomicBool {
@@ -158,7 +161,7 @@ impl Server {
         let (own, plugin) = (env!("CARGO_PKG_VERSION"), self.options.plugin_version.as_deref());
         ensure!(
             plugin.is_none_or(|plugin| plugin == own),
-            "This project's Pawl plugin is version {}, and the pawl binary is version {own}. Run `pawl init` with the \
+            "This project's Pawl plugin is version {}, and the pawl binary is version {own}. Run `pawl update` with the \
              version that you want, then restart OpenCode.",
             plugin.unwrap_or_default()
         );

@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Result, bail, ensure};
 use serde_json::Value;
 
+use crate::project::Project;
 use crate::{config, sha256, text};
 
 const MARK: &str = "Written by pawl init, sha256:";
@@ -79,5 +80,24 @@ pub fn state(path: &Path) -> Result<State> {
         None => State::Foreign,
         Some(mark) if mark.contains(&signature(&rest.concat())) => State::Pristine,
         Some(_) => State::Edited,
+    })
+}
+
+/// Fails where a file is missing, out of date or not Pawl's.
+pub fn audit(project: &Project, settings: &Value) -> Result<String> {
+    let mut edited = Vec::new();
+    for Generated { path, content } in all(settings) {
+        let place = project.root.join(&path);
+        match state(&place)? {
+            State::Absent => bail!("{path} is missing"),
+            State::Foreign => bail!("{path} is not Pawl's, and must be moved away"),
+            State::Edited => edited.push(path),
+            State::Pristine => ensure!(text::read(&place)?.replace("\r\n", "\n") == content, "{path} is out of date"),
+        }
+    }
+    Ok(if edited.is_empty() {
+        "up to date".into()
+    } else {
+        format!("up to date, but for your edits to {}", edited.join(", "))
     })
 }

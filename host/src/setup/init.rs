@@ -1,7 +1,6 @@
-//! `pawl init`.
+//! `init`, `update` and `config`.
 
-use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
@@ -10,11 +9,11 @@ use serde_json::{Map, Value, json};
 
 use super::generated::{self, State};
 use super::record::{FOLDERS, Record};
-use super::{confirm, detect, has_terminal, legacy, models};
+use super::{binary, confirm, detect, has_terminal, legacy, models};
 use crate::cli::say;
 use crate::git::Git;
 use crate::memory::Model;
-use crate::project::{CONFIG_FILE, Project, user_folder};
+use crate::project::{CONFIG_FILE, Project};
 use crate::{config, sha256, text};
 
 #[derive(clap::Args)]
@@ -22,6 +21,12 @@ pub struct InitOptions {
     /// Ask nothing: take the proposed checks, and OpenCode's own choice for a model that is not given.
     #[arg(long, short)]
     yes: bool,
+    #[command(flatten)]
+    models: ModelOptions,
+}
+
+#[derive(clap::Args)]
+pub struct ModelOptions {
     /// The model that plans, reviews and takes hard tasks, as provider/model.
     #[arg(long, value_parser = models::parse)]
     smart: Option<String>,
@@ -34,43 +39,14 @@ pub fn init(options: &InitOptions) -> Result<()> {
     let here = dunce::canonicalize(env::current_dir()?)?;
     let project = Project::at(&here, &Git::top_level(&here)?);
     let path = project.root.join(CONFIG_FILE);
-    let kept_folders = FOLDERS.into_iter().filter(|folder| here.join(folder).exists()).map(String::from).collect();
-    let mut record = Record::read(&project).unwrap_or(Record { config_sha256: None, kept_folders });
-
     // Everything that can be refused is settled before the first write.
     let (settings, source) = match path.symlink_metadata() {
-        Ok(_) => existing_settings(&project, options, record.config_sha256.is_some())?,
+        Ok(_) => {
+            existing_settings(&project, options, Record::read(&project).is_some_and(|it| it.config_sha256.is_some()))?
+        }
         Err(_) => new_settings(&project, options)?,
     };
-    let files = generated::all(&settings);
-    let states = files.iter().map(|file| generated::state(&here.join(&file.path))).collect::<Result<Vec<_>>>()?;
-    let foreign =
-        files.iter().zip(&states).filter(|(_, state)| **state == State::Foreign).map(|(file, _)| file.path.as_str());
-    let foreign = foreign.collect::<Vec<_>>().join(", ");
-    ensure!(
-        foreign.is_empty(),
-        "Pawl did not write {foreign}, and will not overwrite it. Move it away, then run init again."
-    );
-
-    let binary = keep_binary()?;
-    project.prepare_state()?;
-    fs::write(project.state("host-path"), binary.as_os_str().as_encoded_bytes())?;
-    if let Some(source) = source {
-        let is_as_written = fs::read(&path).map_or(true, |old| Some(sha256(&old)) == record.config_sha256);
-        write(&path, source.as_bytes())?;
-        record.config_sha256 = if is_as_written { Some(sha256(source.as_bytes())) } else { record.config_sha256 };
-        say(&format!("Wrote {CONFIG_FILE}"));
-    }
-    record.write(&project)?;
-    for (file, state) in files.iter().zip(states) {
-        let path = here.join(&file.path);
-        if state == State::Edited {
-            say(&format!("Kept {}, which you have edited. Delete it and run init again for a fresh one.", file.path));
-        } else if state == State::Absent || text::read(&path)?.replace("\r\n", "\n") != file.content {
-            write(&path, file.content.as_bytes())?;
-            say(&format!("Wrote {}", file.path));
-        }
-    }
+    let binary = install(&project, &settings, source)?;
     if settings["checks"].as_object().is_none_or(Map::is_empty) {
         say("There are no checks, so only the review will judge a change. Add some under \"checks\" in pawl.json.");
     }
@@ -80,14 +56,86 @@ pub fn init(options: &InitOptions) -> Result<()> {
             say(&format!("Memory searches by keyword until it can get its model: {error:#}"));
         }
     }
+    if let Some(folder) = binary.parent().filter(|_| !binary::is_on_path()) {
+        say(&format!("To give commands such as `pawl status`, put {} on your PATH.", folder.display()));
+    }
     say("Pawl is set up, and these files can be committed. Open OpenCode, pick the pawl agent and ask for a change.");
     Ok(())
+}
+
+fn set_up_project() -> Result<Project> {
+    let project = Project::here()?;
+    let is_set_up = [CONFIG_FILE, generated::SCHEMA_PATH].iter().any(|file| project.root.join(file).exists());
+    ensure!(is_set_up, "Pawl is not set up here. Run `pawl init`.");
+    Ok(project)
+}
+
+pub fn update() -> Result<()> {
+    let project = set_up_project()?;
+    install(&project, &config::load(&project.root)?, None)?;
+    say("Pawl's files are up to date. Restart OpenCode if any was written.");
+    Ok(())
+}
+
+pub fn configure(ModelOptions { mut smart, mut cheap }: ModelOptions) -> Result<()> {
+    let project = set_up_project()?;
+    config::load(&project.root)?;
+    let asks = smart.is_none() && cheap.is_none();
+    if asks {
+        ensure!(has_terminal(), "There is no terminal to ask in. Pass --smart or --cheap.");
+        models::ask(&mut smart, &mut cheap)?;
+    }
+    let chosen = [("smart", smart.as_deref()), ("cheap", cheap.as_deref())];
+    let (settings, source) = with_models(&project, chosen.into_iter().filter(|(_, model)| asks || model.is_some()))?;
+    install(&project, &settings, source).map(drop)
+}
+
+/// Writes `source` to pawl.json, and the generated files that nobody has edited. Gives the binary that they run.
+fn install(project: &Project, settings: &Value, source: Option<String>) -> Result<std::path::PathBuf> {
+    let path = project.root.join(CONFIG_FILE);
+    let kept_folders =
+        FOLDERS.into_iter().filter(|folder| project.root.join(folder).exists()).map(String::from).collect();
+    let mut record = Record::read(project).unwrap_or(Record { config_sha256: None, kept_folders });
+    let files = generated::all(settings);
+    let states =
+        files.iter().map(|file| generated::state(&project.root.join(&file.path))).collect::<Result<Vec<_>>>()?;
+    let foreign =
+        files.iter().zip(&states).filter(|(_, state)| **state == State::Foreign).map(|(file, _)| file.path.as_str());
+    let foreign = foreign.collect::<Vec<_>>().join(", ");
+    ensure!(
+        foreign.is_empty(),
+        "Pawl did not write {foreign}, and will not overwrite it. Move it away, then run this again."
+    );
+
+    let binary = binary::keep()?;
+    project.prepare_state()?;
+    fs::write(project.state("host-path"), binary.as_os_str().as_encoded_bytes())?;
+    if let Some(source) = source {
+        let is_as_written = fs::read(&path).map_or(true, |old| Some(sha256(&old)) == record.config_sha256);
+        write(&path, source.as_bytes())?;
+        record.config_sha256 = if is_as_written { Some(sha256(source.as_bytes())) } else { record.config_sha256 };
+        say(&format!("Wrote {CONFIG_FILE}"));
+    }
+    record.write(project)?;
+    for (file, state) in files.iter().zip(states) {
+        let path = project.root.join(&file.path);
+        if state == State::Edited {
+            say(&format!(
+                "Kept {}, which you have edited. Delete it and run `pawl update` for a fresh one.",
+                file.path
+            ));
+        } else if state == State::Absent || text::read(&path)?.replace("\r\n", "\n") != file.content {
+            write(&path, file.content.as_bytes())?;
+            say(&format!("Wrote {}", file.path));
+        }
+    }
+    Ok(binary)
 }
 
 /// The settings, and the file's new text where the flags change one that `init` wrote.
 fn existing_settings(project: &Project, options: &InitOptions, is_ours: bool) -> Result<(Value, Option<String>)> {
     let settings = config::load(&project.root)?;
-    let given = [("smart", &options.smart), ("cheap", &options.cheap)];
+    let given = [("smart", &options.models.smart), ("cheap", &options.models.cheap)];
     let differing = given.into_iter().filter_map(|(tier, model)| Some((tier, model.as_deref()?)));
     let differing: Vec<(&str, &str)> = differing.filter(|(tier, model)| settings["models"][tier] != *model).collect();
     if differing.is_empty() {
@@ -95,16 +143,28 @@ fn existing_settings(project: &Project, options: &InitOptions, is_ours: bool) ->
     }
     if !is_ours {
         say(
-            "Kept pawl.json, which init did not write here, so --smart and --cheap are not used. Set \"models\" in it.",
+            "Kept pawl.json, which init did not write here, so --smart and --cheap are not used. `pawl config` sets them.",
         );
         return Ok((settings, None));
     }
-    let document = CstRootNode::parse(&text::read(&project.root.join(CONFIG_FILE))?, &config::syntax())?;
+    with_models(project, differing.into_iter().map(|(tier, model)| (tier, Some(model))))
+}
+
+/// The file keeps its comments and its layout.
+fn with_models<'a>(
+    project: &Project,
+    tiers: impl Iterator<Item = (&'a str, Option<&'a str>)>,
+) -> Result<(Value, Option<String>)> {
+    let path = project.root.join(CONFIG_FILE);
+    let document =
+        CstRootNode::parse(&if path.exists() { text::read(&path)? } else { "{}\n".into() }, &config::syntax())?;
     let models = document.object_value_or_set().object_value_or_set("models");
-    for (tier, model) in differing {
-        match models.get(tier) {
-            Some(property) => property.set_value(model.into()),
-            None => drop(models.append(tier, model.into())),
+    for (tier, model) in tiers {
+        match (models.get(tier), model) {
+            (Some(property), Some(model)) => property.set_value(model.into()),
+            (Some(property), None) => property.remove(),
+            (None, Some(model)) => drop(models.append(tier, model.into())),
+            (None, None) => {}
         }
     }
     let source = document.to_string();
@@ -125,7 +185,7 @@ fn new_settings(project: &Project, options: &InitOptions) -> Result<(Value, Opti
 
     let model =
         |flag: &Option<String>, tier| flag.clone().or(old_models.get(tier).and_then(Value::as_str).map(String::from));
-    let (mut smart, mut cheap) = (model(&options.smart, "smart"), model(&options.cheap, "cheap"));
+    let (mut smart, mut cheap) = (model(&options.models.smart, "smart"), model(&options.models.cheap, "cheap"));
     if asks {
         models::ask(&mut smart, &mut cheap)?;
     }
@@ -158,24 +218,4 @@ fn new_settings(project: &Project, options: &InitOptions) -> Result<(Value, Opti
 fn write(path: &Path, content: &[u8]) -> Result<()> {
     let create = || path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(path, content));
     create().with_context(|| format!("Can't write {}", path.display()))
-}
-
-/// Copies this binary to the user's folder, since the place that it runs from may be a cache.
-fn keep_binary() -> Result<PathBuf> {
-    let folder = user_folder()?.join("bin").join(env!("CARGO_PKG_VERSION"));
-    let (own, kept) = (env::current_exe()?, folder.join(format!("pawl{}", env::consts::EXE_SUFFIX)));
-    let copy = || -> Result<()> {
-        let bytes = fs::read(&own)?;
-        if fs::read(&kept).is_ok_and(|old| old == bytes) {
-            return Ok(());
-        }
-        fs::create_dir_all(&folder)?;
-        // A host may be running from the old file, so the new one takes its name in one step.
-        let mut staged = tempfile::NamedTempFile::new_in(&folder)?;
-        staged.write_all(&bytes)?;
-        staged.as_file().set_permissions(fs::metadata(&own)?.permissions())?;
-        Ok(staged.into_temp_path().persist(&kept)?)
-    };
-    copy().with_context(|| format!("Can't keep a copy of pawl in {}", folder.display()))?;
-    Ok(kept)
 }

@@ -1,10 +1,12 @@
 //! Putting Pawl into a project, and taking it out again.
 
+mod binary;
 mod detect;
 mod generated;
 mod init;
 mod legacy;
 mod models;
+pub mod opencode;
 mod record;
 mod uninstall;
 
@@ -12,7 +14,8 @@ use std::io::IsTerminal;
 
 use anyhow::Result;
 
-pub use self::init::{InitOptions, init};
+pub use self::generated::audit;
+pub use self::init::{InitOptions, ModelOptions, configure, init, update};
 pub use self::uninstall::uninstall;
 
 fn has_terminal() -> bool {

@@ -1,25 +1,9 @@
 //! Choosing models from those that OpenCode knows.
 
-use std::process::{Command, Stdio};
+use anyhow::Result;
 
-use anyhow::{Context, Result, ensure};
-
+use super::opencode;
 use crate::cli::say;
-
-fn opencode(arguments: &[&str]) -> Result<String> {
-    let program = if cfg!(windows) { "opencode.cmd" } else { "opencode" };
-    let output =
-        Command::new(program).args(arguments).stdin(Stdio::null()).output().context("opencode is not on PATH")?;
-    ensure!(output.status.success(), "`opencode {}` failed", arguments.join(" "));
-    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
-}
-
-pub fn known() -> Result<Vec<String>> {
-    // Without `--standalone`, version 2 would leave its background service running.
-    let is_first = opencode(&["--version"])?.trim().starts_with("1.");
-    let listed = opencode(if is_first { &["models"] } else { &["models", "--standalone"] })?;
-    Ok(listed.lines().map(str::trim).filter(|line| parse(line).is_ok()).map(String::from).collect())
-}
 
 pub fn parse(model: &str) -> Result<String, String> {
     let is_whole = model.split_once('/').is_some_and(|(provider, name)| !provider.is_empty() && !name.is_empty());
@@ -35,7 +19,7 @@ pub fn ask(smart: &mut Option<String>, cheap: &mut Option<String>) -> Result<()>
     if smart.is_some() && cheap.is_some() {
         return Ok(());
     }
-    let known = known().unwrap_or_else(|error| {
+    let known = opencode::probe(".".as_ref()).map(|(_, known)| known).unwrap_or_else(|error| {
         say(&format!("Pawl can't list OpenCode's models: {error}."));
         Vec::new()
     });

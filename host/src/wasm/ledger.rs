@@ -34,6 +34,13 @@ impl Ledger {
         Ok(serde_json::from_str(&json)?)
     }
 
+    /// On an instance of its own, so that a long run's replay holds up no hook.
+    pub fn history(guests: &Guests, run: &str) -> Result<serde_json::Value> {
+        let json: String =
+            guests.with_instance(Guest::State, |state| flatten(state.call("ledger", "history", (run,))))?;
+        Ok(serde_json::from_str(&json)?)
+    }
+
     /// `held` is asked inside the transaction, so that no lease can be taken up unseen.
     pub fn accept(
         &self,

@@ -69,7 +69,7 @@ impl Guest {
             Self::Triage => &[Settings, Files, Trees, Knowledge],
             Self::Dag => &[Settings, Files, Trees],
             Self::Memory => &[Settings, Memories],
-            Self::Compress => &[Sources, Syntax],
+            Self::Compress => &[Settings, Sources, Syntax, Extensions],
             Self::State => &[Store, Trees],
         }
     }

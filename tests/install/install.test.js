@@ -1,0 +1,68 @@
+// `cargo xtask test` packs the debug binary for these, as `cargo xtask pack` does the release one.
+import assert from "node:assert/strict"
+import { execFileSync } from "node:child_process"
+import { cpSync, existsSync, mkdirSync, readdirSync, rmSync, symlinkSync } from "node:fs"
+import { delimiter, join, resolve } from "node:path"
+import { test } from "node:test"
+import { pathToFileURL } from "node:url"
+import { goOnline } from "../support/embeddings.js"
+import { follow, Model, passing, triage, write } from "../support/model.js"
+import { MODELS, OpenCode } from "../support/opencode.js"
+import { cache, freshFolder, root } from "../support/places.js"
+import { GOOD, Project, task } from "../support/project.js"
+
+const target = resolve(root, process.env.CARGO_TARGET_DIR ?? "target")
+const INIT = ["init", "--yes", "--smart", MODELS.smart, "--cheap", MODELS.cheap]
+
+/** A user with no Rust and no Pawl, who has downloaded the embedding model and may download nothing more. */
+async function newUser(version) {
+  const scripts = {
+    async *pawl() {
+      yield ["pawl_memory", { action: "store", title: "Money is kept in cents", content: "Prices are integers." }]
+      return yield* follow(yield triage(), [task()])
+    },
+    async *coder() {
+      yield write("src/math.js", GOOD)
+    },
+    adversary: passing,
+  }
+  const opencode = new OpenCode(version, new Project({ config: null }), await new Model(version, scripts).start())
+  const [data, folders] = [freshFolder("data"), opencode.env.PATH.split(delimiter)]
+  const PATH = folders
+    .filter((folder) => !["cargo", "rustc", "pawl"].some((name) => existsSync(join(folder, name))))
+    .join(delimiter)
+  Object.assign(opencode.env, { PATH, XDG_DATA_HOME: data, HF_HUB_OFFLINE: "1", npm_config_cache: freshFolder("npm") })
+  mkdirSync(join(data, "pawl"))
+  symlinkSync(join(cache, "data/pawl/models"), join(data, "pawl/models"))
+  return {
+    opencode,
+    run: (file, args) => execFileSync(file, args, { cwd: opencode.project.dir, env: opencode.env, encoding: "utf8" }),
+  }
+}
+
+test("npx sets a project up, and a run with memory works once its cache is gone", async () => {
+  goOnline()
+  const { opencode, run } = await newUser(2)
+  const [name] = readdirSync(join(target, "test-package"))
+  const tarball = join(freshFolder(), name)
+  cpSync(join(target, "test-package", name), tarball)
+  assert.equal(JSON.parse(run("tar", ["-xOf", tarball, "package/package.json"])).scripts, undefined)
+  assert.match(run("npx", ["--yes", "--offline", `file:${tarball}`, ...INIT]), /on your PATH.*Pawl is set up/s)
+  for (const path of [tarball, opencode.env.npm_config_cache]) rmSync(path, { recursive: true })
+  await opencode.run("Add subtract")
+  assert.equal(opencode.project.run().phase, "done")
+  const { results, warning } = JSON.parse(
+    run(opencode.project.read(".pawl/host-path"), ["memory", "search", "--json", "currency amount"]),
+  )
+  assert.deepEqual([results[0].title, warning], ["Money is kept in cents", undefined])
+})
+
+test("cargo install --git gives a binary that runs a change", async () => {
+  const installed = freshFolder("cargo")
+  const options = ["--locked", "--debug", "--quiet", "--root", installed, "--target-dir", join(target, "install")]
+  execFileSync("cargo", ["install", "--git", pathToFileURL(root).href, ...options, "pawl"], { cwd: installed })
+  const { opencode, run } = await newUser(1)
+  run(join(installed, "bin/pawl"), INIT)
+  await opencode.run("Add subtract")
+  assert.equal(JSON.parse(run(join(installed, "bin/pawl"), ["status", "--json"])).runs[0].phase, "done")
+})
