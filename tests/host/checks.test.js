@@ -82,7 +82,7 @@ test("a check that was already red can be waived for the run, and still reads as
     files,
     config: { checks: { old: "sh node_modules/tool", new: "true" } },
   })
-  assert.match(await session.follow(reply), /already red before this work/)
+  assert.match(await session.follow(reply), /already red without this work/)
   project.pawl("waive", "--reason", "Known")
   await session.goOn({ coder: assert.fail })
   assert.deepEqual([project.run().phase, project.task().attempts], ["done", 0])

@@ -254,7 +254,7 @@ test("a plugin and a host of different versions say so", () => {
   execFileSync("sh", ["-c", script, pawlBinary], { cwd: project.dir })
   assert.match(
     JSON.parse(project.read("answer")).error,
-    /plugin is version 9\.9\.9, and the pawl binary is version .*pawl init/,
+    /plugin is version 9\.9\.9, and the pawl binary is version .*pawl update/,
   )
 })
 
@@ -320,4 +320,14 @@ test("verify does not pass a run that stopped before its last checks", async () 
   await session.follow(await session.code(), { coder: (coder) => coder.blocked("No") })
   project.pawl("reject")
   project.fails(["verify"], /stopped before its last checks/)
+})
+
+test("a check that the person's own edit turns red costs the coder nothing", async () => {
+  const { project, session } = await begun()
+  const outcome = await session.code(async (coder) => {
+    project.write("src/other.js", "// BUG\n")
+    await coder.write("src/math.js", GOOD)
+  })
+  assert.match(outcome, /already red without this work/)
+  assert.equal(project.task().attempts, 0)
 })

@@ -5,8 +5,15 @@ import { bash, dag, dispatch, follow, passing, triage, write } from "../support/
 import { OpenCode, VERSIONS } from "../support/opencode.js"
 import { freshFolder } from "../support/places.js"
 import { GOOD, task } from "../support/project.js"
+import { promptSizes } from "../support/prompts.js"
 
 for (const version of VERSIONS) {
+  test(`OpenCode ${version}: the orchestrator's prompt is small, and the same at every turn`, async () => {
+    const { pawl, build } = await promptSizes(version)
+    assert.deepEqual([pawl.length, new Set(pawl).size], [7, 1])
+    assert.ok(pawl[0].length <= 0.6 * build.length, `${pawl[0].length} against ${build.length}`)
+  })
+
   test(`OpenCode ${version}: other agents are sent what they are sent without Pawl, and start no host`, async () => {
     const opencode = await OpenCode.with(version, {
       async *other() {

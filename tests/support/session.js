@@ -107,6 +107,8 @@ export class ProviderError extends Error {}
 
 /** The orchestrator's session, in an OpenCode process of its own. */
 export class Session extends Agent {
+  dispatches = []
+
   constructor(project, { session, directory = project.dir } = {}) {
     super(project, new Core(directory), "pawl", session)
     open.add(this.core)
@@ -124,12 +126,18 @@ export class Session extends Agent {
   interrupt = () => this.core.interrupted(this.caller)
 
   dispatch(agent, description, work = () => {}, more = {}) {
-    return this.use("task", { subagent_type: agent, description, prompt: "Go.", ...more }, async ({ prompt }) => {
-      const child = new Agent(this.project, this.core, agent)
-      const { model } = await this.core.message(child.caller, prompt)
-      const report = await work(Object.assign(child, { brief: prompt, task: taskIn(prompt), model }))
-      return typeof report === "string" && report ? report : "Finished."
-    })
+    const dispatched = this.use(
+      "task",
+      { subagent_type: agent, description, prompt: "Go.", ...more },
+      async ({ prompt }) => {
+        const child = new Agent(this.project, this.core, agent)
+        const { model } = await this.core.message(child.caller, prompt)
+        const report = await work(Object.assign(child, { brief: prompt, task: taskIn(prompt), model }))
+        return typeof report === "string" && report ? report : "Finished."
+      },
+    )
+    this.dispatches.push(dispatched)
+    return dispatched
   }
 
   /** Asks, triages and plans. Gives the reply to `create`. */
@@ -185,7 +193,7 @@ export class Session extends Agent {
   async close() {
     const before = this.hostIds().length
     this.core.stop()
-    await until(() => this.hostIds().length < before)
+    await until(() => before === 0 || this.hostIds().length < before)
   }
 }
 

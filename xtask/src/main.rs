@@ -17,6 +17,7 @@ const USAGE: &str = "\
 cargo xtask setup          install the WASM target, both OpenCodes, ripgrep and the JS tools
 cargo xtask demo           play a run in real OpenCode, with a scripted model
 cargo xtask test [FILE...] run every test, or only these files of tests/
+cargo xtask soak           the long checks: 1,000 kills, removed rules, a deeper model check
 cargo xtask bench [NAME...] measure a release build
 cargo xtask pack           build the npm package into dist/
 cargo xtask lint           rustfmt, clippy, biome and tsc";
@@ -30,6 +31,7 @@ fn main() -> ExitCode {
         Some(("test", files)) => node_tests(files.iter().map(PathBuf::from).collect()),
         Some(("bench", names)) => bench(names),
         Some(("pack", [])) => pack::pack("release", &root().join("dist")),
+        Some(("soak", [])) => soak(),
         Some(("lint", [])) => lint(),
         _ => {
             eprintln!("{USAGE}");
@@ -129,4 +131,15 @@ fn bench(names: &[String]) -> Result<()> {
     let mut bun = Command::new(toolchain::cache().join("opencode-1/node_modules/.bin/opencode"));
     bun.current_dir(root()).arg("tests/bench/index.js").args(names);
     run(bun.env("BUN_BE_BUN", "1").env("PAWL_BIN", target().join("release/pawl")))
+}
+
+fn soak() -> Result<()> {
+    node([
+        "--test",
+        "--test-reporter=spec",
+        "--test-concurrency=1",
+        "tests/soak/kills.test.js",
+        "tests/soak/mutants.test.js",
+    ])?;
+    run(command("cargo test --locked --package model -- --nocapture").env("PAWL_DEEPER", "1"))
 }

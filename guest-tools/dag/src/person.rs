@@ -110,6 +110,7 @@ fn decide(turn: &mut Turn, world: &World, decision: &Decision) -> Flow<Reply> {
             let Some(failed) = failed.map(|task| task.spec.id.clone()) else {
                 return refuse("There is no failure to waive. To waive a check for the run, give --check NAME.");
             };
+            waivable(turn, &failed)?;
             turn.emit(record);
             said.push(waive_failure(turn, &failed, &reason.unwrap_or_default())?);
         }
@@ -157,6 +158,9 @@ fn settle(
         base::follow_head(turn, world.git)?;
     }
     let (kind, task) = (wait.kind, wait.task.clone());
+    if let (WaitKind::Exhausted, Choice::Waive, Some(id)) = (kind, choice, &task) {
+        waivable(turn, id)?;
+    }
     turn.emit(Event::Decided(Decided { choice, via, about: Some(kind), task: task.clone(), reason: reason.clone() }));
     turn.emit(Event::Released(Released { kind, task: task.clone() }));
     let rejection = format!("The person rejected it{}", reason.as_ref().map_or(".".into(), |why| format!(": {why}")));
@@ -213,9 +217,7 @@ fn waive_check(turn: &mut Turn, name: String, reason: String) -> Flow<String> {
 
 /// Sets aside the task's last failure, and no more: the steps after it still apply.
 fn waive_failure(turn: &mut Turn, id: &str, reason: &str) -> Flow<String> {
-    let Some(Failure { fault, subjects, summary, .. }) = turn.task(id)?.failures.last().cloned() else {
-        return refuse(format!("Task {id} has no failure to waive."));
-    };
+    let Failure { fault, subjects, summary, .. } = waivable(turn, id)?;
     // An empty change leaves nothing to review.
     let faults = if fault == Fault::Empty { vec![fault, Fault::Review] } else { vec![fault] };
     for (fault, subject) in faults.into_iter().flat_map(|fault| subjects.iter().map(move |subject| (fault, subject))) {
@@ -277,4 +279,14 @@ fn accept_leftovers(turn: &mut Turn, world: &World, record: Event, reason: Optio
     }
     events.into_iter().for_each(|event| turn.emit(event));
     Ok(Reply::say(format!("The unreviewed edits are now yours: {}.", text::listing(accepted))))
+}
+
+fn waivable(turn: &Turn, id: &str) -> Flow<Failure> {
+    match turn.task(id)?.failures.last() {
+        None => refuse(format!("Task {id} has no failure to waive.")),
+        Some(Failure { fault: Fault::Oversized, .. }) => {
+            refuse("A change's size can't be waived. Have the task split, or abort the run and keep its edits.")
+        }
+        Some(failure) => Ok(failure.clone()),
+    }
 }

@@ -2,7 +2,7 @@
 
 mod brief;
 mod dispatch;
-mod extensions;
+pub mod extensions;
 pub mod guard;
 mod route;
 mod session;

@@ -36,14 +36,11 @@ pub fn examine(turn: &mut Turn, git: &dyn Trees, id: &str) -> Flow<String> {
     let task = turn.task(id)?;
     let stops = |result: &&CheckResult| result.status != CheckStatus::Passed && !job.tolerated.contains(&result.name);
     let red = report.results.iter().find(stops).cloned();
-    let base = |red: &CheckResult| {
-        // A check that is kept for the end answers for the whole run.
-        let is_for_end = job.checks.iter().any(|check| check.name == red.name && check.when == Moment::End);
-        let base = if is_for_end { turn.own_run()?.origin.as_deref() } else { task.base.as_deref() };
-        base.filter(|_| !task.must_fix(&red.name))
+    let blame = |red: &CheckResult| {
+        let base = without_the_change(git, turn.run()?, task, &evidence, &job, &red.name)?;
+        checks::blame(turn, &job, red, Some(base.as_str()).filter(|_| !task.must_fix(&red.name)))
     };
-    let blame = red.as_ref().map(|red| checks::blame(turn, &job, red, base(red))).transpose()?;
-
+    let blame = red.as_ref().map(blame).transpose()?;
     let proof = if red.is_none() { prove(turn, git, &job)? } else { Proof::NotDue };
     let last = last_tree(turn).unwrap_or(tree);
     let theirs = saved_meanwhile(turn, git, &CheckJob { tree: evidence.tree.clone(), ..job.clone() }, &last)?;
@@ -82,6 +79,25 @@ pub fn examine(turn: &mut Turn, git: &dyn Trees, id: &str) -> Flow<String> {
     }
 }
 
+/// The tree as it is, the person's edits included, less what this check answers for. One that is kept for the end
+/// answers for the whole run.
+fn without_the_change(
+    git: &dyn Trees,
+    run: &Run,
+    task: &Task,
+    evidence: &Evidence,
+    job: &CheckJob,
+    name: &str,
+) -> Flow<String> {
+    let is_for_end = job.checks.iter().any(|check| check.name == name && check.when == Moment::End);
+    let is_theirs =
+        |file: &&FileChange| run.theirs.contains(&file.path) && evidence.files.iter().all(|own| own.path != file.path);
+    let base = if is_for_end { &run.origin } else { &task.base }.as_ref().unwrap_or(&evidence.tree);
+    let theirs: Vec<Entry> =
+        git.changes(base, &evidence.tree)?.iter().filter(is_theirs).map(FileChange::entry_after).collect();
+    Ok(if theirs.is_empty() { base.clone() } else { git.graft(base, &theirs)? })
+}
+
 /// The files that the person saved while the checks ran: those that the same checks leave alone on a copy.
 fn saved_meanwhile(turn: &Turn, git: &dyn Trees, job: &CheckJob, after: &str) -> Flow<Vec<String>> {
     let doubtful = change::doubtful_after_checks(git, turn.run()?, turn.task(&job.task)?, after)?;
@@ -114,8 +130,7 @@ fn gather(turn: &Turn, git: &dyn Trees, id: &str, tree: &str) -> Flow<(Evidence,
 fn obstacle(turn: &Turn, id: &str, evidence: &Evidence, offences: &[Offence]) -> Flow<Option<Failure>> {
     let (run, task) = (turn.run()?, turn.task(id)?);
     let fingerprint = &evidence.fingerprint;
-    let strays: Vec<&Entry> =
-        task.strays.iter().filter(|stray| !run.is_waived(Fault::Stray, &stray.path, task)).collect();
+    let strays: Vec<&Entry> = run.unwaived_strays(task).collect();
     if !strays.is_empty() {
         let paths: Vec<String> = strays.iter().map(|stray| stray.path.clone()).collect();
         let summary = format!("Stray edits outside the task's files: {}. {}", listing(&paths), change::STRAY_CAUTION);
@@ -134,6 +149,9 @@ fn obstacle(turn: &Turn, id: &str, evidence: &Evidence, offences: &[Offence]) ->
             Fault::Conflict => "The change still holds conflict markers.",
             Fault::WorktreePath => "The change names its worktree, which will be gone. Use a relative path.",
             Fault::Gate => "The project's own gate blocks the change.",
+            Fault::Oversized => {
+                "The change is too large to review. Remove what need not be in it, or say that you are blocked."
+            }
             Fault::Untested => "New source needs a test (review.require_tests).",
             _ => "The change weakens tests or checks. Put them back; only the person can allow that.",
         };

@@ -82,7 +82,6 @@ pub fn uncommitted_in(git: &dyn Trees, scope: &[String], tree: &str) -> Flow<Vec
 pub fn follow_head(turn: &mut Turn, git: &dyn Trees) -> Flow<()> {
     let (run, head) = (turn.run()?, git.current_head()?);
     let Some(old) = &run.head else { return Ok(()) };
-    let seen = git.snapshot()?;
     let brought: Vec<Entry> =
         git.changes(&git.tree_of(old)?, &git.tree_of(&head)?)?.iter().map(FileChange::entry_after).collect();
     let mut events = vec![Event::Anchored(head)];
@@ -93,10 +92,11 @@ pub fn follow_head(turn: &mut Turn, git: &dyn Trees) -> Flow<()> {
         let foreign = brought.iter().filter(|entry| own.iter().all(|file| file.entry_after() != **entry));
         let base = git.graft(base, &foreign.cloned().collect::<Vec<_>>())?;
         git.keep(&run.id, &base)?;
-        let (task, seen) = (task.spec.id.clone(), seen.clone());
+        // Whatever else has changed since is still to be looked at.
+        let (task, seen) = (task.spec.id.clone(), git.graft(task.seen.as_ref().unwrap_or(&base), &brought)?);
+        git.keep(&run.id, &seen)?;
         events.push(Event::Based(Based { task, base, seen, carried: vec![], absorbs: vec![] }));
     }
-    git.keep(&run.id, &seen)?;
     events.into_iter().for_each(|event| turn.emit(event));
     Ok(())
 }

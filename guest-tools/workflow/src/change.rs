@@ -189,8 +189,9 @@ pub fn require_steady_head(turn: &mut Turn, git: &dyn Trees) -> Flow<()> {
 /// Looks at the tree again, and voids the task's evidence if the change is no longer the one that it judged.
 pub fn is_unchanged(turn: &mut Turn, git: &dyn Trees, id: &str) -> Flow<bool> {
     let tree = observe(turn, git, id, Author::Unknown)?;
-    let task = turn.task(id)?;
-    let is_same = task.fingerprint() == Some(&fingerprint(&in_tree(git, turn.run()?, task, &tree)?));
+    let (run, task) = (turn.run()?, turn.task(id)?);
+    let is_same = task.fingerprint() == Some(&fingerprint(&in_tree(git, run, task, &tree)?))
+        && run.unwaived_strays(task).next().is_none();
     if !is_same {
         turn.emit(Event::Voided(id.to_owned()));
     }

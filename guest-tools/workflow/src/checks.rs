@@ -62,7 +62,7 @@ impl Blame {
             Self::AlreadyRed if run.is_isolated() => {
                 "It was already red before this work, in a worktree. If it passes in your own tree, add what the worktree lacks to \"worktree\" in pawl.json, and run `pawl approve --reload-config`."
             }
-            Self::AlreadyRed => "It was already red before this work.",
+            Self::AlreadyRed => "It was already red without this work.",
         }
     }
 }

@@ -63,7 +63,8 @@ pub fn step(turn: &Turn) -> Step<'_> {
     for task in run.with_status(Status::Running).filter(|task| run.wait_on(Some(&task.spec.id)).is_none()) {
         let id = task.spec.id.as_str();
         match (task.stage, run.judgement(task)) {
-            (Stage::Code, _) if run.at_work(id, Role::Coder) + run.at_work(id, Role::Adversary) > 0 => {}
+            _ if run.at_work(id, Role::Coder) > 0 => {}
+            (Stage::Code, _) if run.at_work(id, Role::Adversary) > 0 => {}
             (Stage::Code, _) => dispatches.push((agent_for(task.spec.tier), task)),
             (Stage::Review, Judgement::Open(seats)) => {
                 dispatches.extend((run.reviewers_at_work(task).count()..seats).map(|_| ("pawl-adversary", task)));

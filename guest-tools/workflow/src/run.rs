@@ -130,11 +130,15 @@ impl Run {
         self.is_waived(Fault::Checks, check, task) && (!task.must_fix(check) || self.waivers.iter().any(for_task))
     }
 
+    pub fn unwaived_strays<'a>(&'a self, task: &'a Task) -> impl Iterator<Item = &'a Entry> {
+        task.strays.iter().filter(|stray| !self.is_waived(Fault::Stray, &stray.path, task))
+    }
+
     /// Whether the task's evidence lets it pass: checks green or waived, no stray edit, a passed review.
     pub fn is_proven(&self, task: &Task) -> bool {
         let stands = |check: &CheckResult| check.status == CheckStatus::Passed || self.tolerates(&check.name, task);
         task.evidence.as_ref().is_some_and(|evidence| evidence.checks.iter().all(stands))
-            && task.strays.iter().all(|stray| self.is_waived(Fault::Stray, &stray.path, task))
+            && self.unwaived_strays(task).next().is_none()
             && self.judgement(task) == Judgement::Passed
     }
 

@@ -63,9 +63,12 @@ impl Waiver {
             Fault::Weakened => format!("weakening {}", self.subject),
             Fault::Unproven => "the proof that its test fails without the fix".into(),
             Fault::Report => format!("\"{}\" in the report", self.subject),
-            Fault::Secret | Fault::Untested | Fault::Conflict | Fault::WorktreePath | Fault::Gate => {
-                self.subject.clone()
-            }
+            Fault::Secret
+            | Fault::Untested
+            | Fault::Conflict
+            | Fault::WorktreePath
+            | Fault::Gate
+            | Fault::Oversized => self.subject.clone(),
         }
     }
 

@@ -79,7 +79,14 @@ impl Call {
     pub fn bytes(self) -> Result<Vec<u8>> {
         let name = self.name.clone();
         let output = self.output()?;
-        ensure!(output.status.success(), "git {name} failed: {}", String::from_utf8_lossy(&output.stderr).trim());
+        let said = String::from_utf8_lossy(&output.stderr);
+        // Git does not always say why it could not.
+        let hint = if said.contains("n't write") || said.contains("to write") {
+            " (see whether the disk is full)"
+        } else {
+            ""
+        };
+        ensure!(output.status.success(), "git {name} failed: {}{hint}", said.trim());
         Ok(output.stdout)
     }
 

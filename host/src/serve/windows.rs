@@ -23,7 +23,10 @@ pub struct Windows(Mutex<Vec<Window>>);
 
 impl Windows {
     pub fn open(&self, caller: Caller, call: &str, lingers: bool) {
-        lock(&self.0).push(Window { caller, call: call.to_owned(), since: now() - CLOCK_LAG_MILLIS, lingers });
+        let mut windows = lock(&self.0);
+        if !windows.iter().any(|window| window.call == call && window.caller == caller) {
+            windows.push(Window { caller, call: call.to_owned(), since: now() - CLOCK_LAG_MILLIS, lingers });
+        }
     }
 
     /// The start of the session's earliest open command. A host that was restarted meanwhile knows of none,

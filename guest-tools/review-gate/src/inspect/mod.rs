@@ -11,7 +11,10 @@ mod weakened;
 use workflow::repository::Trees;
 use workflow::*;
 
-const FILES_PER_READ: usize = 100;
+const FILES_PER_READ: usize = 20;
+const MAX_FILES: usize = 5000;
+const MAX_LINES: u32 = 200_000;
+const MAX_BYTES: usize = 64 << 20;
 
 /// A changed file with its two texts. One that is absent, binary or very large is empty.
 pub struct Edit {
@@ -46,7 +49,28 @@ pub struct Inspection {
 }
 
 pub fn inspect(git: &dyn Trees, run: &Run, task: &Task, files: &[FileChange]) -> Flow<Inspection> {
-    let edits = read(git, files)?;
+    let lines: u32 = files
+        .iter()
+        .filter(|file| !change::is_derived(&run.config, &file.path))
+        .map(|file| file.added + file.removed)
+        .sum();
+    let oversized = |issue: String| {
+        let offence = Offence {
+            fault: Fault::Oversized,
+            subject: String::new(),
+            finding: Finding { file: "the change".into(), line: None, issue },
+        };
+        Ok(Inspection { offences: vec![offence], remarks: Vec::new() })
+    };
+    if files.len() > MAX_FILES || lines > MAX_LINES {
+        return oversized(format!(
+            "{} files and {lines} lines, where the limits are {MAX_FILES} and {MAX_LINES}",
+            files.len()
+        ));
+    }
+    let Some(edits) = read(git, files)? else {
+        return oversized(format!("its files hold more than {} MB of text", MAX_BYTES >> 20));
+    };
     let of_the_project = projects::find(run, task, files, &edits)?;
     let (derived, written): (Vec<Edit>, Vec<Edit>) =
         edits.into_iter().partition(|edit| change::is_derived(&run.config, &edit.path));
@@ -93,18 +117,23 @@ pub fn inspect(git: &dyn Trees, run: &Run, task: &Task, files: &[FileChange]) ->
     Ok(inspection)
 }
 
-fn read(git: &dyn Trees, files: &[FileChange]) -> Flow<Vec<Edit>> {
-    let mut edits = Vec::new();
+/// None where they are too large.
+fn read(git: &dyn Trees, files: &[FileChange]) -> Flow<Option<Vec<Edit>>> {
+    let (mut edits, mut bytes) = (Vec::new(), 0);
     for some in files.chunks(FILES_PER_READ) {
         let blobs: Vec<String> = some.iter().flat_map(|file| file.before.iter().chain(&file.after)).cloned().collect();
         let mut texts = git.contents(&blobs)?.into_iter().map(|text| text.replace("\r\n", "\n"));
         for file in some {
             let mut text = |blob: &Option<String>| blob.as_ref().and_then(|_| texts.next()).unwrap_or_default();
             let (before, after) = (text(&file.before), text(&file.after));
+            bytes += before.len() + after.len();
+            if bytes > MAX_BYTES {
+                return Ok(None);
+            }
             edits.push(Edit { path: file.path.clone(), before, after, is_new: file.before.is_none() });
         }
     }
-    Ok(edits)
+    Ok(Some(edits))
 }
 
 /// Without spaces, so that a sign is found however the code is laid out.
