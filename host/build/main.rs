@@ -4,6 +4,7 @@
 mod engine;
 mod toolchain;
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
@@ -28,10 +29,13 @@ fn main() -> Result<()> {
     for guest in GUESTS {
         let module = fs::read(modules.join(guest.replace('-', "_")).with_extension("wasm"))?;
         let component = wit_component::ComponentEncoder::default().validate(true).module(&module)?.encode()?;
-        let (source, compiled) = (out.join(format!("{guest}.wasm")), out.join(format!("{guest}.cwasm")));
-        if fs::read(&source).ok().as_ref() != Some(&component) {
+        let (stamp, compiled) = (out.join(format!("{guest}.stamp")), out.join(format!("{guest}.cwasm")));
+        let inputs = BuildHasherDefault::<DefaultHasher>::new()
+            .hash_one((&component, engine.precompile_compatibility_hash()))
+            .to_string();
+        if fs::read_to_string(&stamp).ok().as_ref() != Some(&inputs) {
             fs::write(compiled, engine.precompile_component(&component)?)?;
-            fs::write(source, component)?;
+            fs::write(stamp, inputs)?;
         }
     }
     fs::write(out.join("pawl.js"), bundle_plugin(&root.join("opencode-plugin/src"))?)?;

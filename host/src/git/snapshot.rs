@@ -34,6 +34,7 @@ fn record(list: &mut Vec<u8>, head: &str, path: &[u8]) {
 
 impl Git {
     pub fn snapshot(&self) -> Result<String> {
+        self.settle()?;
         let index = self.index_of_working_tree()?;
         self.call(["write-tree"]).index(&index.path).line()
     }

@@ -7,6 +7,8 @@ use anyhow::Result;
 
 use super::Git;
 
+const FRESH_MARK: &str = "pawl-fresh";
+
 impl Git {
     pub fn is_worktree(&self) -> bool {
         self.record().is_some_and(|record| record.is_dir())
@@ -30,7 +32,19 @@ impl Git {
         fs::remove_file(self.own_file("index.lock")?).ok();
         self.call(["clean", "--quiet", "-ffd"]).bytes()?;
         self.call(["reset", "--quiet", "--hard", "--no-recurse-submodules", commit]).bytes()?;
-        self.call(["clean", "--quiet", "-ffd"]).bytes().map(drop)
+        self.call(["clean", "--quiet", "-ffd"]).bytes()?;
+        Ok(fs::write(self.own_file(FRESH_MARK)?, "")?)
+    }
+
+    /// Only a worktree of Pawl's has the mark. Git reads again each file that is as new as the index, until the index is written in a later second.
+    pub fn settle(&self) -> Result<()> {
+        let mark = self.own_file(FRESH_MARK)?;
+        if mark.metadata().and_then(|it| it.modified()).is_ok_and(|at| at.elapsed().is_ok_and(|age| age.as_secs() >= 1))
+        {
+            fs::remove_file(mark).ok();
+            self.call(["update-index", "-q", "--refresh", "--force-write-index"]).output()?;
+        }
+        Ok(())
     }
 
     /// The submodules, nested repositories and large files, of which the checked-out tree holds only a hash.

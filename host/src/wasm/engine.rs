@@ -2,6 +2,7 @@
 
 pub fn config() -> wasmtime::Config {
     let mut config = wasmtime::Config::new();
-    config.epoch_interruption(true);
+    // The map only gives a trap its line, and is a fifth of the code's size.
+    config.epoch_interruption(true).generate_address_map(false);
     config
 }

@@ -115,6 +115,8 @@ impl Guests {
             None => {
                 // SAFETY: the build script compiled these bytes with this wasmtime, and they are part of the binary.
                 let component = unsafe { Component::deserialize(&self.engine, guest.code().1) }?;
+                #[cfg(target_os = "linux")]
+                release_pages(guest.code().1);
                 let linked = capabilities::linker(&self.engine, guest.capabilities())?.instantiate_pre(&component)?;
                 pool.linked.get_or_init(|| linked)
             }
@@ -156,4 +158,14 @@ impl Guests {
             instance.call("guard", "check", (role, seat, action, crate::now()))
         })
     }
+}
+
+/// Wasmtime has made its copy, and the original would count towards the host's resident memory for ever.
+#[cfg(target_os = "linux")]
+fn release_pages(embedded: &'static [u8]) {
+    const LARGEST_PAGE: usize = 64 << 10;
+    let aligned = embedded.get(embedded.as_ptr().align_offset(LARGEST_PAGE)..).unwrap_or_default();
+    let length = aligned.len() - aligned.len() % LARGEST_PAGE;
+    // SAFETY: these pages are a read-only mapping of the binary, which the system reads again if they are used.
+    unsafe { rustix::mm::madvise(aligned.as_ptr().cast_mut().cast(), length, rustix::mm::Advice::LinuxDontNeed) }.ok();
 }
