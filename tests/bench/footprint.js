@@ -4,11 +4,11 @@ import { goOffline } from "../support/embeddings.js"
 import { VERSIONS } from "../support/opencode.js"
 import { promptSizes } from "../support/prompts.js"
 import { begun, closeAll } from "../support/session.js"
-import { report } from "./measure.js"
+import { report, shown } from "./measure.js"
 
 goOffline()
 const { session, reply } = await begun()
-const megabytes = () => Number(execFileSync("ps", ["-o", "rss=", "-p", String(session.hostIds()[0])])) / 1000
+const megabytes = () => (Number(execFileSync("ps", ["-o", "rss=", "-p", String(session.hostIds()[0])])) * 1024) / 1e6
 await session.follow(reply)
 report("idle host after a whole run, in MB", megabytes(), { atMost: 40 })
 await session.begin()
@@ -24,7 +24,7 @@ await session.code(async ({ core, caller }) => {
     return megabytes()
   }
   const [before, after] = [await calls(1000), await calls(100_000)]
-  report("its growth over 100,000 calls, in MB", after - before, { atMost: 1 }, `${before} to ${after}`)
+  report("its growth over 100,000 calls, in MB", after - before, { atMost: 1 }, `${shown(before)} to ${shown(after)}`)
 })
 closeAll()
 

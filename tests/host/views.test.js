@@ -3,10 +3,10 @@ import { join } from "node:path"
 import { test } from "node:test"
 import { marked } from "marked"
 import { newPage } from "../support/browser.js"
-import { part } from "../support/parallel.js"
+import { ownFile, PAIR, part } from "../support/parallel.js"
 import { root } from "../support/places.js"
 import { task, until } from "../support/project.js"
-import { begun, opened } from "../support/session.js"
+import { begun, opened, rejects } from "../support/session.js"
 import { eventful } from "../support/story.js"
 
 test("the report tells each task's story as text, in diagrams that mermaid draws", async (context) => {
@@ -34,6 +34,8 @@ test("the report tells each task's story as text, in diagrams that mermaid draws
   const [first, second] = [await page.evaluate(draw, graph), await page.evaluate(draw, timeline)]
   assert.deepEqual([first.diagramType, first.images, second.diagramType], ["flowchart-v2", 0, "gantt"])
   assert.match(first.text, /a - <img src=x ?onerror="window.hit=1">/)
+  assert.match(first.text, /c - Set direction TB/)
+  assert.doesNotMatch(report.replace(/```mermaid.*?```/gs, ""), /GH-12|:tada:/)
   assert.equal(second.text.match(/^(coder|adversary) [a-d]/gm).length, 11)
 })
 
@@ -108,4 +110,28 @@ test("prune drops ended runs with their refs, and keeps what is open or young", 
   assert.deepEqual([project.runs().length, project.git("for-each-ref", `refs/pawl/${done}`)], [1, ""])
   await session.goOn({ coder: (coder) => coder.write("src/other.js", "export const other = 2\n") })
   assert.equal(project.run().phase, "done")
+})
+
+test("the commands that status gives work where several tasks wait, and a waiver is no second attempt", async () => {
+  const config = { approve: { plan: false }, limits: { max_review_retries: 1, escalation: "user" } }
+  const { project, session, reply } = await begun({ tasks: PAIR, config })
+  await session.follow(reply, { coder: ownFile, adversary: rejects })
+  for (const _ of PAIR)
+    project.pawl(
+      ...project
+        .pawl("status")
+        .match(/`pawl (waive .*)` to/)[1]
+        .split(" "),
+    )
+  await session.goOn()
+  const { attempts } = JSON.parse(project.pawl("report", "--json"))
+  assert.deepEqual(
+    attempts.map(({ passed, waived }) => [passed, waived]),
+    [
+      [false, true],
+      [false, true],
+    ],
+  )
+  const [, ref] = project.pawl("uninstall", "--yes").match(/Kept (\S+) in git/)
+  assert.match(project.git("show", `${ref}:src/a.js`), /const a/)
 })

@@ -5,7 +5,12 @@ import { begun, passes } from "./session.js"
 export const MARKUP = '<img src=x onerror="window.hit=1"> "]:::x --> [a](http://x) `|` @all \u001b[2J%%{init}%%'
 
 export async function eventful() {
-  const tasks = [{ ...DIAMOND[0], desc: MARKUP, role: "api" }, ...DIAMOND.slice(1)]
+  const tasks = [
+    { ...DIAMOND[0], desc: MARKUP, role: "api" },
+    DIAMOND[1],
+    { ...DIAMOND[2], desc: "Set direction TB, GH-12 :tada:" },
+    DIAMOND[3],
+  ]
   const config = { ...UNASKED, models: { cheap: "p/small", smart: "p/large" } }
   const { project, session, reply } = await begun({ tasks, config, request: MARKUP })
   const tries = {}

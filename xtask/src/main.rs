@@ -141,5 +141,5 @@ fn soak() -> Result<()> {
         "tests/soak/kills.test.js",
         "tests/soak/mutants.test.js",
     ])?;
-    run(command("cargo test --locked --package model -- --nocapture").env("PAWL_DEEPER", "1"))
+    run(command("cargo test --locked --package model -- --nocapture").env("PAWL_SOAK", "1"))
 }

@@ -59,9 +59,7 @@ fn compress(turn: &Turn, Arguments { file, mode, query, max_tokens }: Arguments)
             one_file(&source, &mode, max_tokens)?
         }
         (file, Some(query)) => {
-            let normalize =
-                |file| paths::normalize(file, &turn.scene.root).or_else(|why| refuse(format!("\"{file}\" {why}.")));
-            let scope: Vec<String> = file.as_deref().map(normalize).transpose()?.into_iter().collect();
+            let scope = turn.paths("file", file.as_slice())?;
             let mut ranked = rank::rank(place, &query, &scope)?;
             ranked.retain(|file| may_read(&file.source).is_ok());
             let content = pack::pack(&ranked, max_tokens.unwrap_or(DEFAULT_TOKENS), Level::Whole);

@@ -153,14 +153,7 @@ fn open_repair(turn: &mut Turn, red: &CheckResult) -> Flow<()> {
 fn seek_approval(turn: &mut Turn, git: &dyn Trees) -> Flow<()> {
     let run = turn.run()?;
     if !run.config.approve.merge {
-        let about = Some(WaitKind::Merge);
-        turn.emit(Event::Decided(Decided {
-            choice: Choice::Approve,
-            via: Via::Config,
-            about,
-            task: None,
-            reason: None,
-        }));
+        turn.emit(approved_by_config(WaitKind::Merge));
         return Ok(());
     }
     let (origin, tip) = ends(run)?;

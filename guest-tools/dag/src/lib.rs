@@ -6,7 +6,9 @@ mod integration;
 mod person;
 mod plan;
 mod progress;
+mod proposal;
 mod saved;
+mod waivers;
 
 use serde::Deserialize;
 use workflow::repository::World;

@@ -31,9 +31,7 @@ pub fn chosen(
         .settings
         .plan(name)
         .or_else(|why| if run.saved_plan().is_some() { Err(why.into()) } else { refuse(why) })?;
-    let normalize =
-        |file: &String| paths::normalize(file, &turn.scene.root).or_else(|why| refuse(format!("\"{file}\" {why}.")));
-    let plan = fill(&json, &run.goal, &files.iter().map(normalize).collect::<Flow<Vec<_>>>()?)?;
+    let plan = fill(&json, &run.goal, &turn.paths("files", files)?)?;
     if run.config.checks.is_empty() && plan.tasks.iter().any(|task| task.fails_first) {
         let why = format!(
             "The plan {name} needs a check that runs the tests. Add one to pawl.json, and run `pawl approve --reload-config`."

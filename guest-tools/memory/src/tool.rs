@@ -117,9 +117,6 @@ fn existing(arguments: &Arguments, action: &str) -> Flow<Note> {
 }
 
 fn save(turn: &Turn, model: &str, old: Note, arguments: Arguments) -> Flow<Value> {
-    let normalize = |file: &String| {
-        paths::normalize(file, &turn.scene.root).or_else(|why| refuse(format!("\"{file}\" in \"files\" {why}.")))
-    };
     let content = arguments.content.unwrap_or(old.content).replace("\r\n", "\n").trim().to_owned();
     let title = arguments.title.unwrap_or(old.title).split_whitespace().collect::<Vec<_>>().join(" ");
     let note = Note {
@@ -127,7 +124,7 @@ fn save(turn: &Turn, model: &str, old: Note, arguments: Arguments) -> Flow<Value
         title: if title.is_empty() { text::first_line(&content, 80) } else { title },
         content,
         tags: arguments.tags.unwrap_or(old.tags),
-        files: arguments.files.unwrap_or(old.files).iter().map(normalize).collect::<Flow<_>>()?,
+        files: turn.paths("files", &arguments.files.unwrap_or(old.files))?,
         ..old
     };
     if note.content.is_empty() || note.content.len() > LONGEST_CONTENT || note.title.chars().count() > LONGEST_TITLE {

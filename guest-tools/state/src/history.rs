@@ -38,6 +38,10 @@ struct Attempt {
     failure: Option<Failure>,
     report: String,
     passed: bool,
+    /// Whether it went through with its failure set aside.
+    waived: bool,
+    #[serde(skip)]
+    coders: usize,
 }
 
 #[derive(Default)]
@@ -61,6 +65,10 @@ impl History {
         self.attempts.iter_mut().rfind(|attempt| attempt.task == task)
     }
 
+    fn coders_of(&self, task: Option<&String>) -> impl Iterator<Item = &Step> {
+        self.steps.values().filter(move |step| step.agent == Role::Coder && step.task.as_ref() == task)
+    }
+
     fn judge(&mut self, task: &str, failure: Option<&Failure>) {
         let mut coders =
             self.steps.values_mut().filter(|it| it.agent == Role::Coder && it.task.as_deref() == Some(task));
@@ -68,7 +76,9 @@ impl History {
             step.fate.get_or_insert(if failure.is_some() { Fate::Failed } else { Fate::Passed });
         }
         if let Some(attempt) = self.attempt(task) {
-            (attempt.failure, attempt.passed) = (failure.cloned(), failure.is_none());
+            attempt.waived = failure.is_none() && attempt.failure.is_some();
+            attempt.failure = failure.cloned().or(attempt.failure.take());
+            attempt.passed = attempt.failure.is_none();
         }
     }
 
@@ -87,7 +97,9 @@ impl History {
                     end: None,
                     spend: Spend::default(),
                     fate: None,
-                    is_first_try: own.is_none_or(|own| own.attempts == 0),
+                    is_first_try: self
+                        .coders_of(task.as_ref())
+                        .all(|step| step.fate.is_none_or(|it| it == Fate::Errored)),
                 };
                 self.steps.insert(*ticket, step);
             }
@@ -104,7 +116,8 @@ impl History {
             Event::Examined(Examined { task: id, evidence }) => {
                 let (task, Evidence { tree, files, checks, fingerprint, .. }) = (run.task(id)?, evidence.clone());
                 let is_again = task.fingerprint() == Some(&fingerprint);
-                match self.attempt(id).filter(|last| is_again && last.failure.is_none()) {
+                let coders = self.coders_of(Some(id)).count();
+                match self.attempt(id).filter(|last| is_again && (last.failure.is_none() || last.coders == coders)) {
                     Some(last) => last.checks = checks,
                     None => {
                         let (base, report, task) = (task.base.clone(), task.report.clone(), id.clone());
@@ -119,6 +132,8 @@ impl History {
                             failure: None,
                             report,
                             passed: false,
+                            waived: false,
+                            coders,
                         });
                     }
                 }

@@ -26,10 +26,7 @@ fn triage(turn: &mut Turn, world: &World, knowledge: &dyn Knowledge, arguments: 
     if request.trim().is_empty() {
         return refuse("\"request\" is empty. Say what is to be changed.");
     }
-    let normalize = |file: &String| {
-        paths::normalize(file, &turn.scene.root).or_else(|why| refuse(format!("\"{file}\" in \"files\" {why}.")))
-    };
-    let mut named = named.iter().map(normalize).collect::<Flow<Vec<_>>>()?;
+    let mut named = turn.paths("files", &named)?;
     let likely = if named.is_empty() { knowledge.likely_files(&request) } else { Vec::new() };
     // A score never drops, so only the best guess counts towards it.
     named.extend(likely.first().cloned());

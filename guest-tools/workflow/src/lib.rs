@@ -20,6 +20,7 @@ mod review;
 pub mod routing;
 mod run;
 pub mod score;
+mod succession;
 pub mod team;
 pub mod terms;
 pub mod text;
@@ -51,6 +52,7 @@ pub use leftovers::leftovers;
 pub use review::Judgement;
 pub use run::agent_for;
 pub use turn::{Flow, Turn, refuse};
+pub use waits::approved_by_config;
 pub use wording::{RECALLED, checks_summary};
 
 /// The types of `wit/core`. The serde attributes fix how they are spelt in the log and in `pawl.json`.

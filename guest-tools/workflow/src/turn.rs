@@ -174,6 +174,14 @@ impl Turn {
         next::occupant(self.own_run()?, &self.scene.others, &self.scene.held)
     }
 
+    /// The paths in one of a tool's arguments, in their one spelling.
+    pub fn paths(&self, field: &str, given: &[String]) -> Flow<Vec<String>> {
+        let one = |path| {
+            paths::normalize(path, &self.scene.root).or_else(|why| refuse(format!("\"{path}\" in \"{field}\" {why}.")))
+        };
+        given.iter().map(String::as_str).map(one).collect()
+    }
+
     pub fn require_orchestrator(&self, what: &str) -> Flow<()> {
         match self.scene.caller.role {
             Some(Role::Orchestrator) => Ok(()),

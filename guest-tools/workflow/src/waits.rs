@@ -84,7 +84,8 @@ impl Wait {
     pub fn commands(&self) -> Vec<String> {
         let command = |(choice, effect): &(Choice, &str)| {
             let flags = if *choice == Choice::Waive { " --reason WHY" } else { "" };
-            format!("`pawl {}{flags}` to {effect}", name(choice))
+            let task = self.task.as_ref().map(|id| format!(" {id}")).unwrap_or_default();
+            format!("`pawl {}{task}{flags}` to {effect}", name(choice))
         };
         let ways_out = [
             "`pawl approve --branch` to take it as a branch",
@@ -107,4 +108,9 @@ fn dispute(task: &Task) -> Vec<String> {
     let files = task.evidence.iter().flat_map(|evidence| &evidence.files).map(FileChange::stat);
     lines.push(format!("The change: {}. `pawl diff {}` shows it.", listing(files), task.spec.id));
     lines
+}
+
+/// `pawl.json` has said that the person need not be asked.
+pub fn approved_by_config(kind: WaitKind) -> Event {
+    Event::Decided(Decided { choice: Choice::Approve, via: Via::Config, about: Some(kind), task: None, reason: None })
 }

@@ -54,6 +54,7 @@ function attemptView(run, attempt, number, isLast) {
       { "data-key": `summary of ${key}` },
       h("b", {}, `Attempt ${number}`),
       state,
+      attempt.waived && badge("waiting", "waived"),
       h("span.muted", {}, size),
     ),
     failure &&

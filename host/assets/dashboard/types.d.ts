@@ -35,6 +35,7 @@ type Attempt = {
   failure: { fault: string; summary: string; findings: Finding[] } | null
   report: string
   passed: boolean
+  waived: boolean
 }
 type Run = {
   id: string

@@ -18,6 +18,7 @@ use crate::{config, text};
 
 /// The oldest that have been tried.
 const OPENCODES: [[u32; 2]; 2] = [[1, 19], [2, 2]];
+const ORCHESTRATOR: &str = ".opencode/agents/pawl.md";
 const OLDEST_GIT: [u32; 2] = [2, 38];
 
 struct Doctor {
@@ -54,7 +55,6 @@ pub fn doctor(json: bool) -> Result<bool> {
 }
 
 fn examine(doctor: &mut Doctor, project: &Project, has_opencode: bool) {
-    let settings = config::load(&project.root).unwrap_or_default();
     let is_stored = doctor.note(
         "database",
         "Upgrade Pawl if it is newer. Otherwise restore .pawl/pawl.db, or move it aside.",
@@ -66,6 +66,7 @@ fn examine(doctor: &mut Doctor, project: &Project, has_opencode: bool) {
         config::load(&project.root).map(drop)
     };
     doctor.note("config", "Mend that file, and check it with `pawl validate`.", valid.map(|()| "valid".into()));
+    let Ok(settings) = config::load(&project.root) else { return };
     doctor.note("files", "Run `pawl update`, or `pawl init` in a new project.", setup::audit(project, &settings));
     if has_opencode {
         let probe = opencode::probe(&project.root);
@@ -83,7 +84,7 @@ fn examine(doctor: &mut Doctor, project: &Project, has_opencode: bool) {
         doctor.note(
             "models",
             "Sign in with `opencode auth login`, or pick others with `pawl config`.",
-            probe.and_then(|(_, known)| models(&settings, &known)),
+            probe.and_then(|(_, known)| models(project, &settings, &known)),
         );
     }
     let checks = settings["checks"].as_object().cloned().unwrap_or_default();
@@ -133,7 +134,13 @@ fn database(project: &Project) -> Result<String> {
     Ok(format!("sound. Runs: {}", store.runs(u32::MAX)?.len()))
 }
 
-fn models(settings: &Value, known: &[String]) -> Result<String> {
+fn models(project: &Project, settings: &Value, known: &[String]) -> Result<String> {
+    // Once it is edited, `pawl config` no longer changes the orchestrator's file.
+    let agent = text::read(&project.root.join(ORCHESTRATOR)).unwrap_or_default().replace("\r\n", "\n");
+    let matter: Value = serde_norway::from_str(text::front_matter(&agent).0).unwrap_or_default();
+    if let Some(model) = matter["model"].as_str().filter(|model| config::model(settings, "smart") != Some(model)) {
+        ensure!(known.iter().any(|it| it == model), "OpenCode does not know {model}, which {ORCHESTRATOR} names");
+    }
     let tiers =
         ["smart", "cheap"].map(|tier| &settings["models"][tier]).into_iter().chain([&settings["adversary_model"]]);
     let all = tiers.flat_map(|tier| tier.as_array().map_or(std::slice::from_ref(tier), Vec::as_slice));

@@ -7,19 +7,20 @@ mod explain;
 mod log;
 mod look;
 mod memory;
+mod output;
 mod prune;
 mod sharing;
 mod status;
 mod validate;
 
-use std::io::{IsTerminal, Write};
 use std::process::ExitCode;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::{CommandFactory, Parser, Subcommand};
 use serde_json::{Value, json};
 
+pub use self::output::{progress, say};
+use self::output::{say_done, say_json};
 use crate::app::{App, Call};
 use crate::effects::{AGENT_VARIABLE, Unattended};
 use crate::memory::Patience;
@@ -186,29 +187,6 @@ fn execute(command: Command, json: bool) -> Result<bool> {
     Ok(true)
 }
 
-static HAS_LOST_READER: AtomicBool = AtomicBool::new(false);
-
-/// Prints a line. A reader that has gone, as `head` does, is no error.
-pub fn say(line: &str) {
-    HAS_LOST_READER.store(writeln!(std::io::stdout(), "{}", text::printable(line)).is_err(), Ordering::Relaxed);
-}
-
-/// Tells of slow work on standard error. In a terminal each line takes the place of the last.
-pub fn progress(line: &str) {
-    let end = if std::io::stderr().is_terminal() { "\x1b[K\r" } else { "\n" };
-    write!(std::io::stderr(), "{}{end}", text::line(line, 78)).ok();
-}
-
-/// Prints JSON, in which what could steer a terminal is escaped as JSON escapes it.
-fn say_json(value: &Value) {
-    let escape = |c: char| if text::steers_terminal(c) { format!("\\u{:04x}", u32::from(c)) } else { c.into() };
-    say(&value.to_string().chars().map(escape).collect::<String>());
-}
-
-fn say_done(message: &str, json: bool) {
-    if json { say_json(&json!({ "message": message })) } else { say(message) }
-}
-
 fn require_person() -> Result<()> {
     let refusal = "This command is the person's own, and is refused from an agent's shell or a check.";
     ensure!(std::env::var_os(AGENT_VARIABLE).is_none(), refusal);
@@ -227,7 +205,7 @@ fn open() -> Result<App> {
 /// Waits for an event after `seen`. It fails once nobody reads the output.
 fn await_event(mut app: App, seen: i64) -> Result<App> {
     while app.store().last_event(None)? == seen {
-        ensure!(!HAS_LOST_READER.load(Ordering::Relaxed), "The output was closed.");
+        ensure!(output::has_reader(), "The output was closed.");
         std::thread::sleep(std::time::Duration::from_millis(200));
         app.notice_database()?;
     }

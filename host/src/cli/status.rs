@@ -7,8 +7,10 @@ use serde_json::json;
 
 use super::{await_event, open, say, say_json};
 use crate::app::App;
+use crate::views::items;
 use crate::views::status::{headline, render};
 
+const SCREEN_LINES: usize = 22;
 const OTHER_RUNS_SHOWN: usize = 3;
 
 #[derive(clap::Args)]
@@ -49,11 +51,16 @@ fn show_once(app: &App, all: bool, json: bool) -> Result<()> {
     } else if runs.is_empty() {
         say("No runs yet. Open OpenCode, pick the pawl agent and ask for a change.");
     } else {
-        let rest = runs.split_off(if all { runs.len() } else { runs.len().min(2) });
-        let mut parts: Vec<String> = runs.iter().map(|run| render(run, all).join("\n")).collect();
+        let has_rivals = app.store().open_runs()?.len() > 1;
+        if !all {
+            runs.sort_by_key(|run| items(run, "waiting").is_empty());
+        }
+        let is_crowded = runs.iter().take(2).map(|run| render(run, false, false).len()).sum::<usize>() > SCREEN_LINES;
+        let rest = runs.split_off(if all { runs.len() } else { runs.len().min(if is_crowded { 1 } else { 2 }) });
+        let mut parts: Vec<String> = runs.iter().map(|run| render(run, all, has_rivals).join("\n")).collect();
         if !rest.is_empty() {
             let shown: Vec<String> = rest.iter().take(OTHER_RUNS_SHOWN).map(headline).collect();
-            parts.push(format!("{} more are open (pawl status --all):\n{}", rest.len(), shown.join("\n")));
+            parts.push(format!("Other runs: {} (pawl status --all):\n{}", rest.len(), shown.join("\n")));
         }
         say(&parts.join("\n\n"));
     }

@@ -121,7 +121,7 @@ fn install(project: &Project, settings: &Value, source: Option<String>) -> Resul
         let path = project.root.join(&file.path);
         if state == State::Edited {
             say(&format!(
-                "Kept {}, which you have edited. Delete it and run `pawl update` for a fresh one.",
+                "Kept {}, which you have edited, with any model that it names. Delete it and run `pawl update` for a fresh one.",
                 file.path
             ));
         } else if state == State::Absent || text::read(&path)?.replace("\r\n", "\n") != file.content {

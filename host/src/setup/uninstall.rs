@@ -8,10 +8,10 @@ use serde_json::json;
 use super::generated::{self, State};
 use super::record::{FOLDERS, Record};
 use super::{confirm, has_terminal};
+use crate::app::App;
 use crate::cli::say;
 use crate::project::{CONFIG_FILE, Project};
 use crate::sha256;
-use crate::store::Store;
 
 pub fn uninstall(yes: bool) -> Result<()> {
     let project = Project::here()?;
@@ -45,13 +45,22 @@ pub fn uninstall(yes: bool) -> Result<()> {
         say("Kept the history in .pawl/. `pawl uninstall --yes` deletes it.");
     } else if project.state("").exists() {
         // A damaged database must not stand in the way of its own removal.
-        let runs = Store::open(&project.database()).and_then(|store| store.runs(u32::MAX)).unwrap_or_default();
-        for run in &runs {
-            crate::effects::worktrees::clear(&project, run)?.map(std::thread::JoinHandle::join);
-            project.git.forget(run)?;
+        if let Ok(app) = App::look(Project::here()?) {
+            forget_runs(&app)?;
         }
         fs::remove_dir_all(project.state(""))?;
         say("Removed .pawl/");
+    }
+    Ok(())
+}
+
+fn forget_runs(app: &App) -> Result<()> {
+    for run in app.store().runs(u32::MAX).unwrap_or_default() {
+        crate::effects::worktrees::clear(app.project(), &run)?.map(std::thread::JoinHandle::join);
+        match app.describe(&run).unwrap_or_default()["unlanded"].as_str() {
+            Some(name) => say(&format!("Kept {name} in git, which holds finished work that is not in your files.")),
+            None => app.project().git.forget(&run)?,
+        }
     }
     Ok(())
 }

@@ -14,7 +14,8 @@ const MAX_STEPS: usize = 150;
 fn label(text: &str) -> String {
     let escape =
         |c: char| if c.is_alphanumeric() || " .,-…".contains(c) { c.into() } else { format!("#{};", u32::from(c)) };
-    line(text, 50).chars().map(escape).collect()
+    // Mermaid takes any line that holds `direction TB` for a statement.
+    line(text, 50).chars().map(escape).collect::<String>().replace("irection", "irectio#110;")
 }
 
 pub fn graph(run: &Value) -> String {

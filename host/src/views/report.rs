@@ -17,12 +17,15 @@ fn plain(text: &str, width: usize) -> String {
         '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '$' => format!("\\{c}"),
         _ => String::from(c),
     };
-    line(text, width)
-        .chars()
-        .map(escape)
-        .collect::<String>()
-        .replace("://", ":&#8288;//")
-        .replace("www.", "www&#8288;.")
+    let escaped: String = line(text, width).chars().map(escape).collect();
+    // What GitHub would make a link or an emoji of is broken by a character that can't be seen.
+    let breaks = |at: usize| {
+        let (before, after) = escaped.split_at(at);
+        let ends =
+            |word: &str| before.get(at.saturating_sub(word.len())..).is_some_and(|it| it.eq_ignore_ascii_case(word));
+        (ends(":") && after.starts_with(|c: char| c == '/' || c.is_ascii_alphabetic())) || ends("www.") || ends("gh-")
+    };
+    escaped.char_indices().map(|(at, c)| if breaks(at) { format!("&#8288;{c}") } else { c.into() }).collect()
 }
 
 fn field(value: &Value, key: &str) -> String {
@@ -69,7 +72,11 @@ fn task_section(lines: &mut Vec<String>, run: &Value, task: &Value) {
         ));
     }
     lines.extend(items(run, "waivers").iter().filter(|it| it["task"] == task["id"]).map(waiver));
-    for (attempt, failure) in (1..).zip(items(task, "failures")) {
+    list(lines, items(task, "former_descs"), |desc| {
+        format!("- It said before: {}", plain(desc.as_str().unwrap_or_default(), 200))
+    });
+    let attempts = items(run, "attempts").iter().filter(|attempt| attempt["task"] == task["id"]);
+    for (attempt, failure) in (1..).zip(attempts.map(|attempt| &attempt["failure"])).filter(|(_, it)| !it.is_null()) {
         lines.push(format!("- Attempt {attempt} failed: {}", field(failure, "summary")));
         list(lines, items(failure, "findings"), |it| format!("  - In {}: {}", field(it, "file"), field(it, "issue")));
     }

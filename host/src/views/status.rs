@@ -45,8 +45,10 @@ pub fn headline(run: &Value) -> String {
     )
 }
 
-pub fn render(run: &Value, is_whole: bool) -> Vec<String> {
+/// Commands name a run that `has_rivals`.
+pub fn render(run: &Value, is_whole: bool, has_rivals: bool) -> Vec<String> {
     let limit = |most: usize| if is_whole { usize::MAX } else { most };
+    let ending = if has_rivals { format!(" --run {}` to", text(run, "id")) } else { "` to".into() };
     let mut lines = vec![headline(run), format!("  {}", line(text(run, "goal"), 78))];
     lines.extend(run["reason"].as_str().map(|reason| format!("  {}", line(reason, 300))));
     let (tasks, waits) = (as_tree(items(run, "tasks")), items(run, "waiting"));
@@ -69,7 +71,7 @@ pub fn render(run: &Value, is_whole: bool) -> Vec<String> {
     if !items(run, "edited_by_the_person").is_empty() {
         lines.push(format!("  Your own edits: {}", joined(run, "edited_by_the_person", 200)));
     }
-    for (position, wait) in waits.iter().enumerate() {
+    for (position, wait) in waits.iter().enumerate().take(limit(4)) {
         lines.push(format!("  Waiting for you: {}", line(text(wait, "why"), 600)));
         if position < limit(1) {
             let detail = items(wait, "detail");
@@ -78,7 +80,12 @@ pub fn render(run: &Value, is_whole: bool) -> Vec<String> {
             lines.extend(
                 detail.iter().skip(left_out).filter_map(Value::as_str).map(|it| format!("    {}", line(it, 200))),
             );
-            lines.extend(items(wait, "commands").iter().filter_map(Value::as_str).map(|it| format!("    {it}")));
+            lines.extend(
+                items(wait, "commands")
+                    .iter()
+                    .filter_map(Value::as_str)
+                    .map(|it| format!("    {}", it.replacen("` to", &ending, 1))),
+            );
         }
     }
     lines

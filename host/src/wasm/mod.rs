@@ -6,6 +6,7 @@ pub mod extensions;
 mod instance;
 mod knowledge;
 mod ledger;
+mod trees;
 
 use std::sync::{Arc, Mutex, OnceLock, Weak};
 
@@ -60,6 +61,11 @@ impl Guest {
         self.code().0
     }
 
+    /// The others are called a few times in a task, and load in less time than git takes to answer them.
+    fn is_resident(self) -> bool {
+        !matches!(self, Self::Triage | Self::Dag | Self::Compress)
+    }
+
     /// What its world in `wit/core/worlds.wit` imports. Anything more would fail to link.
     fn capabilities(self) -> &'static [Capability] {
         use Capability::*;
@@ -110,18 +116,19 @@ impl Guests {
 
     fn instantiate(&self, guest: Guest) -> Result<Instance> {
         let pool = self.pool(guest)?;
-        let linked = match pool.linked.get() {
-            Some(linked) => linked,
-            None => {
-                // SAFETY: the build script compiled these bytes with this wasmtime, and they are part of the binary.
-                let component = unsafe { Component::deserialize(&self.engine, guest.code().1) }?;
-                #[cfg(target_os = "linux")]
-                release_pages(guest.code().1);
-                let linked = capabilities::linker(&self.engine, guest.capabilities())?.instantiate_pre(&component)?;
-                pool.linked.get_or_init(|| linked)
-            }
-        };
-        Instance::new(guest.name(), linked, GuestContext::new(self.services.clone(), self.itself.clone()))
+        let linked = pool.linked.get().cloned().map_or_else(|| self.load(guest), Ok)?;
+        if guest.is_resident() {
+            pool.linked.get_or_init(|| linked.clone());
+        }
+        Instance::new(guest.name(), &linked, GuestContext::new(self.services.clone(), self.itself.clone()))
+    }
+
+    fn load(&self, guest: Guest) -> Result<InstancePre<GuestContext>> {
+        // SAFETY: the build script compiled these bytes with this wasmtime, and they are part of the binary.
+        let component = unsafe { Component::deserialize(&self.engine, guest.code().1) }?;
+        #[cfg(target_os = "linux")]
+        release_pages(guest.code().1);
+        Ok(capabilities::linker(&self.engine, guest.capabilities())?.instantiate_pre(&component)?)
     }
 
     /// Concurrent calls each get an instance of their own, and one that trapped is never used again.
@@ -131,7 +138,7 @@ impl Guests {
         let mut instance = idle.map_or_else(|| self.instantiate(guest), Ok)?;
         let result = call(&mut instance)?;
         let mut idle = lock(&pool.idle);
-        if idle.len() < IDLE_INSTANCES {
+        if guest.is_resident() && idle.len() < IDLE_INSTANCES {
             idle.push(instance);
         }
         Ok(result)

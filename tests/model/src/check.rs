@@ -8,6 +8,7 @@ use stateright::{Checker, HasDiscoveries, Model, Property};
 use workflow::*;
 
 use crate::host::{Luck, Project, UNLAWFUL, UNPROVEN};
+use crate::is_soak;
 use crate::moves::Move;
 
 const ILLEGAL: &str = "each next step is legal, or is refused for news that it finds";
@@ -139,7 +140,6 @@ impl Model for Workflow {
 }
 
 fn check((config, plan): (&'static str, &'static str), mischief: u8) {
-    let mischief = mischief + std::env::var("PAWL_DEEPER").map_or(0, |more| more.parse().unwrap());
     let project = Project::new(config, plan);
     let start = State { key: project.key(), project: project.into(), mischief };
     let checker = Workflow { start, ending: Mutex::default() }
@@ -164,12 +164,12 @@ fn check((config, plan): (&'static str, &'static str), mischief: u8) {
 
 #[test]
 fn one_task_in_place() {
-    check(PLANS[0], 2);
+    check(PLANS[0], if is_soak() { 3 } else { 2 });
 }
 
 #[test]
 fn two_tasks_in_a_row() {
-    check(PLANS[1], 2);
+    check(PLANS[1], if is_soak() { 3 } else { 2 });
 }
 
 #[test]

@@ -6,3 +6,7 @@ mod disk;
 mod host;
 mod moves;
 mod replay;
+
+fn is_soak() -> bool {
+    std::env::var_os("PAWL_SOAK").is_some()
+}

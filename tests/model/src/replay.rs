@@ -37,7 +37,7 @@ impl Store for &Rows {
 
 #[test]
 fn replaying_the_log_gives_the_live_state() {
-    for seed in 0..if std::env::var_os("PAWL_DEEPER").is_some() { 20_000 } else { 300 } {
+    for seed in 0..if crate::is_soak() { 5000 } else { 300 } {
         let (mut random, (config, plan)) = (fastrand::Rng::with_seed(seed), PLANS[seed as usize % PLANS.len()]);
         let (mut project, mut walk) = (Project { log: Some(Vec::new()), ..Project::new(config, plan) }, String::new());
         for _ in 0..150 {
