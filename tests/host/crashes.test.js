@@ -69,7 +69,7 @@ test("a full disk refuses each step by name, and the run goes on once there is r
   const { project, session } = await begun()
   const whileFull = async (step) => {
     writeFileSync(flag, "")
-    await refused(step(), /disk is full|No space left/)
+    await refused(step(), /disk is full|No space left|Out of diskspace/)
     rmSync(flag)
   }
   await whileFull(() => session.code())

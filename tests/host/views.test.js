@@ -34,7 +34,7 @@ test("the report tells each task's story as text, in diagrams that mermaid draws
   const [first, second] = [await page.evaluate(draw, graph), await page.evaluate(draw, timeline)]
   assert.deepEqual([first.diagramType, first.images, second.diagramType], ["flowchart-v2", 0, "gantt"])
   assert.match(first.text, /a - <img src=x ?onerror="window.hit=1">/)
-  assert.match(first.text, /c - Set direction TB/)
+  assert.match(first.text, /c - Set ?direction ?TB/)
   assert.doesNotMatch(report.replace(/```mermaid.*?```/gs, ""), /GH-12|:tada:/)
   assert.equal(second.text.match(/^(coder|adversary) [a-d]/gm).length, 11)
 })

@@ -38,7 +38,7 @@ test("failures move a cheap task to the smart tier, then to the person", async (
   const { project, session, reply } = await begun({ config: { limits: { max_review_retries: 2 } } })
   const coders = []
   const coder = (agent) => agent.write("src/math.js", `${BAD}// ${coders.push(agent.caller.agent)}\n`)
-  assert.match(await session.follow(reply, { coder }), /failed 4 attempts.*`pawl approve`/)
+  assert.match(await session.follow(reply, { coder }), /failed 4 attempts.*`pawl approve t1`/)
   assert.deepEqual(coders, ["pawl-coder", "pawl-coder", "pawl-coder-hard", "pawl-coder-hard"])
   assert.equal((await session.gate()).decision, "escalate")
   project.pawl("approve")

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises"
 import { beBusy, fileOf, ownFile, PAIR, textOf, UNASKED } from "./parallel.js"
 import { opened, passes } from "./session.js"
 
-const IS_DOWN = /host stopped|Pawl can't go on|no next step in|disk is full|No space left/
+const IS_DOWN = /host stopped|Pawl can't go on|no next step in/
 
 /** `trouble` gets the project and its session, and gives what to call once the run has ended. */
 export async function survive(trouble) {
