@@ -18,26 +18,11 @@ pub fn finish(turn: &mut Turn, git: &dyn Trees) -> Flow<()> {
         return Ok(());
     };
     let files = git.changes(&before, &after.tree)?;
-    let now = git.snapshot()?;
-    // Git unlinks a file before it writes it anew, and may have died in between.
-    let mut torn = git.changes(&before, &now)?;
-    let is_empty =
-        |file: &FileChange| file.after.is_none() || git.contents(file.after.as_slice()).is_ok_and(|it| it == [""]);
-    torn.retain(|file| files.iter().any(|it| it.path == file.path) && file.added == 0 && is_empty(file));
-    let mended = git.graft(&now, &torn.iter().map(FileChange::entry_before).collect::<Vec<_>>())?;
-    let merged = git.merge(&before, &mended, &after.tree)?;
-    if !merged.conflicts.is_empty() {
-        hold(turn, &format!("these were edited while it was landing: {}.", text::listing(&merged.conflicts)));
+    if !has_written(turn)
+        && let Some(why) = write(turn, git, &before, &after.tree, &files)?
+    {
+        hold(turn, &why);
         return Ok(());
-    }
-    if !git.changes(&now, &merged.tree)?.is_empty() && !has_written(turn) {
-        match turn.perform(Effect::Checkout(Checkout { place: None, before: now, after: merged.tree })) {
-            Err(Stop::Trouble(trouble)) => {
-                hold(turn, &trouble);
-                return Ok(());
-            }
-            other => drop(other?),
-        }
     }
     turn.emit(Event::Landed(files));
     let reason = (!conflicts.is_empty()).then(|| {
@@ -48,6 +33,28 @@ pub fn finish(turn: &mut Turn, git: &dyn Trees) -> Flow<()> {
     });
     turn.emit(Event::Ended(Ended { phase: Phase::Done, reason }));
     Ok(())
+}
+
+/// Writes what is still missing of `files`, or says why it can't.
+fn write(turn: &mut Turn, git: &dyn Trees, before: &str, after: &str, files: &[FileChange]) -> Flow<Option<String>> {
+    let now = git.snapshot()?;
+    // Git unlinks a file before it writes it anew, and may have died in between.
+    let mut torn = git.changes(before, &now)?;
+    let is_empty =
+        |file: &FileChange| file.after.is_none() || git.contents(file.after.as_slice()).is_ok_and(|it| it == [""]);
+    torn.retain(|file| files.iter().any(|it| it.path == file.path) && file.added == 0 && is_empty(file));
+    let mended = git.graft(&now, &torn.iter().map(FileChange::entry_before).collect::<Vec<_>>())?;
+    let merged = git.merge(before, &mended, after)?;
+    if !merged.conflicts.is_empty() {
+        return Ok(Some(format!("these were edited while it was landing: {}.", text::listing(&merged.conflicts))));
+    }
+    if git.changes(&now, &merged.tree)?.is_empty() {
+        return Ok(None);
+    }
+    match turn.perform(Effect::Checkout(Checkout { place: None, before: now, after: merged.tree })) {
+        Err(Stop::Trouble(trouble)) => Ok(Some(trouble)),
+        other => other.map(|_| None),
+    }
 }
 
 /// Once git has written the files, a difference that remains is an edit of the person's, or a filter's.

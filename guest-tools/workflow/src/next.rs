@@ -133,7 +133,7 @@ impl Step<'_> {
             Step::CreateSaved(name) => format!(
                 r#"Call pawl_dag with action "create", no tasks, and in "files" all that the change touches, its tests too. That starts the saved plan {name}."#
             ),
-Step::Advance => format!("Call {ADVANCE}"),
+            Step::Advance => format!("Call {ADVANCE}"),
             Step::Dispatch(all) => {
                 let one = |(agent, task): &(&str, &Task)| {
                     format!("the subagent {agent} with description \"{}: {}\"", task.spec.id, title(task))

@@ -96,6 +96,9 @@ impl Git {
     }
 
     pub fn graft(&self, onto: &str, entries: &[Entry]) -> Result<String> {
+        if entries.is_empty() {
+            return Ok(onto.into());
+        }
         let index = PrivateIndex::empty()?;
         self.call(["read-tree", onto]).index(&index.path).bytes()?;
         let gone = format!("0 {}", self.hash("")?);
