@@ -39,7 +39,17 @@ fn main() -> Result<()> {
         }
     }
     fs::write(out.join("pawl.js"), bundle_plugin(&root.join("opencode-plugin/src"))?)?;
+    println!("cargo::rustc-env=PAWL_ROLES={}", shipped_roles(&root)?.join(" "));
     Ok(())
+}
+
+fn shipped_roles(root: &Path) -> Result<Vec<String>> {
+    let mut names = Vec::new();
+    for entry in fs::read_dir(root.join("guest-tools/workflow/roles"))? {
+        names.extend(entry?.file_name().to_str().and_then(|name| name.strip_suffix(".md")).map(String::from));
+    }
+    names.sort();
+    Ok(names)
 }
 
 fn build_guests(root: &Path, out: &Path) -> Result<PathBuf> {

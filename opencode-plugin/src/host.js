@@ -23,7 +23,7 @@ const INSTALL =
 const PING_MILLIS = 10_000
 
 /** The host could not be reached, as opposed to having answered with an error. */
-export class HostDown extends Error {}
+class HostDown extends Error {}
 
 /** Pawl's folder for this user, as `host/src/project.rs` works it out. */
 const userFolder = () => join(process.env.XDG_DATA_HOME || join(homedir(), ".local", "share"), "pawl")

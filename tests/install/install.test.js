@@ -2,7 +2,7 @@
 import assert from "node:assert/strict"
 import { execFileSync } from "node:child_process"
 import { cpSync, existsSync, mkdirSync, readdirSync, rmSync, symlinkSync } from "node:fs"
-import { delimiter, join, resolve } from "node:path"
+import { basename, delimiter, join, resolve } from "node:path"
 import { test } from "node:test"
 import { pathToFileURL } from "node:url"
 import { goOnline } from "../support/embeddings.js"
@@ -58,9 +58,15 @@ test("npx sets a project up, and a run with memory works once its cache is gone"
 })
 
 test("cargo install --git gives a binary that runs a change", async () => {
-  const installed = freshFolder("cargo")
+  const [installed, source] = [freshFolder("cargo"), freshFolder("source")]
+  // A repository of its own, as the checkout may be shallow or hold uncommitted work.
+  const isSource = (path) => path !== target && !["target", "node_modules", "dist", ".git"].includes(basename(path))
+  cpSync(root, source, { recursive: true, filter: isSource })
+  const author = ["-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"]
+  for (const line of ["init --quiet", "add --all", "commit --quiet --message=Source"])
+    execFileSync("git", [...author, ...line.split(" ")], { cwd: source })
   const options = ["--locked", "--debug", "--quiet", "--root", installed, "--target-dir", join(target, "install")]
-  execFileSync("cargo", ["install", "--git", pathToFileURL(root).href, ...options, "pawl"], { cwd: installed })
+  execFileSync("cargo", ["install", "--git", pathToFileURL(source).href, ...options, "pawl"], { cwd: installed })
   const { opencode, run } = await newUser(1)
   run(join(installed, "bin/pawl"), INIT)
   await opencode.run("Add subtract")

@@ -21,7 +21,7 @@ if (!process.versions.bun) afterEach(closeAll)
 /** Answers to OpenCode's prompt. */
 export const person = () => sleep(550)
 export const auto = async () => {}
-export const nobody = () => Promise.reject(new Error("rejected"))
+const nobody = () => Promise.reject(new Error("rejected"))
 
 export const writes =
   (text, path = "src/math.js") =>

@@ -8,8 +8,6 @@ use crate::wasm::config::Purpose;
 use crate::wasm::extensions::declared;
 use crate::{team, tools};
 
-const SHIPPED_ROLES: [&str; 8] = ["security", "database", "api", "ui", "testing", "performance", "devops", "docs"];
-
 pub fn tools(app: &App) -> Result<Value> {
     let root = &app.project().root;
     let settings = team::settings(root)?;
@@ -17,7 +15,7 @@ pub fn tools(app: &App) -> Result<Value> {
     let mut all = tools::definitions(has_team)?;
     if has_team {
         let own = settings["roles"].as_array().into_iter().flatten().filter_map(|role| role["name"].as_str());
-        let roles: std::collections::BTreeSet<&str> = own.chain(SHIPPED_ROLES).collect();
+        let roles: std::collections::BTreeSet<&str> = own.chain(env!("PAWL_ROLES").split(' ')).collect();
         let fields = &mut all["pawl_dag"]["input"]["properties"];
         fields["tasks"]["items"]["properties"]["role"]["description"] = Vec::from_iter(roles).join(", ").into();
         fields["plan"]["description"] =
