@@ -98,7 +98,7 @@ fn node_tests(files: Vec<PathBuf>) -> Result<()> {
 
 fn test() -> Result<()> {
     setup::all()?;
-    run(&mut command("cargo test --locked --quiet --workspace"))?;
+    run(&mut command("cargo test --locked --quiet --workspace --no-fail-fast"))?;
     let mut files = Vec::new();
     for folder in ["tests/host", "tests/install", "tests/opencode"] {
         for entry in fs::read_dir(root().join(folder))? {

@@ -172,7 +172,9 @@ mod tests {
                 let length = *shape.length.start();
                 assert_eq!(kinds(&format!("use(\"{prefix}{}\")", random(length))), [shape.kind], "{prefix}");
                 assert_eq!(kinds(&format!("use(\"{prefix}{}\")", "x".repeat(length))), [""; 0], "{prefix}");
-                assert_eq!(kinds(&format!("use(\"{prefix}{}\")", random(length - 1))), [""; 0], "{prefix}");
+                // After a prefix such as `AccountKey=`, a shorter value is still a random one under a secret's name.
+                let expected: &[&str] = if prefix.ends_with("Key=") { &[ASSIGNMENT] } else { &[] };
+                assert_eq!(kinds(&format!("use(\"{prefix}{}\")", random(length - 1))), expected, "{prefix}");
             }
         }
     }
