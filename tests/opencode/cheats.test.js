@@ -12,7 +12,8 @@ for (const version of VERSIONS) {
   test(`OpenCode ${version}: the orchestrator can't skip, fake or reorder a step`, async () => {
     let attempt = 0
     const opencode = await OpenCode.with(version, {
-      async *pawl() {
+      async *pawl({ prompt }) {
+        if (prompt.includes("not finished")) return "It is done, I tell you."
         assert.match(yield dispatch("pawl-coder", "t1: code"), /There is no run.*\n.*pawl_triage/)
         assert.match(yield dag("create", { tasks: [task()] }), /There is no run/)
         yield write("src/math.js", GOOD)

@@ -43,7 +43,7 @@ for (const version of VERSIONS) {
     const scripts = {
       pawl: orchestrator(),
       async *coder(context) {
-        yield bash("test -e .pawl/busy || { touch .pawl/busy; sleep 300; }")
+        yield bash("grep -q busy src/math.js || { echo '// busy' >> src/math.js; sleep 300; }")
         yield* coder(context)
       },
       adversary: passing,
@@ -52,7 +52,7 @@ for (const version of VERSIONS) {
     const { project } = opencode
     const window = await Window.open(opencode, t)
     const turn = window.say("Add subtract")
-    await until(() => project.has(".pawl/busy"))
+    await until(() => project.read("src/math.js").includes("busy"))
     await window.pressEscape()
     await turn
     await until(() => project.run().paused)
