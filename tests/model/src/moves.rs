@@ -177,6 +177,12 @@ impl Project {
                 for stray in &task.strays {
                     self.disk.write(task.place.as_deref(), &stray.path, stray.blob.as_ref()?.chars().last()?);
                 }
+                // The brief asks it to finish or undo the edits that it takes over.
+                for file in task.carried.iter().filter(|file| !task.spec.files.contains(file)) {
+                    if content(self.disk.tree(task.place.as_deref()), file) == BUG {
+                        self.disk.write(task.place.as_deref(), file, content(task.base.as_ref()?, file));
+                    }
+                }
                 let is_new = |it: &char| *it != content(task.base.as_ref().unwrap(), &task.spec.id);
                 let fresh = ('1'..='z').skip(task.failures.len()).find(is_new)?;
                 self.disk.write(task.place.as_deref(), &task.spec.id, fresh);
