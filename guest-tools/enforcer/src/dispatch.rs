@@ -128,7 +128,7 @@ fn admit_coder(turn: &mut Turn, git: &dyn Trees, id: &str, agent: &str) -> Flow<
             "Task {id} has been sent back {MAX_REWORKS} times without a failure. Let the gate judge it."
         ));
     }
-    if task.base.is_some() {
+    if !task.needs_base() {
         change::observe(turn, git, id, change::Author::Unknown)?;
     }
     worktrees::open(turn, git, id)?;

@@ -103,6 +103,10 @@ pub fn apply(run: &mut Run, event: &Event) {
                 edit(run, &absorbed.task, |task| task.settled = true);
             }
             edit(run, &based.task, |task| {
+                // What it left behind before has been dealt with by another task, or by the person.
+                if task.settled {
+                    (task.strays, task.carried) = Default::default();
+                }
                 (task.base, task.seen, task.settled) = (Some(based.base), Some(based.seen), false);
                 task.is_placed = task.place.is_some();
                 task.carried.extend(based.carried);

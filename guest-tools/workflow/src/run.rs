@@ -197,6 +197,11 @@ impl Task {
         self.base.is_some() && self.status != Status::Done && !self.settled
     }
 
+    /// Whether its coder starts from the tree as it is: at first, and once its earlier edits are no longer its own.
+    pub fn needs_base(&self) -> bool {
+        self.base.is_none() || (self.settled && self.stage == Stage::Code)
+    }
+
     pub fn as_precedent(&self) -> Option<Precedent> {
         let (tier, attempts, strikes) = (self.spec.tier, self.attempts, self.strikes);
         let precedent =

@@ -34,7 +34,7 @@ pub fn prepare(turn: &Turn, place: &str, commit: &Commit, afresh: bool) -> Flow<
 pub fn open(turn: &mut Turn, git: &dyn Trees, id: &str) -> Flow<()> {
     let (run, task) = (turn.run()?, turn.task(id)?);
     let Some(tip) = run.tip.clone() else {
-        return if task.base.is_none() { base::establish(turn, git, id) } else { Ok(()) };
+        return if task.needs_base() { base::establish(turn, git, id) } else { Ok(()) };
     };
     if is_ready(git, task) {
         return Ok(());
