@@ -95,7 +95,7 @@ fn without_the_change(
     let base = if is_for_end { &run.origin } else { &task.base }.as_ref().unwrap_or(&evidence.tree);
     let theirs: Vec<Entry> =
         git.changes(base, &evidence.tree)?.iter().filter(is_theirs).map(FileChange::entry_after).collect();
-    Ok(if theirs.is_empty() { base.clone() } else { git.graft(base, &theirs)? })
+    Ok(git.graft(base, &theirs)?)
 }
 
 /// The files that the person saved while the checks ran: those that the same checks leave alone on a copy.

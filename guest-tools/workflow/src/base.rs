@@ -51,8 +51,7 @@ pub fn establish(turn: &mut Turn, git: &dyn Trees, id: &str) -> Flow<()> {
     }
 
     let adopted = if task.spec.adopt { uncommitted_in(git, &task.spec.files, &seen)? } else { Vec::new() };
-    let undone = [entries.as_slice(), &adopted].concat();
-    let base = if undone.is_empty() { seen.clone() } else { git.graft(&seen, &undone)? };
+    let base = git.graft(&seen, &[entries.as_slice(), &adopted].concat())?;
     git.keep(&run.id, &base)?;
     git.keep(&run.id, &seen)?;
     // No task may own Pawl's files, so an edit to one stays a stray until it is put back.
