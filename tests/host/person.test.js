@@ -3,17 +3,15 @@ import { execFileSync } from "node:child_process"
 import { test } from "node:test"
 import { setTimeout as sleep } from "node:timers/promises"
 import { pawlBinary } from "../support/places.js"
-import { ADD, BAD, GOOD, task, until } from "../support/project.js"
-import { auto, begun, opened, passes, refused, rejects, Session, writes } from "../support/session.js"
+import { ADD, BAD, GOOD, IN_PLACE, task, until } from "../support/project.js"
+import { auto, begun, eachItsOwn, opened, passes, refused, rejects, Session, writes } from "../support/session.js"
 
 const ONE_TRY = { limits: { max_review_retries: 1, escalation: "user" } }
 const TWO = [task(), task({ id: "t2", files: ["src/other.js"], deps: ["t1"] })]
-const IN_PLACE = { isolation: "none", approve: { plan: false } }
 function seesSubtract(adversary) {
   assert.match(adversary.brief, /\+export const subtract/)
   return passes(adversary)
 }
-const eachItsOwn = (coder) => coder.write(coder.task === "t1" ? "src/math.js" : "src/other.js", GOOD)
 
 test("a file that the person saves while the coder works is listed as theirs", async () => {
   const { project, session, reply } = await begun()
