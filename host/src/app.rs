@@ -34,7 +34,9 @@ pub struct App {
 
 impl Drop for App {
     fn drop(&mut self) {
-        lock(&self.deleting).drain(..).for_each(|thread| drop(thread.join()));
+        lock(&self.deleting)
+            .drain(..)
+            .for_each(|thread| drop(thread.join()));
     }
 }
 
@@ -109,31 +111,56 @@ impl App {
     }
 
     pub fn seat(&self, session: &str) -> Result<Option<Seat>> {
-        self.store().run_of(session)?.map_or(Ok(None), |run| self.ledger.seat(&self.guests, &run, session))
+        self.store().run_of(session)?.map_or(Ok(None), |run| {
+            self.ledger.seat(&self.guests, &run, session)
+        })
     }
 
     pub fn held_leases(&self) -> Vec<String> {
         lease::held(&self.project().state("leases"))
     }
 
-    pub fn play(&self, Call { guest, caller, input, mut run, channel }: Call) -> Result<Reply> {
+    pub fn play(
+        &self,
+        Call {
+            guest,
+            caller,
+            input,
+            mut run,
+            channel,
+        }: Call,
+    ) -> Result<Reply> {
         let mut performed = Vec::new();
         for _ in 0..MAX_PASSES {
-            let id = run.clone().map_or_else(|| self.run_for(caller), |id| Ok(Some(id)))?;
+            let id = run
+                .clone()
+                .map_or_else(|| self.run_for(caller), |id| Ok(Some(id)))?;
             let turn = lock(&self.deciding).entry(id.clone()).or_default().clone();
             let deciding = lock(&turn);
-            let scene = Scene { performed, ..self.scene(caller, &input, id)? };
+            let scene = Scene {
+                performed,
+                ..self.scene(caller, &input, id)?
+            };
             let outcome = self.guests.handle(guest, &scene, &input)?;
             performed = scene.performed;
-            if !outcome.events.is_empty() && !self.ledger.accept(&self.guests, &outcome, || self.held_leases())? {
+            if !outcome.events.is_empty()
+                && !self
+                    .ledger
+                    .accept(&self.guests, &outcome, || self.held_leases())?
+            {
                 continue;
             }
-            self.follow_up(&outcome).unwrap_or_else(|error| self.services.debug.error(&error));
+            self.follow_up(&outcome)
+                .unwrap_or_else(|error| self.services.debug.error(&error));
             drop(deciding);
             match outcome.then {
                 Then::Reply(reply) => return Ok(reply),
                 Then::Perform(effect) => {
-                    run = Some(if let Effect::Load(id) = &effect { id.clone() } else { outcome.run });
+                    run = Some(if let Effect::Load(id) = &effect {
+                        id.clone()
+                    } else {
+                        outcome.run
+                    });
                     let result = effects::perform(self.project(), &effect, channel);
                     performed.push((effect, result));
                 }
@@ -147,29 +174,42 @@ impl App {
         if events.iter().any(|event| matches!(event, Event::Ended(_))) {
             lock(&self.deleting).extend(effects::worktrees::clear(self.project(), run)?);
         }
-        if events.iter().any(|event| matches!(event, Event::Ended(_) | Event::Charged(_))) {
-            self.view(run)?.map(|run| self.guests.learn(&run, events)).transpose()?;
+        if events
+            .iter()
+            .any(|event| matches!(event, Event::Ended(_) | Event::Charged(_)))
+        {
+            self.view(run)?
+                .map(|run| self.guests.learn(&run, events))
+                .transpose()?;
         }
         Ok(())
     }
 
     fn run_for(&self, caller: &Caller) -> Result<Option<String>> {
         match self.store().run_of(&caller.session)? {
-            None if matches!(caller.role, None | Some(Role::Orchestrator)) => Ok(self.store().runs(1)?.pop()),
+            None if matches!(caller.role, None | Some(Role::Orchestrator)) => {
+                Ok(self.store().runs(1)?.pop())
+            }
             own => Ok(own),
         }
     }
 
     fn scene(&self, caller: &Caller, input: &Input, id: Option<String>) -> Result<Scene> {
         let store = self.store();
-        let mut others =
-            if matches!(input, Input::Verify(_)) { store.runs(RUNS_VERIFIED)? } else { store.open_runs()? };
+        let mut others = if matches!(input, Input::Verify(_)) {
+            store.runs(RUNS_VERIFIED)?
+        } else {
+            store.open_runs()?
+        };
         others.retain(|other| Some(other) != id.as_ref());
         Ok(Scene {
             caller: caller.clone(),
             message: store.message(&caller.session)?,
             run: id.map_or(Ok(None), |id| self.view(&id))?,
-            others: others.iter().filter_map(|id| self.view(id).transpose()).collect::<Result<_>>()?,
+            others: others
+                .iter()
+                .filter_map(|id| self.view(id).transpose())
+                .collect::<Result<_>>()?,
             held: self.held_leases(),
             fresh_id: format!("r{:08x}", fastrand::u32(..)),
             root: targets::slashed(&self.project().root),

@@ -19,25 +19,37 @@ pub fn schema() -> Result<&'static Schema> {
     static COMPILED: OnceLock<Schema> = OnceLock::new();
     match COMPILED.get() {
         Some(schema) => Ok(schema),
-        None => Schema::new(serde_json::from_str(SCHEMA)?).map(|schema| COMPILED.get_or_init(|| schema)),
+        None => {
+            Schema::new(serde_json::from_str(SCHEMA)?).map(|schema| COMPILED.get_or_init(|| schema))
+        }
     }
 }
 
 /// A tier's first model.
 pub fn model<'a>(settings: &'a Value, tier: &str) -> Option<&'a str> {
     let tier = &settings["models"][tier];
-    [tier, &tier[0], &tier[0]["model"]].into_iter().find_map(Value::as_str)
+    [tier, &tier[0], &tier[0]["model"]]
+        .into_iter()
+        .find_map(Value::as_str)
 }
 
 pub fn embedding_model(settings: &Value) -> Result<String> {
     let schema: Value = serde_json::from_str(SCHEMA)?;
     let default = &schema["properties"]["memory"]["properties"]["embedding_model"]["default"];
-    Ok(settings["memory"]["embedding_model"].as_str().or(default.as_str()).unwrap_or_default().into())
+    Ok(settings["memory"]["embedding_model"]
+        .as_str()
+        .or(default.as_str())
+        .unwrap_or_default()
+        .into())
 }
 
 /// JSON with comments and trailing commas.
 pub fn syntax() -> ParseOptions {
-    ParseOptions { allow_missing_commas: false, allow_loose_object_property_names: false, ..ParseOptions::default() }
+    ParseOptions {
+        allow_missing_commas: false,
+        allow_loose_object_property_names: false,
+        ..ParseOptions::default()
+    }
 }
 
 pub fn load(root: &Path) -> Result<Value> {
@@ -50,19 +62,50 @@ pub fn load(root: &Path) -> Result<Value> {
 
 pub fn parse(name: &str, source: &str, schema: Option<&Schema>) -> Result<Value> {
     let parsed = match jsonc_parser::parse_to_ast(source, &CollectOptions::default(), &syntax()) {
-        Ok(parsed) => parsed.value.with_context(|| format!("{name} is empty. For the defaults, write {{}} in it."))?,
-        Err(error) => bail!("{name}, line {}: {}. Mend the JSON there.", error.line_display(), error.kind()),
+        Ok(parsed) => parsed
+            .value
+            .with_context(|| format!("{name} is empty. For the defaults, write {{}} in it."))?,
+        Err(error) => bail!(
+            "{name}, line {}: {}. Mend the JSON there.",
+            error.line_display(),
+            error.kind()
+        ),
     };
-    let line = |offset: usize| source.get(..offset).unwrap_or_default().matches('\n').count() + 1;
+    let line = |offset: usize| {
+        source
+            .get(..offset)
+            .unwrap_or_default()
+            .matches('\n')
+            .count()
+            + 1
+    };
     if let Some(twice) = repeated_key(&parsed) {
-        bail!("{name}, line {}: \"{}\" is given twice. Keep one.", line(twice.start()), twice.name.as_str());
+        bail!(
+            "{name}, line {}: \"{}\" is given twice. Keep one.",
+            line(twice.start()),
+            twice.name.as_str()
+        );
     }
     let value: Value = jsonc_parser::parse_to_serde_value(source, &syntax())?;
-    ensure!(!value.to_string().contains('\u{fffd}'), "{name} has a value that is not UTF-8. Save the file as UTF-8.");
-    let problems = schema.map(|schema| schema.problems(&value)).unwrap_or_default();
-    let placed =
-        problems.iter().map(|it| format!("{name}, line {}: {}", line(offset_of(&parsed, &it.path)), it.message));
-    ensure!(problems.is_empty(), "{}", placed.collect::<Vec<_>>().join("\n"));
+    ensure!(
+        !value.to_string().contains('\u{fffd}'),
+        "{name} has a value that is not UTF-8. Save the file as UTF-8."
+    );
+    let problems = schema
+        .map(|schema| schema.problems(&value))
+        .unwrap_or_default();
+    let placed = problems.iter().map(|it| {
+        format!(
+            "{name}, line {}: {}",
+            line(offset_of(&parsed, &it.path)),
+            it.message
+        )
+    });
+    ensure!(
+        problems.is_empty(),
+        "{}",
+        placed.collect::<Vec<_>>().join("\n")
+    );
     Ok(value)
 }
 
@@ -70,8 +113,16 @@ fn repeated_key<'a>(value: &'a ast::Value<'a>) -> Option<&'a ast::ObjectProp<'a>
     match value {
         ast::Value::Object(object) => {
             let mut seen = HashSet::new();
-            let repeated = object.properties.iter().find(|property| !seen.insert(property.name.as_str()));
-            repeated.or_else(|| object.properties.iter().find_map(|property| repeated_key(&property.value)))
+            let repeated = object
+                .properties
+                .iter()
+                .find(|property| !seen.insert(property.name.as_str()));
+            repeated.or_else(|| {
+                object
+                    .properties
+                    .iter()
+                    .find_map(|property| repeated_key(&property.value))
+            })
         }
         ast::Value::Array(array) => array.elements.iter().find_map(repeated_key),
         _ => None,
@@ -93,20 +144,46 @@ mod tests {
     use super::*;
 
     fn error(source: &str) -> String {
-        parse("pawl.json", source, Some(schema().unwrap())).unwrap_err().to_string()
+        parse("pawl.json", source, Some(schema().unwrap()))
+            .unwrap_err()
+            .to_string()
     }
 
     #[test]
     fn errors_name_the_line_the_field_and_the_fix() {
         for (source, expected) in [
-            ("{\n\"chekcs\": {}}", "pawl.json, line 2: \"chekcs\" is not a known key: did you mean \"checks\"?"),
-            ("{\"limits\": {\n\n\"escalation\": \"up\"}}", "line 3: \"limits.escalation\" must be one of \"smart\""),
-            ("{\"limits\": {\"max_review_retries\": 0}}", "must be a whole number from 1 up to 1000, not 0"),
-            ("{\"checks\": {\"a\": {\"cwd\": \"x\"}}}", "\"checks.a.run\" is missing"),
-            ("{\"checks\": {\"a\": \" \"}}", "\"checks.a\" must be a shell command"),
-            ("{\"models\": {\"cheap\": \"haiku\"}}", "\"models.cheap\" must be a model as \"provider/model\""),
-            ("{\"checks\": {},\n\"checks\": {}}", "line 2: \"checks\" is given twice"),
-            ("{\n\"checks\": {}\n\"review\": {}}", "pawl.json, line 2: Expected comma"),
+            (
+                "{\n\"chekcs\": {}}",
+                "pawl.json, line 2: \"chekcs\" is not a known key: did you mean \"checks\"?",
+            ),
+            (
+                "{\"limits\": {\n\n\"escalation\": \"up\"}}",
+                "line 3: \"limits.escalation\" must be one of \"smart\"",
+            ),
+            (
+                "{\"limits\": {\"max_review_retries\": 0}}",
+                "must be a whole number from 1 up to 1000, not 0",
+            ),
+            (
+                "{\"checks\": {\"a\": {\"cwd\": \"x\"}}}",
+                "\"checks.a.run\" is missing",
+            ),
+            (
+                "{\"checks\": {\"a\": \" \"}}",
+                "\"checks.a\" must be a shell command",
+            ),
+            (
+                "{\"models\": {\"cheap\": \"haiku\"}}",
+                "\"models.cheap\" must be a model as \"provider/model\"",
+            ),
+            (
+                "{\"checks\": {},\n\"checks\": {}}",
+                "line 2: \"checks\" is given twice",
+            ),
+            (
+                "{\n\"checks\": {}\n\"review\": {}}",
+                "pawl.json, line 2: Expected comma",
+            ),
             ("// nothing", "is empty"),
             ("[]", "the top level must be an object"),
         ] {

@@ -20,8 +20,11 @@ impl DebugLog {
         text::each_string(&mut payload, &|text| {
             *text = secrets::redact(text).chars().take(LONGEST_TEXT).collect();
         });
-        self.append(&format!("{}\n", json!({ "ts": now(), "source": source, "event": event, "payload": payload })))
-            .ok();
+        self.append(&format!(
+            "{}\n",
+            json!({ "ts": now(), "source": source, "event": event, "payload": payload })
+        ))
+        .ok();
     }
 
     /// For a failure that the call goes on without.

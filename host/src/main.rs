@@ -1,6 +1,9 @@
 //! The `pawl` binary: the command line, and the host that the OpenCode plugin talks to.
 
-#![allow(clippy::indexing_slicing, reason = "what is indexed here is JSON, which reads as null where a key is missing")]
+#![allow(
+    clippy::indexing_slicing,
+    reason = "what is indexed here is JSON, which reads as null where a key is missing"
+)]
 
 mod app;
 mod cli;
@@ -39,7 +42,9 @@ fn main() -> ExitCode {
 
 /// Milliseconds since 1970.
 fn now() -> u64 {
-    SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_millis() as u64)
+    SystemTime::now()
+        .duration_since(UNIX_EPOCH)
+        .map_or(0, |since| since.as_millis() as u64)
 }
 
 /// A request that panicked is answered with an error, and must not take later ones with it.
@@ -48,5 +53,8 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 fn sha256(bytes: &[u8]) -> String {
-    Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
+    Sha256::digest(bytes)
+        .iter()
+        .map(|byte| format!("{byte:02x}"))
+        .collect()
 }

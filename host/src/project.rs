@@ -18,10 +18,18 @@ pub struct Project {
 impl Project {
     /// The nearest folder with `pawl.json` from `start` up to the repository's top, or else that top.
     pub fn find(start: &Path) -> Result<Self> {
-        let start = dunce::canonicalize(start).with_context(|| format!("Can't open {}", start.display()))?;
+        let start = dunce::canonicalize(start)
+            .with_context(|| format!("Can't open {}", start.display()))?;
         let top = Git::top_level(&start)?;
-        let mut inside = start.ancestors().take_while(|folder| folder.starts_with(&top));
-        Ok(Self::at(inside.find(|folder| folder.join(CONFIG_FILE).exists()).unwrap_or(&top), &top))
+        let mut inside = start
+            .ancestors()
+            .take_while(|folder| folder.starts_with(&top));
+        Ok(Self::at(
+            inside
+                .find(|folder| folder.join(CONFIG_FILE).exists())
+                .unwrap_or(&top),
+            &top,
+        ))
     }
 
     pub fn here() -> Result<Self> {
@@ -29,19 +37,28 @@ impl Project {
     }
 
     pub fn at(root: &Path, top: &Path) -> Self {
-        Self { root: root.to_owned(), git: Git::new(top, root) }
+        Self {
+            root: root.to_owned(),
+            git: Git::new(top, root),
+        }
     }
 
     /// The worktree at `place`, or else the person's tree. It keeps the repository's name, which some tools go by.
     pub fn checkout(&self, place: Option<&str>) -> Result<Git> {
-        let Some(place) = place else { return Ok(self.git.clone()) };
-        Ok(self
-            .git
-            .moved_to(&worktrees_folder()?.join(place).join(self.git.top.file_name().unwrap_or("root".as_ref()))))
+        let Some(place) = place else {
+            return Ok(self.git.clone());
+        };
+        Ok(self.git.moved_to(
+            &worktrees_folder()?
+                .join(place)
+                .join(self.git.top.file_name().unwrap_or("root".as_ref())),
+        ))
     }
 
     pub fn worktree_of(&self, seat: Option<&Seat>) -> Result<Option<Git>> {
-        seat.and_then(|seat| seat.place.as_deref()).map(|place| self.checkout(Some(place))).transpose()
+        seat.and_then(|seat| seat.place.as_deref())
+            .map(|place| self.checkout(Some(place)))
+            .transpose()
     }
 
     pub fn state(&self, name: &str) -> PathBuf {
@@ -55,9 +72,11 @@ impl Project {
     /// Makes `.pawl/`, which ignores itself in git.
     pub fn prepare_state(&self) -> Result<()> {
         let (folder, ignore) = (self.state(""), self.state(".gitignore"));
-        fs::create_dir_all(&folder).with_context(|| format!("Can't create {}", folder.display()))?;
+        fs::create_dir_all(&folder)
+            .with_context(|| format!("Can't create {}", folder.display()))?;
         if !fs::read(&ignore).is_ok_and(|content| content == b"*\n") {
-            fs::write(&ignore, "*\n").with_context(|| format!("Can't write {}", ignore.display()))?;
+            fs::write(&ignore, "*\n")
+                .with_context(|| format!("Can't write {}", ignore.display()))?;
         }
         Ok(())
     }
@@ -65,9 +84,13 @@ impl Project {
 
 /// Pawl's folder for this user. `opencode-plugin/src/host.js` works it out the same way.
 pub fn user_folder() -> Result<PathBuf> {
-    let data = env::var_os("XDG_DATA_HOME").filter(|folder| !folder.is_empty()).map(PathBuf::from);
+    let data = env::var_os("XDG_DATA_HOME")
+        .filter(|folder| !folder.is_empty())
+        .map(PathBuf::from);
     let data = data.or_else(|| Some(env::home_dir()?.join(".local").join("share")));
-    Ok(data.context("Pawl can't tell where your home folder is. Set XDG_DATA_HOME.")?.join("pawl"))
+    Ok(data
+        .context("Pawl can't tell where your home folder is. Set XDG_DATA_HOME.")?
+        .join("pawl"))
 }
 
 pub fn worktrees_folder() -> Result<PathBuf> {

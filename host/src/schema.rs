@@ -17,21 +17,36 @@ pub struct Schema {
 
 impl Schema {
     pub fn new(source: Value) -> Result<Self> {
-        let validator = jsonschema::draft7::new(&source).map_err(|error| anyhow!("a schema is invalid: {error}"))?;
+        let validator = jsonschema::draft7::new(&source)
+            .map_err(|error| anyhow!("a schema is invalid: {error}"))?;
         Ok(Self { source, validator })
     }
 
     fn at(&self, path: &[String]) -> Option<&Value> {
         path.iter().try_fold(&self.source, |schema, step| {
-            let named = schema.get("properties").and_then(|properties| properties.get(step));
-            let inner = named.or(schema.get("items")).or(schema.get("additionalProperties"))?;
-            inner["$ref"].as_str().map_or(Some(inner), |target| self.source.pointer(target.trim_start_matches('#')))
+            let named = schema
+                .get("properties")
+                .and_then(|properties| properties.get(step));
+            let inner = named
+                .or(schema.get("items"))
+                .or(schema.get("additionalProperties"))?;
+            inner["$ref"].as_str().map_or(Some(inner), |target| {
+                self.source.pointer(target.trim_start_matches('#'))
+            })
         })
     }
 
     pub fn check(&self, value: &Value) -> Result<()> {
-        let problems: Vec<String> = self.problems(value).into_iter().map(|problem| problem.message).collect();
-        ensure!(problems.is_empty(), "{}", problems.join("; ").trim_end_matches('?'));
+        let problems: Vec<String> = self
+            .problems(value)
+            .into_iter()
+            .map(|problem| problem.message)
+            .collect();
+        ensure!(
+            problems.is_empty(),
+            "{}",
+            problems.join("; ").trim_end_matches('?')
+        );
         Ok(())
     }
 
@@ -39,23 +54,39 @@ impl Schema {
         let mut problems = Vec::new();
         for error in self.validator.iter_errors(value).take(10) {
             let pointer = error.instance_path().to_string();
-            let path: Vec<String> =
-                pointer.split('/').skip(1).map(|it| it.replace("~1", "/").replace("~0", "~")).collect();
+            let path: Vec<String> = pointer
+                .split('/')
+                .skip(1)
+                .map(|it| it.replace("~1", "/").replace("~0", "~"))
+                .collect();
             let field = |name: &str| [path.as_slice(), &[name.to_owned()]].concat();
             let schema = self.at(&path).unwrap_or(&Value::Null);
             let mut add = |path: Vec<String>, what: String| {
-                let name = if path.is_empty() { "the top level".into() } else { format!("\"{}\"", path.join(".")) };
-                problems.push(Problem { message: format!("{name} {what}"), path });
+                let name = if path.is_empty() {
+                    "the top level".into()
+                } else {
+                    format!("\"{}\"", path.join("."))
+                };
+                problems.push(Problem {
+                    message: format!("{name} {what}"),
+                    path,
+                });
             };
             let given = crate::text::line(&error.instance().to_string(), 60);
             match error.kind() {
                 ValidationErrorKind::AdditionalProperties { unexpected } => {
-                    unexpected.iter().take(10).for_each(|key| add(field(key), unknown_key(key, schema)));
+                    unexpected
+                        .iter()
+                        .take(10)
+                        .for_each(|key| add(field(key), unknown_key(key, schema)));
                 }
                 ValidationErrorKind::Required { property } => {
                     add(field(property.as_str().unwrap_or("")), "is missing".into())
                 }
-                _ => add(path.clone(), format!("must be {}, not {given}", expectation(schema))),
+                _ => add(
+                    path.clone(),
+                    format!("must be {}, not {given}", expectation(schema)),
+                ),
             }
         }
         problems
@@ -63,12 +94,24 @@ impl Schema {
 }
 
 fn unknown_key(key: &str, schema: &Value) -> String {
-    let known: Vec<&str> =
-        schema["properties"].as_object().into_iter().flat_map(|it| it.keys()).map(String::as_str).collect();
-    let likeness = |candidate: &&&str| (strsim::jaro_winkler(&key.to_lowercase(), candidate) * 100.0) as u32;
-    match known.iter().max_by_key(likeness).filter(|candidate| likeness(candidate) >= 80) {
+    let known: Vec<&str> = schema["properties"]
+        .as_object()
+        .into_iter()
+        .flat_map(|it| it.keys())
+        .map(String::as_str)
+        .collect();
+    let likeness =
+        |candidate: &&&str| (strsim::jaro_winkler(&key.to_lowercase(), candidate) * 100.0) as u32;
+    match known
+        .iter()
+        .max_by_key(likeness)
+        .filter(|candidate| likeness(candidate) >= 80)
+    {
         Some(meant) => format!("is not a known key: did you mean \"{meant}\"?"),
-        None => format!("is not a known key: the keys there are {}", known.join(", ")),
+        None => format!(
+            "is not a known key: the keys there are {}",
+            known.join(", ")
+        ),
     }
 }
 
@@ -78,7 +121,14 @@ fn expectation(schema: &Value) -> String {
         return title.into();
     }
     if let Some(options) = schema["enum"].as_array() {
-        return format!("one of {}", options.iter().map(Value::to_string).collect::<Vec<_>>().join(", "));
+        return format!(
+            "one of {}",
+            options
+                .iter()
+                .map(Value::to_string)
+                .collect::<Vec<_>>()
+                .join(", ")
+        );
     }
     let kind = match schema["type"].as_str() {
         Some("integer") => "a whole number".into(),
@@ -87,6 +137,15 @@ fn expectation(schema: &Value) -> String {
         Some(kind) => format!("a {kind}"),
         None => "something else".into(),
     };
-    let bound = |key: &str, word: &str| schema.get(key).map(|limit| format!(" {word} {limit}")).unwrap_or_default();
-    format!("{kind}{}{}", bound("minimum", "from"), bound("maximum", "up to"))
+    let bound = |key: &str, word: &str| {
+        schema
+            .get(key)
+            .map(|limit| format!(" {word} {limit}"))
+            .unwrap_or_default()
+    };
+    format!(
+        "{kind}{}{}",
+        bound("minimum", "from"),
+        bound("maximum", "up to")
+    )
 }

@@ -21,33 +21,68 @@ const LARGEST_SCANNED: u64 = 512 << 10;
 fn is_private(path: &str) -> bool {
     let name = path.rsplit('/').next().unwrap_or(path);
     let is_env = name.starts_with(".env.") || name.ends_with(".env");
-    path.split('/').any(|part| [".pawl", ".git"].contains(&part))
-        || (is_env && ![".example", ".sample", ".template"].iter().any(|it| name.ends_with(it)))
+    path.split('/')
+        .any(|part| [".pawl", ".git"].contains(&part))
+        || (is_env
+            && ![".example", ".sample", ".template"]
+                .iter()
+                .any(|it| name.ends_with(it)))
 }
 
 pub fn paths(own: &Git) -> Result<Vec<String>> {
-    Ok(own.files()?.into_iter().filter(|path| !is_private(path)).collect())
+    Ok(own
+        .files()?
+        .into_iter()
+        .filter(|path| !is_private(path))
+        .collect())
 }
 
 /// From `own`, even where the path is spelt from the person's root.
 pub fn read(own: &Git, persons: &Git, path: &str) -> Result<Source> {
     let root = own.root();
-    let place = physical(&root.join(Path::new(path).strip_prefix(persons.root()).unwrap_or(path.as_ref())));
-    let inside = place.strip_prefix(&root).ok().with_context(|| format!("{path} is outside the project."))?;
-    ensure!(!is_private(&slashed(inside)), "{path} holds secrets or records, and is no source file.");
+    let place = physical(
+        &root.join(
+            Path::new(path)
+                .strip_prefix(persons.root())
+                .unwrap_or(path.as_ref()),
+        ),
+    );
+    let inside = place
+        .strip_prefix(&root)
+        .ok()
+        .with_context(|| format!("{path} is outside the project."))?;
+    ensure!(
+        !is_private(&slashed(inside)),
+        "{path} holds secrets or records, and is no source file."
+    );
     let metadata = fs::metadata(&place).with_context(|| format!("Can't read {path}"))?;
-    ensure!(metadata.is_file(), "{path} is no file. To search a folder, give \"query\" too.");
-    ensure!(metadata.len() <= LARGEST_READ, "{path} is larger than {} MB.", LARGEST_READ >> 20);
+    ensure!(
+        metadata.is_file(),
+        "{path} is no file. To search a folder, give \"query\" too."
+    );
+    ensure!(
+        metadata.len() <= LARGEST_READ,
+        "{path} is larger than {} MB.",
+        LARGEST_READ >> 20
+    );
     let text = text::read(&place)?.replace("\r\n", "\n");
     ensure!(!text.contains('\0'), "{path} is a binary file.");
-    Ok(Source { path: slashed(inside), digest: sha256(text.as_bytes()), text })
+    Ok(Source {
+        path: slashed(inside),
+        digest: sha256(text.as_bytes()),
+        text,
+    })
 }
 
 pub fn count(root: &Path, paths: &[String], terms: &[String]) -> Vec<Option<Tally>> {
     let finders: Vec<Finder> = terms.iter().map(Finder::new).collect();
     let tally = |(bytes, lower): &mut (Vec<u8>, Vec<u8>), path: &String| {
         let path = root.join(path);
-        let size = path.symlink_metadata().ok().filter(|it| it.is_file() && it.len() <= LARGEST_SCANNED)?.len();
+        let size = path
+            .symlink_metadata()
+            .ok()
+            .filter(|it| it.is_file() && it.len() <= LARGEST_SCANNED)?
+            .len();
         bytes.resize(size as usize, 0);
         File::open(path).ok()?.read_exact(bytes).ok()?;
         if bytes.iter().take(512).any(|byte| *byte == 0) {
@@ -57,11 +92,17 @@ pub fn count(root: &Path, paths: &[String], terms: &[String]) -> Vec<Option<Tall
         lower.make_ascii_lowercase();
         let starts_word = |at: &usize| {
             let before = at.checked_sub(1).and_then(|at| bytes.get(at));
-            !before.is_some_and(u8::is_ascii_alphabetic) || bytes.get(*at).is_some_and(u8::is_ascii_uppercase)
+            !before.is_some_and(u8::is_ascii_alphabetic)
+                || bytes.get(*at).is_some_and(u8::is_ascii_uppercase)
         };
         // More mentions than this would hardly add to a file's score.
-        let counts = finders.iter().map(|finder| finder.find_iter(lower).filter(starts_word).take(12).count() as u32);
-        Some(Tally { size: size as u32, counts: counts.collect() })
+        let counts = finders
+            .iter()
+            .map(|finder| finder.find_iter(lower).filter(starts_word).take(12).count() as u32);
+        Some(Tally {
+            size: size as u32,
+            counts: counts.collect(),
+        })
     };
     paths.par_iter().map_init(Default::default, tally).collect()
 }

@@ -43,9 +43,15 @@ impl Store {
 
     fn over(path: &Path, connection: rusqlite::Result<Connection>) -> Result<Self> {
         let connection = Mutex::new(connection.map_err(|error| explain(path, error))?);
-        let store = Self { path: path.to_owned(), connection, writer: Mutex::default() };
+        let store = Self {
+            path: path.to_owned(),
+            connection,
+            writer: Mutex::default(),
+        };
         store.with(|connection| connection.busy_timeout(BUSY_TIMEOUT))?;
-        let version = || store.with(|db| db.pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0)));
+        let version = || {
+            store.with(|db| db.pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0)))
+        };
         ensure!(
             version()? as usize <= MIGRATIONS.len(),
             "{} was written by a newer Pawl than this {}, which leaves it untouched. Upgrade Pawl.",
@@ -56,8 +62,17 @@ impl Store {
         if (version()? as usize) < MIGRATIONS.len() {
             store.use_write_ahead_log()?;
             store.transaction(|| {
-                let pending: String = MIGRATIONS.iter().skip(version()? as usize).copied().collect();
-                store.with(|db| db.execute_batch(&format!("{pending} PRAGMA user_version = {};", MIGRATIONS.len())))
+                let pending: String = MIGRATIONS
+                    .iter()
+                    .skip(version()? as usize)
+                    .copied()
+                    .collect();
+                store.with(|db| {
+                    db.execute_batch(&format!(
+                        "{pending} PRAGMA user_version = {};",
+                        MIGRATIONS.len()
+                    ))
+                })
             })?;
         }
         Ok(store)
@@ -65,7 +80,8 @@ impl Store {
 
     /// SQLite does not wait for its turn to change the journal mode, and several hosts may start at once.
     fn use_write_ahead_log(&self) -> Result<()> {
-        let switch = || self.with(|connection| connection.pragma_update(None, "journal_mode", "WAL"));
+        let switch =
+            || self.with(|connection| connection.pragma_update(None, "journal_mode", "WAL"));
         for _ in 0..100 {
             if switch().is_ok() {
                 return Ok(());
@@ -82,10 +98,12 @@ impl Store {
     pub fn transaction<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
         let _writer = lock(&self.writer);
         self.with(|connection| connection.execute_batch("BEGIN IMMEDIATE"))?;
-        let result = work().and_then(|value| self.with(|db| db.execute_batch("COMMIT")).map(|()| value));
+        let result =
+            work().and_then(|value| self.with(|db| db.execute_batch("COMMIT")).map(|()| value));
         if result.is_err() {
             // SQLite has rolled back already after some errors, and the first error is the one to tell.
-            self.with(|connection| connection.execute_batch("ROLLBACK")).ok();
+            self.with(|connection| connection.execute_batch("ROLLBACK"))
+                .ok();
         }
         result
     }
@@ -121,12 +139,24 @@ impl Store {
         parameters: impl rusqlite::Params,
         read: impl FnMut(&rusqlite::Row) -> rusqlite::Result<T>,
     ) -> Result<Vec<T>> {
-        self.with(|connection| connection.prepare_cached(query)?.query_map(parameters, read)?.collect())
+        self.with(|connection| {
+            connection
+                .prepare_cached(query)?
+                .query_map(parameters, read)?
+                .collect()
+        })
     }
 
     /// One statement, as a transaction of its own.
     pub fn write(&self, statement: &str, parameters: impl rusqlite::Params) -> Result<()> {
-        self.transaction(|| self.with(|connection| connection.prepare_cached(statement)?.execute(parameters).map(drop)))
+        self.transaction(|| {
+            self.with(|connection| {
+                connection
+                    .prepare_cached(statement)?
+                    .execute(parameters)
+                    .map(drop)
+            })
+        })
     }
 
     fn ids(&self, query: &str, parameters: impl rusqlite::Params) -> Result<Vec<String>> {
@@ -134,16 +164,24 @@ impl Store {
     }
 
     pub fn cached(&self, key: &str) -> Result<Option<String>> {
-        Ok(self.ids("SELECT value FROM cache WHERE key = ?", [key])?.pop())
+        Ok(self
+            .ids("SELECT value FROM cache WHERE key = ?", [key])?
+            .pop())
     }
 
     pub fn cache(&self, key: &str, value: &str) -> Result<()> {
-        self.write("REPLACE INTO cache (key, value) VALUES (?, ?)", [key, value])
+        self.write(
+            "REPLACE INTO cache (key, value) VALUES (?, ?)",
+            [key, value],
+        )
     }
 
     /// Newest first.
     pub fn runs(&self, limit: u32) -> Result<Vec<String>> {
-        self.ids("SELECT id FROM runs ORDER BY position DESC LIMIT ?", [limit])
+        self.ids(
+            "SELECT id FROM runs ORDER BY position DESC LIMIT ?",
+            [limit],
+        )
     }
 
     /// Newest first.
@@ -157,33 +195,59 @@ impl Store {
             Some(_) => "SELECT coalesce(max(number), 0) FROM events WHERE run = ?",
             None => "SELECT coalesce(max(id), 0) FROM events",
         };
-        self.with(|db| db.prepare_cached(query)?.query_row(rusqlite::params_from_iter(run), |row| row.get(0)))
+        self.with(|db| {
+            db.prepare_cached(query)?
+                .query_row(rusqlite::params_from_iter(run), |row| row.get(0))
+        })
     }
 
     pub fn delete_run(&self, run: &str) -> Result<()> {
-        let statements =
-            ["DELETE FROM events WHERE run = ?", "DELETE FROM sessions WHERE run = ?", "DELETE FROM runs WHERE id = ?"];
-        self.transaction(|| statements.iter().try_for_each(|it| self.with(|db| db.execute(it, [run]).map(drop))))
+        let statements = [
+            "DELETE FROM events WHERE run = ?",
+            "DELETE FROM sessions WHERE run = ?",
+            "DELETE FROM runs WHERE id = ?",
+        ];
+        self.transaction(|| {
+            statements
+                .iter()
+                .try_for_each(|it| self.with(|db| db.execute(it, [run]).map(drop)))
+        })
     }
 
     pub fn run_of(&self, session: &str) -> Result<Option<String>> {
-        Ok(self.ids("SELECT run FROM sessions WHERE id = ?", [session])?.pop())
+        Ok(self
+            .ids("SELECT run FROM sessions WHERE id = ?", [session])?
+            .pop())
     }
 
     pub fn bind(&self, session: &str, run: &str) -> Result<()> {
-        self.with(|db| db.execute("REPLACE INTO sessions (id, run) VALUES (?, ?)", [session, run]).map(drop))
+        self.with(|db| {
+            db.execute(
+                "REPLACE INTO sessions (id, run) VALUES (?, ?)",
+                [session, run],
+            )
+            .map(drop)
+        })
     }
 
     /// Keeps the person's latest message to a session, for the run that it may start.
     pub fn note_message(&self, session: &str, text: &str) -> Result<()> {
-        self.write("REPLACE INTO messages (session, text) VALUES (?, ?)", [session, text])
+        self.write(
+            "REPLACE INTO messages (session, text) VALUES (?, ?)",
+            [session, text],
+        )
     }
 
     pub fn message(&self, session: &str) -> Result<Option<Message>> {
         self.with(|connection| {
-            let mut query = connection.prepare_cached("SELECT turn, text FROM messages WHERE session = ?")?;
-            let message =
-                |row: &rusqlite::Row| Ok(Message { turn: row.get::<_, i64>(0)?.cast_unsigned(), text: row.get(1)? });
+            let mut query =
+                connection.prepare_cached("SELECT turn, text FROM messages WHERE session = ?")?;
+            let message = |row: &rusqlite::Row| {
+                Ok(Message {
+                    turn: row.get::<_, i64>(0)?.cast_unsigned(),
+                    text: row.get(1)?,
+                })
+            };
             query.query_row([session], message).optional()
         })
     }

@@ -42,16 +42,22 @@ pub fn lexical(path: &Path) -> PathBuf {
 }
 
 pub fn slashed(path: &Path) -> String {
-    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+    path.to_string_lossy()
+        .replace(std::path::MAIN_SEPARATOR, "/")
 }
 
 /// `a/{b,c}` as `a/b` and `a/c`.
 fn braces(word: &str) -> Vec<String> {
-    let group = word.split_once('}').and_then(|(head, after)| Some((head.rsplit_once('{')?, after)));
-    match group.filter(|((_, options), _)| options.contains(',') && word.matches('{').count() <= 4) {
-        Some(((before, options), after)) => {
-            options.split(',').flat_map(|option| braces(&format!("{before}{option}{after}"))).take(MAX_FILES).collect()
-        }
+    let group = word
+        .split_once('}')
+        .and_then(|(head, after)| Some((head.rsplit_once('{')?, after)));
+    match group.filter(|((_, options), _)| options.contains(',') && word.matches('{').count() <= 4)
+    {
+        Some(((before, options), after)) => options
+            .split(',')
+            .flat_map(|option| braces(&format!("{before}{option}{after}")))
+            .take(MAX_FILES)
+            .collect(),
         None => vec![word.to_owned()],
     }
 }
@@ -64,13 +70,19 @@ pub struct Sight<'a> {
 
 impl<'a> Sight<'a> {
     pub fn new(persons: &'a Git, worktree: Option<&'a Git>) -> Self {
-        Self { own: worktree.unwrap_or(persons), persons }
+        Self {
+            own: worktree.unwrap_or(persons),
+            persons,
+        }
     }
 
     /// OpenCode tidies some paths before it opens them and not others. After a link the two differ, and both count.
     pub fn resolve(&self, path: &Path) -> Vec<Target> {
         let mut places = vec![physical(path)];
-        if path.components().any(|component| component == Component::ParentDir) {
+        if path
+            .components()
+            .any(|component| component == Component::ParentDir)
+        {
             places.push(physical(&lexical(path)));
             places.dedup();
         }
@@ -80,17 +92,31 @@ impl<'a> Sight<'a> {
     fn target(&self, place: PathBuf) -> Target {
         let git = self.own;
         let inside = place.strip_prefix(&git.top).ok();
-        let mut folders =
-            place.ancestors().skip(1).take_while(|folder| *folder != git.top && folder.starts_with(&git.top));
-        let is_in = |folder: PathBuf| place.parent().is_some_and(|parent| parent.starts_with(physical(&folder)));
+        let mut folders = place
+            .ancestors()
+            .skip(1)
+            .take_while(|folder| *folder != git.top && folder.starts_with(&git.top));
+        let is_in = |folder: PathBuf| {
+            place
+                .parent()
+                .is_some_and(|parent| parent.starts_with(physical(&folder)))
+        };
         let is_the_persons = inside.is_none() && place.starts_with(&self.persons.top);
-        let holds_a_tree = [git, self.persons].iter().any(|tree| tree.top.starts_with(&place));
+        let holds_a_tree = [git, self.persons]
+            .iter()
+            .any(|tree| tree.top.starts_with(&place));
         let is_apart = inside.is_none() && !is_the_persons && !holds_a_tree;
         Target {
-            path: inside.map_or_else(|| slashed(&place), |inside| git.to_project(&slashed(inside))),
+            path: inside.map_or_else(
+                || slashed(&place),
+                |inside| git.to_project(&slashed(inside)),
+            ),
             absolute: slashed(&place),
             in_nested_repository: folders.any(|folder| folder.join(".git").exists()),
-            is_temporary: is_apart && [std::env::temp_dir(), "/tmp".into(), "/var/tmp".into()].into_iter().any(is_in),
+            is_temporary: is_apart
+                && [std::env::temp_dir(), "/tmp".into(), "/var/tmp".into()]
+                    .into_iter()
+                    .any(is_in),
             is_the_persons,
             exists: place.symlink_metadata().is_ok(),
         }
@@ -98,20 +124,35 @@ impl<'a> Sight<'a> {
 
     /// Where a word in a command leads. The last part is not followed if it is a link, as `rm` and `mv` would not.
     pub fn locate(&self, folder: &Path, word: &str, is_pattern: bool) -> Vec<Target> {
-        let options = glob::MatchOptions { require_literal_leading_dot: true, ..glob::MatchOptions::new() };
+        let options = glob::MatchOptions {
+            require_literal_leading_dot: true,
+            ..glob::MatchOptions::new()
+        };
         let expand = |word: String| {
             let pattern = Path::new(&glob::Pattern::escape(&folder.to_string_lossy())).join(&word);
-            let matches = glob::glob_with(&pattern.to_string_lossy().replace("**", "*"), options).into_iter().flatten();
+            let matches = glob::glob_with(&pattern.to_string_lossy().replace("**", "*"), options)
+                .into_iter()
+                .flatten();
             let matches: Vec<PathBuf> = matches.flatten().take(MAX_FILES).collect();
-            if matches.is_empty() { vec![folder.join(word)] } else { matches }
+            if matches.is_empty() {
+                vec![folder.join(word)]
+            } else {
+                matches
+            }
         };
-        let paths =
-            if is_pattern { braces(word).into_iter().flat_map(expand).collect() } else { vec![folder.join(word)] };
+        let paths = if is_pattern {
+            braces(word).into_iter().flat_map(expand).collect()
+        } else {
+            vec![folder.join(word)]
+        };
         let place = |path: PathBuf| match path.parent().zip(path.file_name()) {
             Some((parent, name)) if !word.ends_with(['/', '.']) => physical(parent).join(name),
             _ => physical(&path),
         };
-        paths.into_iter().map(|path| self.target(place(path))).collect()
+        paths
+            .into_iter()
+            .map(|path| self.target(place(path)))
+            .collect()
     }
 
     pub fn files_below(&self, folder: &Path) -> Option<Vec<String>> {

@@ -17,15 +17,30 @@ macro_rules! templates {
     ($($name:literal),+) => { [$(($name, include_str!(concat!("../assets/plans/", $name, ".yaml")))),+] };
 }
 
-const TEMPLATES: [(&str, &str); 6] =
-    templates!("feature", "bug-fix", "refactor", "migration", "security-audit", "performance");
+const TEMPLATES: [(&str, &str); 6] = templates!(
+    "feature",
+    "bug-fix",
+    "refactor",
+    "migration",
+    "security-audit",
+    "performance"
+);
 
 /// Each file with its name.
 fn listed(root: &Path, folder: &str, endings: &[&str]) -> Vec<(String, PathBuf)> {
-    let paths =
-        fs::read_dir(root.join(".opencode/pawl").join(folder)).into_iter().flatten().flatten().map(|it| it.path());
-    let paths = paths.filter(|path| endings.iter().any(|ending| path.extension() == Some(ending.as_ref())));
-    let mut named: Vec<_> = paths.filter_map(|path| Some((path.file_stem()?.to_str()?.to_lowercase(), path))).collect();
+    let paths = fs::read_dir(root.join(".opencode/pawl").join(folder))
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|it| it.path());
+    let paths = paths.filter(|path| {
+        endings
+            .iter()
+            .any(|ending| path.extension() == Some(ending.as_ref()))
+    });
+    let mut named: Vec<_> = paths
+        .filter_map(|path| Some((path.file_stem()?.to_str()?.to_lowercase(), path)))
+        .collect();
     named.retain(|(name, _)| !name.starts_with('.') && name != "readme");
     named.sort();
     named
@@ -34,9 +49,13 @@ fn listed(root: &Path, folder: &str, endings: &[&str]) -> Vec<(String, PathBuf)>
 /// `pawl.json` with the project's roles, as a run keeps it.
 pub fn settings(root: &Path) -> Result<Value> {
     let mut settings = config::load(root)?;
-    let read =
-        |(name, path): &(String, PathBuf)| role(name, path).with_context(|| format!("The role in {}", path.display()));
-    let roles = listed(root, "roles", &["md"]).iter().map(read).collect::<Result<Vec<_>>>()?;
+    let read = |(name, path): &(String, PathBuf)| {
+        role(name, path).with_context(|| format!("The role in {}", path.display()))
+    };
+    let roles = listed(root, "roles", &["md"])
+        .iter()
+        .map(read)
+        .collect::<Result<Vec<_>>>()?;
     if !roles.is_empty() {
         settings["roles"] = roles.into();
     }
@@ -46,17 +65,27 @@ pub fn settings(root: &Path) -> Result<Value> {
 fn role(name: &str, path: &Path) -> Result<Value> {
     let source = text::read(path)?.replace("\r\n", "\n");
     let (matter, body) = text::front_matter(&source);
-    ensure!(body.len() <= LONGEST_ROLE, "it is longer than {LONGEST_ROLE} bytes");
-    let mut role = serde_norway::from_str::<Option<serde_json::Map<_, _>>>(matter)?.unwrap_or_default();
+    ensure!(
+        body.len() <= LONGEST_ROLE,
+        "it is longer than {LONGEST_ROLE} bytes"
+    );
+    let mut role =
+        serde_norway::from_str::<Option<serde_json::Map<_, _>>>(matter)?.unwrap_or_default();
     role.shift_remove("description");
-    role.extend([("name".into(), name.into()), ("text".into(), body.trim().into())]);
+    role.extend([
+        ("name".into(), name.into()),
+        ("text".into(), body.trim().into()),
+    ]);
     let role = role.into();
     Schema::new(tools::plan_fields()?["roles"]["items"].take())?.check(&role)?;
     Ok(role)
 }
 
 pub fn own_plans(root: &Path) -> Vec<String> {
-    listed(root, "plans", &PLAN_ENDINGS).into_iter().map(|(name, _)| name).collect()
+    listed(root, "plans", &PLAN_ENDINGS)
+        .into_iter()
+        .map(|(name, _)| name)
+        .collect()
 }
 
 pub fn plan_names(root: &Path) -> Vec<String> {
@@ -71,25 +100,43 @@ pub fn plan_names(root: &Path) -> Vec<String> {
 /// One of the project's, one of Pawl's, or a file in the project.
 pub fn plan(project: &Project, name: &str) -> Result<Value> {
     let wanted = name.to_lowercase();
-    if let Some((_, path)) = listed(&project.root, "plans", &PLAN_ENDINGS).iter().find(|(own, _)| *own == wanted) {
+    if let Some((_, path)) = listed(&project.root, "plans", &PLAN_ENDINGS)
+        .iter()
+        .find(|(own, _)| *own == wanted)
+    {
         parse_plan(&path.to_string_lossy(), &text::read(path)?)
     } else if let Some((_, source)) = TEMPLATES.iter().find(|(own, _)| *own == wanted) {
         parse_plan(name, source)
-    } else if PLAN_ENDINGS.iter().any(|ending| wanted.ends_with(&format!(".{ending}"))) {
-        parse_plan(name, &sources::read(&project.git, &project.git, name.trim_start_matches('@'))?.text)
+    } else if PLAN_ENDINGS
+        .iter()
+        .any(|ending| wanted.ends_with(&format!(".{ending}")))
+    {
+        parse_plan(
+            name,
+            &sources::read(&project.git, &project.git, name.trim_start_matches('@'))?.text,
+        )
     } else {
-        bail!("There is no saved plan \"{name}\". There are: {}.", plan_names(&project.root).join(", "))
+        bail!(
+            "There is no saved plan \"{name}\". There are: {}.",
+            plan_names(&project.root).join(", ")
+        )
     }
 }
 
 pub fn parse_plan(name: &str, source: &str) -> Result<Value> {
     let mut plan: Value = match name.ends_with(".json") {
         true => config::parse(name, source, None)?,
-        false => serde_norway::from_str(source).with_context(|| format!("{name} is not valid YAML"))?,
+        false => {
+            serde_norway::from_str(source).with_context(|| format!("{name} is not valid YAML"))?
+        }
     };
     tools::drop_nulls(&mut plan);
-    for task in
-        plan.get_mut("tasks").and_then(Value::as_array_mut).into_iter().flatten().filter_map(Value::as_object_mut)
+    for task in plan
+        .get_mut("tasks")
+        .and_then(Value::as_array_mut)
+        .into_iter()
+        .flatten()
+        .filter_map(Value::as_object_mut)
     {
         task.entry("tier").or_insert("cheap".into());
     }
@@ -101,8 +148,7 @@ pub fn parse_plan(name: &str, source: &str) -> Result<Value> {
         "roles": fields["roles"],
         "contracts": fields["contracts"],
     });
-    let schema =
-        json!({ "type": "object", "properties": properties, "required": ["tasks"], "additionalProperties": false });
+    let schema = json!({ "type": "object", "properties": properties, "required": ["tasks"], "additionalProperties": false });
     Schema::new(schema)?.check(&plan).context(name.to_owned())?;
     Ok(plan)
 }

@@ -16,32 +16,48 @@ pub fn decode(bytes: &[u8]) -> String {
 
 /// A markdown file's YAML, which may be empty, and the rest.
 pub fn front_matter(source: &str) -> (&str, &str) {
-    source.strip_prefix("---\n").and_then(|rest| rest.split_once("\n---\n")).unwrap_or(("", source))
+    source
+        .strip_prefix("---\n")
+        .and_then(|rest| rest.split_once("\n---\n"))
+        .unwrap_or(("", source))
 }
 
 pub fn each_string(value: &mut Value, change: &impl Fn(&mut String)) {
     match value {
         Value::String(text) => change(text),
         Value::Array(items) => items.iter_mut().for_each(|item| each_string(item, change)),
-        Value::Object(fields) => fields.values_mut().for_each(|field| each_string(field, change)),
+        Value::Object(fields) => fields
+            .values_mut()
+            .for_each(|field| each_string(field, change)),
         _ => {}
     }
 }
 
 pub fn steers_terminal(c: char) -> bool {
-    (c.is_control() && c != '\n' && c != '\t') || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    (c.is_control() && c != '\n' && c != '\t')
+        || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
 /// Spells out the characters that would steer a terminal, and keeps lines and tabs.
 pub fn printable(text: &str) -> String {
     text.replace("\r\n", "\n")
         .chars()
-        .map(|c| if steers_terminal(c) { c.escape_default().to_string() } else { c.into() })
+        .map(|c| {
+            if steers_terminal(c) {
+                c.escape_default().to_string()
+            } else {
+                c.into()
+            }
+        })
         .collect()
 }
 
 /// One printable line of at most `width` characters.
 pub fn line(text: &str, width: usize) -> String {
     let line = printable(&text.split_whitespace().collect::<Vec<_>>().join(" "));
-    if line.chars().count() <= width { line } else { line.chars().take(width - 1).chain(['…']).collect() }
+    if line.chars().count() <= width {
+        line
+    } else {
+        line.chars().take(width - 1).chain(['…']).collect()
+    }
 }

@@ -16,7 +16,10 @@ const DEFINITIONS: &str = include_str!("../../opencode-plugin/src/tools.json");
 const TEAM_FIELDS: &str = include_str!("../assets/team.json");
 
 pub fn definitions(with_team: bool) -> Result<Value> {
-    let (mut all, team): (Value, Value) = (serde_json::from_str(DEFINITIONS)?, serde_json::from_str(TEAM_FIELDS)?);
+    let (mut all, team): (Value, Value) = (
+        serde_json::from_str(DEFINITIONS)?,
+        serde_json::from_str(TEAM_FIELDS)?,
+    );
     let extend = |fields: &mut Value, more: &Value| {
         for (name, schema) in more.as_object().into_iter().flatten().filter(|_| with_team) {
             fields[name] = schema.clone();
@@ -38,9 +41,14 @@ pub struct Tools(HashMap<String, Schema>);
 impl Tools {
     pub fn new() -> Result<Self> {
         let definitions: HashMap<String, Value> = serde_json::from_value(definitions(true)?)?;
-        let compile =
-            |(name, definition): (String, Value)| Ok((name, Schema::new(strict(definition["input"].clone()))?));
-        definitions.into_iter().map(compile).collect::<Result<_>>().map(Self)
+        let compile = |(name, definition): (String, Value)| {
+            Ok((name, Schema::new(strict(definition["input"].clone()))?))
+        };
+        definitions
+            .into_iter()
+            .map(compile)
+            .collect::<Result<_>>()
+            .map(Self)
     }
 
     /// The guest and its input. Wrong arguments go to the enforcer, which adds the next step to the refusal.
@@ -55,12 +63,27 @@ impl Tools {
             _ => Guest::Enforcer,
         };
         drop_nulls(&mut arguments);
-        text::each_string(&mut arguments, &|text| *text = secrets::redact(text).into_owned());
-        match self.0.get(name).map_or(Ok(()), |schema| schema.check(&arguments)) {
-            Ok(()) => (guest, Input::Tool(ToolCall { name: name.into(), arguments: arguments.to_string() })),
+        text::each_string(&mut arguments, &|text| {
+            *text = secrets::redact(text).into_owned()
+        });
+        match self
+            .0
+            .get(name)
+            .map_or(Ok(()), |schema| schema.check(&arguments))
+        {
+            Ok(()) => (
+                guest,
+                Input::Tool(ToolCall {
+                    name: name.into(),
+                    arguments: arguments.to_string(),
+                }),
+            ),
             Err(why) => (
                 Guest::Enforcer,
-                Input::Refused(Refusal { rule: name.into(), reason: format!("Wrong arguments: {why}.") }),
+                Input::Refused(Refusal {
+                    rule: name.into(),
+                    reason: format!("Wrong arguments: {why}."),
+                }),
             ),
         }
     }
@@ -70,7 +93,9 @@ impl Tools {
 fn strict(mut schema: Value) -> Value {
     if let Some(object) = schema.as_object_mut() {
         if let Some(Value::Object(properties)) = object.get_mut("properties") {
-            properties.values_mut().for_each(|property| *property = strict(property.take()));
+            properties
+                .values_mut()
+                .for_each(|property| *property = strict(property.take()));
             object.insert("additionalProperties".into(), false.into());
         }
         if let Some(items) = object.get_mut("items") {

@@ -13,7 +13,10 @@ use crate::{command, root, run, setup, target, toolchain};
 fn runtime() -> Result<Option<PathBuf>> {
     let folder = toolchain::cache().join("onnxruntime");
     setup::npm_package(&folder, RUNTIME_PACKAGE, &["--ignore-scripts"])?;
-    let file = folder.join("node_modules/onnxruntime-node/bin/napi-v6").join(platform().join("/")).join(RUNTIME_FILE);
+    let file = folder
+        .join("node_modules/onnxruntime-node/bin/napi-v6")
+        .join(platform().join("/"))
+        .join(RUNTIME_FILE);
     Ok(file.exists().then_some(file))
 }
 
@@ -26,7 +29,10 @@ pub fn pack(profile: &str, into: &Path) -> Result<()> {
     fs::create_dir_all(&native)?;
     fs::create_dir_all(into)?;
     for file in ["package.json", "launcher.js", "NOTICE"] {
-        fs::copy(root().join("opencode-plugin/npm").join(file), staged.join(file))?;
+        fs::copy(
+            root().join("opencode-plugin/npm").join(file),
+            staged.join(file),
+        )?;
     }
     for file in ["README.md", "LICENSE"] {
         fs::copy(root().join(file), staged.join(file))?;
@@ -37,10 +43,17 @@ pub fn pack(profile: &str, into: &Path) -> Result<()> {
         "opencode-plugin/npm/package.json must say {version}"
     );
     let binary = format!("pawl{EXE_SUFFIX}");
-    fs::copy(target().join(profile.replace("dev", "debug")).join(&binary), native.join(&binary))?;
+    fs::copy(
+        target().join(profile.replace("dev", "debug")).join(&binary),
+        native.join(&binary),
+    )?;
     match runtime()? {
         Some(file) => drop(fs::copy(file, native.join(RUNTIME_FILE))?),
-        None => eprintln!("ONNX Runtime has no build for this platform, so memory will search by keyword."),
+        None => eprintln!(
+            "ONNX Runtime has no build for this platform, so memory will search by keyword."
+        ),
     }
-    run(command("npm pack --loglevel=error --pack-destination").arg(into).current_dir(staged))
+    run(command("npm pack --loglevel=error --pack-destination")
+        .arg(into)
+        .current_dir(staged))
 }

@@ -9,7 +9,10 @@ use crate::toolchain::{self, FALLBACK_VERSION, GUEST_TARGET, cache};
 use crate::{command, root, run};
 
 /// Each folder of the cache with its package. Both packages name their binary `opencode`.
-const OPENCODES: [(&str, &str); 2] = [("opencode-1", "opencode-ai@1.19.5"), ("opencode-2", "@opencode/cli@2.2.5")];
+const OPENCODES: [(&str, &str); 2] = [
+    ("opencode-1", "opencode-ai@1.19.5"),
+    ("opencode-2", "@opencode/cli@2.2.5"),
+];
 
 pub fn all() -> Result<()> {
     guest_target()?;
@@ -19,7 +22,9 @@ pub fn all() -> Result<()> {
     }
     let lock = fs::read_to_string(root().join("package-lock.json"))?;
     once(&root().join("node_modules/.installed"), &lock, || {
-        run(&mut command("npm ci --no-audit --no-fund --ignore-scripts --loglevel=error"))
+        run(&mut command(
+            "npm ci --no-audit --no-fund --ignore-scripts --loglevel=error",
+        ))
     })
 }
 
@@ -33,7 +38,9 @@ fn once(stamp: &Path, wanted: &str, work: impl FnOnce() -> Result<()>) -> Result
 }
 
 fn works(line: &str) -> bool {
-    command(line).output().is_ok_and(|output| output.status.success())
+    command(line)
+        .output()
+        .is_ok_and(|output| output.status.success())
 }
 
 pub fn guest_target() -> Result<()> {
@@ -43,11 +50,18 @@ pub fn guest_target() -> Result<()> {
     if works(&format!("rustup target add {GUEST_TARGET}")) && toolchain::guest_rustc().is_some() {
         return Ok(());
     }
-    let packages = [format!("rust={FALLBACK_VERSION}"), format!("rust-std-{GUEST_TARGET}={FALLBACK_VERSION}")];
-    run(command("micromamba create --yes --quiet --channel conda-forge --prefix")
-        .arg(toolchain::fallback())
-        .args(packages))
-    .with_context(|| format!("Neither rustup nor micromamba could install Rust's {GUEST_TARGET} target"))
+    let packages = [
+        format!("rust={FALLBACK_VERSION}"),
+        format!("rust-std-{GUEST_TARGET}={FALLBACK_VERSION}"),
+    ];
+    run(
+        command("micromamba create --yes --quiet --channel conda-forge --prefix")
+            .arg(toolchain::fallback())
+            .args(packages),
+    )
+    .with_context(|| {
+        format!("Neither rustup nor micromamba could install Rust's {GUEST_TARGET} target")
+    })
 }
 
 /// OpenCode searches with it, and would otherwise download it during a test.
@@ -56,7 +70,10 @@ fn ripgrep() -> Result<()> {
     if works("rg --version") || folder.join("bin/rg").exists() {
         Ok(())
     } else if works("micromamba --version") {
-        run(command("micromamba create --yes --quiet --channel conda-forge ripgrep --prefix").arg(folder))
+        run(
+            command("micromamba create --yes --quiet --channel conda-forge ripgrep --prefix")
+                .arg(folder),
+        )
     } else {
         run(command("cargo install --locked ripgrep --root").arg(folder))
     }
@@ -66,21 +83,30 @@ pub fn npm_package(folder: &Path, package: &str, options: &[&str]) -> Result<()>
     once(&folder.join("installed"), package, || {
         fs::create_dir_all(folder)?;
         fs::write(folder.join("package.json"), "{}")?;
-        run(command("npm install --no-audit --no-fund --loglevel=error").args(options).arg(package).current_dir(folder))
+        run(command("npm install --no-audit --no-fund --loglevel=error")
+            .args(options)
+            .arg(package)
+            .current_dir(folder))
     })
 }
 
 /// For the dashboard's tests. `tests/support/browser.js` looks for the same names.
 pub fn chromium() -> Result<()> {
-    let is_there =
-        ["chromium", "chromium-browser", "google-chrome"].iter().any(|name| works(&format!("{name} --version")));
+    let is_there = ["chromium", "chromium-browser", "google-chrome"]
+        .iter()
+        .any(|name| works(&format!("{name} --version")));
     if is_there || std::env::var_os("PAWL_CHROMIUM").is_some() {
         return Ok(());
     }
-    let is_root = command("id -u").output().is_ok_and(|output| output.stdout == b"0\n");
+    let is_root = command("id -u")
+        .output()
+        .is_ok_and(|output| output.stdout == b"0\n");
     let apt = |line: &str| {
-        run(command(&format!("{}apt-get -qq {line}", if is_root { "" } else { "sudo -n " }))
-            .env("DEBIAN_FRONTEND", "noninteractive"))
+        run(command(&format!(
+            "{}apt-get -qq {line}",
+            if is_root { "" } else { "sudo -n " }
+        ))
+        .env("DEBIAN_FRONTEND", "noninteractive"))
     };
     (apt("update").and_then(|()| apt("install --yes --no-install-recommends chromium")))
         .context("The tests need Chromium. Install it, or name its binary in PAWL_CHROMIUM")

@@ -19,7 +19,10 @@ impl gate::Guest for HouseRules {
     fn check(change: gate::Change, settings: String) -> Vec<gate::Finding> {
         let (banned, mut findings) = (texts(&settings, "banned"), Vec::new());
         for edit in change.edits {
-            let (before, after) = (edit.before.unwrap_or_default(), edit.after.unwrap_or_default());
+            let (before, after) = (
+                edit.before.unwrap_or_default(),
+                edit.after.unwrap_or_default(),
+            );
             for (number, line) in (1..).zip(after.lines()) {
                 if let Some(text) = banned.iter().find(|text| line.contains(*text))
                     && !before.lines().any(|old| old == line)
@@ -40,13 +43,16 @@ impl gate::Guest for HouseRules {
 impl rule::Guest for HouseRules {
     fn check(call: rule::Call, settings: String) -> Option<String> {
         let names = |start: &String| match &call.action {
-            rule::Action::Read(paths) | rule::Action::Write(paths) => {
-                paths.iter().any(|path| format!("{path}/").starts_with(start))
-            }
+            rule::Action::Read(paths) | rule::Action::Write(paths) => paths
+                .iter()
+                .any(|path| format!("{path}/").starts_with(start)),
             rule::Action::Shell(command) => command.contains(start),
             rule::Action::Other(_) => false,
         };
-        texts(&settings, "private").into_iter().find(names).map(|start| format!("{start} is private."))
+        texts(&settings, "private")
+            .into_iter()
+            .find(names)
+            .map(|start| format!("{start} is private."))
     }
 }
 
@@ -54,15 +60,20 @@ impl rule::Guest for HouseRules {
 impl tool::Guest for HouseRules {
     fn describe(_settings: String) -> tool::Definition {
         let schema = json!({ "type": "object", "properties": { "file": { "type": "string" } }, "required": ["file"] });
-        tool::Definition { description: "Says who owns a file.".into(), input_schema: schema.to_string() }
+        tool::Definition {
+            description: "Says who owns a file.".into(),
+            input_schema: schema.to_string(),
+        }
     }
 
     fn call(arguments: String, _settings: String) -> Result<String, String> {
-        let arguments: Value = serde_json::from_str(&arguments).map_err(|error| error.to_string())?;
+        let arguments: Value =
+            serde_json::from_str(&arguments).map_err(|error| error.to_string())?;
         let file = arguments["file"].as_str().unwrap_or_default();
         let owners = pawl::extension::files::read("CODEOWNERS")?;
         let mut entries = owners.lines().rev().filter_map(|line| line.split_once(' '));
-        let entry = entries.find(|(path, _)| *path == "*" || file.starts_with(path.trim_start_matches('/')));
+        let entry = entries
+            .find(|(path, _)| *path == "*" || file.starts_with(path.trim_start_matches('/')));
         Ok(entry.map_or("nobody", |(_, owners)| owners.trim()).into())
     }
 }

@@ -34,13 +34,19 @@ pub mod bindings {
 /// Has a panic's message reach the host, which would otherwise see only `unreachable`.
 pub fn report_panics() {
     static ONCE: std::sync::Once = std::sync::Once::new();
-    ONCE.call_once(|| std::panic::set_hook(Box::new(|panic| diagnostics::panicked(&panic.to_string()))));
+    ONCE.call_once(|| {
+        std::panic::set_hook(Box::new(|panic| diagnostics::panicked(&panic.to_string())))
+    });
 }
 
 /// Only the traits that a guest uses on this become imports of its component.
 pub struct Host;
 
-pub const WORLD: World = World { settings: &Host, files: &Host, git: &Host };
+pub const WORLD: World = World {
+    settings: &Host,
+    files: &Host,
+    git: &Host,
+};
 
 impl Settings for Host {
     fn current(&self) -> Result<String, String> {
@@ -143,7 +149,13 @@ impl Knowledge for Host {
         code::likely_files(request)
     }
 
-    fn overview(&self, place: Option<&str>, request: &str, scope: &[String], max_tokens: u32) -> String {
+    fn overview(
+        &self,
+        place: Option<&str>,
+        request: &str,
+        scope: &[String],
+        max_tokens: u32,
+    ) -> String {
         code::overview(place, request, scope, max_tokens)
     }
 }

@@ -12,9 +12,16 @@ pub fn consult<'a>(
     rules.into_iter().try_for_each(|rule| {
         let reason = match extensions::rule(rule, place, call) {
             Ok(None) => return Ok(()),
-            Ok(Some(why)) => format!("The project's rule \"{}\" says: {}", rule.name, text::clip(&why, 1000)),
+            Ok(Some(why)) => format!(
+                "The project's rule \"{}\" says: {}",
+                rule.name,
+                text::clip(&why, 1000)
+            ),
             Err(trouble) => trouble,
         };
-        Err(Refusal { rule: rule.name.clone(), reason })
+        Err(Refusal {
+            rule: rule.name.clone(),
+            reason,
+        })
     })
 }

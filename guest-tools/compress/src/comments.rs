@@ -26,43 +26,71 @@ const DIRECTIVES: &[&str] = &[
 /// The file without its comments. After a syntax error they stay, since one of them may be code.
 pub fn strip(source: &Source, outline: &Outline) -> String {
     let text = &source.text;
-    let cgo = text.find("\"C\"\n").filter(|_| kinds::language(&source.path) == Some("go"));
+    let cgo = text
+        .find("\"C\"\n")
+        .filter(|_| kinds::language(&source.path) == Some("go"));
     let is_obeyed = |span: &Range<usize>| {
         cgo.is_some_and(|at| span.start < at)
-            || DIRECTIVES.iter().any(|start| slice(text, span.clone()).starts_with(start))
+            || DIRECTIVES
+                .iter()
+                .any(|start| slice(text, span.clone()).starts_with(start))
     };
     // Macros give most C headers a syntax error, and no doubt about their comments.
     let is_plain = |span: &Range<usize>| {
         is_preprocessed(source)
-            && !slice(text, 0..span.start).rsplit('\n').next().is_some_and(|line| line.contains('"'))
+            && !slice(text, 0..span.start)
+                .rsplit('\n')
+                .next()
+                .is_some_and(|line| line.contains('"'))
     };
     let is_sure = |span: &&Range<usize>| {
         (outline.first_error.is_none_or(|at| span.end <= at) || is_plain(span)) && !is_obeyed(span)
     };
-    without(text, 0..text.len(), &outline.comments.iter().filter(is_sure).cloned().collect::<Vec<_>>())
+    without(
+        text,
+        0..text.len(),
+        &outline
+            .comments
+            .iter()
+            .filter(is_sure)
+            .cloned()
+            .collect::<Vec<_>>(),
+    )
 }
 
 /// A part of `text` without the sorted `comments` in it, and without the lines that held nothing else.
 pub fn without(text: &str, part: Range<usize>, comments: &[Range<usize>]) -> String {
     let (mut kept, mut at) = (String::new(), part.start);
     let first = comments.partition_point(|span| span.start < part.start);
-    for span in comments.iter().skip(first).take_while(|span| span.start < part.end) {
+    for span in comments
+        .iter()
+        .skip(first)
+        .take_while(|span| span.start < part.end)
+    {
         kept += slice(text, at..span.start);
         let comment = slice(text, span.clone()).trim_end_matches('\n');
-        let rest = slice(text, span.start + comment.len()..part.end).trim_start_matches([' ', '\t']);
+        let rest =
+            slice(text, span.start + comment.len()..part.end).trim_start_matches([' ', '\t']);
         at = part.end - rest.len();
         let before = kept.trim_end_matches([' ', '\t']);
-        let is_first_on_line = before.is_empty() || (before.ends_with('\n') && !before.ends_with("\\\n"));
+        let is_first_on_line =
+            before.is_empty() || (before.ends_with('\n') && !before.ends_with("\\\n"));
         if rest.is_empty() || rest.starts_with('\n') {
             at += usize::from(is_first_on_line && !rest.is_empty());
             kept.truncate(before.len());
         } else if !is_first_on_line {
             // A line break in a comment can end a statement, but must not end a macro.
             let mut lines = kept.rsplit('\n');
-            let is_in_macro = lines.next().is_some_and(|line| line.trim_start().starts_with('#'))
+            let is_in_macro = lines
+                .next()
+                .is_some_and(|line| line.trim_start().starts_with('#'))
                 || lines.next().is_some_and(|line| line.ends_with('\\'));
             kept.truncate(before.len());
-            kept.push(if comment.contains('\n') && !is_in_macro { '\n' } else { ' ' });
+            kept.push(if comment.contains('\n') && !is_in_macro {
+                '\n'
+            } else {
+                ' '
+            });
         }
     }
     kept + slice(text, at..part.end)

@@ -36,7 +36,10 @@ pub fn query(language: &str) -> Option<&'static str> {
 /// Whether other files can use a top-level definition.
 pub fn is_exported(language: &str, name: &str, signature: &str) -> bool {
     let says = |word: &str| {
-        signature.split_whitespace().take_while(|it| !it.starts_with(&format!("{name}("))).any(|it| it == word)
+        signature
+            .split_whitespace()
+            .take_while(|it| !it.starts_with(&format!("{name}(")))
+            .any(|it| it == word)
     };
     match language {
         "javascript" | "typescript" | "tsx" => says("export") || name.contains("exports"),

@@ -42,13 +42,32 @@ pub fn handle(scene: Scene, input: &Input) -> Outcome {
     })
 }
 
-fn compress(turn: &Turn, Arguments { file, mode, query, max_tokens }: Arguments) -> Flow<Reply> {
+fn compress(
+    turn: &Turn,
+    Arguments {
+        file,
+        mode,
+        query,
+        max_tokens,
+    }: Arguments,
+) -> Flow<Reply> {
     budget::require_means(turn)?;
-    let (place, config) = (turn.place(), turn.config(&capabilities::Host).unwrap_or_default());
+    let (place, config) = (
+        turn.place(),
+        turn.config(&capabilities::Host).unwrap_or_default(),
+    );
     let may_read = |source: &Source| {
-        let (task, action) = (turn.own_task().map(|task| task.spec.id.clone()), Deed::Read(vec![source.path.clone()]));
-        let consult =
-            |role| capabilities::rules::consult(config.components(Purpose::Rule), place, &Call { role, task, action });
+        let (task, action) = (
+            turn.own_task().map(|task| task.spec.id.clone()),
+            Deed::Read(vec![source.path.clone()]),
+        );
+        let consult = |role| {
+            capabilities::rules::consult(
+                config.components(Purpose::Rule),
+                place,
+                &Call { role, task, action },
+            )
+        };
         turn.scene.caller.role.map_or(Ok(()), consult)
     };
     let given = |text: Option<String>| text.filter(|text| !text.trim().is_empty());
@@ -101,12 +120,18 @@ fn one_file(source: &Source, mode: &Mode, max_tokens: Option<usize>) -> Flow<Val
 
 pub fn likely_files(request: &str) -> Vec<String> {
     let ranked = rank::rank(None, request, &[]).unwrap_or_default();
-    ranked.into_iter().filter(|file| file.weight >= 0.6).take(5).map(|file| file.source.path).collect()
+    ranked
+        .into_iter()
+        .filter(|file| file.weight >= 0.6)
+        .take(5)
+        .map(|file| file.source.path)
+        .collect()
 }
 
 pub fn overview(place: Option<&str>, request: &str, scope: &[String], max_tokens: usize) -> String {
     let mut ranked = rank::rank(place, request, scope).unwrap_or_default();
-    ranked.retain(|file| kinds::is_source(&file.source.path) && !file.outline.definitions.is_empty());
+    ranked
+        .retain(|file| kinds::is_source(&file.source.path) && !file.outline.definitions.is_empty());
     pack::pack(&ranked, max_tokens, Level::Signatures)
 }
 
@@ -131,7 +156,12 @@ mod component {
             super::likely_files(&request)
         }
 
-        fn overview(place: Option<String>, request: String, scope: Vec<String>, max_tokens: u32) -> String {
+        fn overview(
+            place: Option<String>,
+            request: String,
+            scope: Vec<String>,
+            max_tokens: u32,
+        ) -> String {
             capabilities::report_panics();
             super::overview(place.as_deref(), &request, &scope, max_tokens as usize)
         }

@@ -61,13 +61,19 @@ impl Captured {
         for found in matches {
             let part = |name: &str| found.iter().find(|capture| capture.name == name).map(span);
             let Some(whole) = part("definition") else {
-                found
-                    .iter()
-                    .for_each(|capture| all.others.entry(capture.name.clone()).or_default().push(span(capture)));
+                found.iter().for_each(|capture| {
+                    all.others
+                        .entry(capture.name.clone())
+                        .or_default()
+                        .push(span(capture))
+                });
                 continue;
             };
             // Several patterns may match one node, and each adds what it knows.
-            let parts = all.definitions.entry((whole.start, Reverse(whole.end))).or_default();
+            let parts = all
+                .definitions
+                .entry((whole.start, Reverse(whole.end)))
+                .or_default();
             let first = |old: Option<Range<usize>>, new: Option<Range<usize>>| {
                 old.into_iter().chain(new).min_by_key(|it| it.start)
             };
@@ -77,7 +83,9 @@ impl Captured {
             parts.members = first(parts.members.take(), part("members").or(part("scope")));
             parts.is_scope |= part("scope").is_some();
         }
-        all.others.values_mut().for_each(|spans| spans.sort_by_key(|span| (span.start, Reverse(span.end))));
+        all.others
+            .values_mut()
+            .for_each(|spans| spans.sort_by_key(|span| (span.start, Reverse(span.end))));
         all.others.values_mut().for_each(Vec::dedup);
         all
     }
@@ -95,7 +103,11 @@ struct Sweep<'a> {
 
 impl Sweep<'_> {
     fn covers(&mut self, offset: usize) -> bool {
-        while let Some((span, rest)) = self.ahead.split_first().filter(|(span, _)| span.start <= offset) {
+        while let Some((span, rest)) = self
+            .ahead
+            .split_first()
+            .filter(|(span, _)| span.start <= offset)
+        {
             (self.until, self.ahead) = (self.until.max(span.end), rest);
         }
         offset < self.until
@@ -108,18 +120,28 @@ pub fn slice(text: &str, span: Range<usize>) -> &str {
 
 impl Outline {
     pub fn of(source: &Source) -> Result<Self, String> {
-        let Some((language, query)) = kinds::language(&source.path).and_then(|it| Some((it, grammars::query(it)?)))
+        let Some((language, query)) =
+            kinds::language(&source.path).and_then(|it| Some((it, grammars::query(it)?)))
         else {
-            return Ok(Self { definitions: guessed(source, 0), ..Self::default() });
+            return Ok(Self {
+                definitions: guessed(source, 0),
+                ..Self::default()
+            });
         };
         let key = change::digest([FORMAT, query, language, &source.digest]);
-        if let Some(outline) = sources::cached(&key).and_then(|json| serde_json::from_str(&json).ok()) {
+        if let Some(outline) =
+            sources::cached(&key).and_then(|json| serde_json::from_str(&json).ok())
+        {
             return Ok(outline);
         }
-        let masked = comments::is_preprocessed(source).then(|| comments::mask_macro_strings(&source.text));
+        let masked =
+            comments::is_preprocessed(source).then(|| comments::mask_macro_strings(&source.text));
         let matches = syntax::query(language, masked.as_ref().unwrap_or(&source.text), query)?;
         let outline = Self::parsed(source, language, &Captured::new(matches));
-        sources::cache(&key, &serde_json::to_string(&outline).map_err(|error| error.to_string())?);
+        sources::cache(
+            &key,
+            &serde_json::to_string(&outline).map_err(|error| error.to_string())?,
+        );
         Ok(outline)
     }
 
@@ -132,43 +154,102 @@ impl Outline {
         }
         let first_error = captured.spans("error").first().map(|span| span.start);
         if let Some(at) = first_error {
-            let mut broken = Sweep { ahead: captured.spans("error"), until: 0 };
+            let mut broken = Sweep {
+                ahead: captured.spans("error"),
+                until: 0,
+            };
             let known: Vec<usize> = definitions.iter().map(|it| it.line).collect();
             let mut more = guessed(source, at);
-            more.retain(|it| (broken.covers(it.span.end) || it.is_exported) && known.binary_search(&it.line).is_err());
+            more.retain(|it| {
+                (broken.covers(it.span.end) || it.is_exported)
+                    && known.binary_search(&it.line).is_err()
+            });
             definitions.extend(more);
             definitions.sort_by_key(|it| it.line);
         }
-        let mut bodies: Vec<Range<usize>> =
-            captured.definitions.values().filter_map(|parts| parts.body.clone()).collect();
+        let mut bodies: Vec<Range<usize>> = captured
+            .definitions
+            .values()
+            .filter_map(|parts| parts.body.clone())
+            .collect();
         bodies.sort_by_key(|body| body.start);
-        let mut local = Sweep { ahead: &bodies, until: 0 };
-        let imports = captured.spans("import").iter().filter(|span| !local.covers(span.start));
-        let imports = imports.map(|span| comments::without(text, span.clone(), comments).trim().to_owned()).collect();
-        let exports = captured.spans("export").iter().map(|span| slice(text, span.clone()).to_owned()).collect();
-        Self { imports, exports, definitions, comments: comments.to_vec(), first_error }
+        let mut local = Sweep {
+            ahead: &bodies,
+            until: 0,
+        };
+        let imports = captured
+            .spans("import")
+            .iter()
+            .filter(|span| !local.covers(span.start));
+        let imports = imports
+            .map(|span| {
+                comments::without(text, span.clone(), comments)
+                    .trim()
+                    .to_owned()
+            })
+            .collect();
+        let exports = captured
+            .spans("export")
+            .iter()
+            .map(|span| slice(text, span.clone()).to_owned())
+            .collect();
+        Self {
+            imports,
+            exports,
+            definitions,
+            comments: comments.to_vec(),
+            first_error,
+        }
     }
 
     /// Each definition, after its line's number.
     pub fn signatures(&self) -> String {
-        self.definitions.iter().map(|it| format!("{}: {}\n", it.line, it.signature)).collect()
+        self.definitions
+            .iter()
+            .map(|it| format!("{}: {}\n", it.line, it.signature))
+            .collect()
     }
 
     pub fn minimal(&self) -> String {
-        let mut names: Vec<&str> =
-            self.definitions.iter().filter(|it| it.is_exported).map(|it| it.name.as_str()).collect();
+        let mut names: Vec<&str> = self
+            .definitions
+            .iter()
+            .filter(|it| it.is_exported)
+            .map(|it| it.name.as_str())
+            .collect();
         names.extend(self.exports.iter().map(String::as_str));
         let mut seen = std::collections::BTreeSet::new();
         names.retain(|name| seen.insert(*name));
         let exports = (!names.is_empty()).then(|| format!("exports: {}", names.join(", ")));
-        self.imports.iter().cloned().chain(exports).map(|line| line + "\n").collect()
+        self.imports
+            .iter()
+            .cloned()
+            .chain(exports)
+            .map(|line| line + "\n")
+            .collect()
     }
 }
 
-fn list(text: &str, language: &str, captured: &Captured, hidden: &[Range<usize>]) -> Vec<Definition> {
-    let (mut hidden, mut imported) =
-        (Sweep { ahead: hidden, until: 0 }, Sweep { ahead: captured.spans("import"), until: 0 });
-    let line_starts: Vec<usize> = [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
+fn list(
+    text: &str,
+    language: &str,
+    captured: &Captured,
+    hidden: &[Range<usize>],
+) -> Vec<Definition> {
+    let (mut hidden, mut imported) = (
+        Sweep {
+            ahead: hidden,
+            until: 0,
+        },
+        Sweep {
+            ahead: captured.spans("import"),
+            until: 0,
+        },
+    );
+    let line_starts: Vec<usize> = [0]
+        .into_iter()
+        .chain(text.match_indices('\n').map(|(at, _)| at + 1))
+        .collect();
     let wrappers = captured.spans("wrapper");
     // Up to where the text has been shown or left out, and where the open types end.
     let (mut done, mut types) = (0, Vec::new());
@@ -178,37 +259,65 @@ fn list(text: &str, language: &str, captured: &Captured, hidden: &[Range<usize>]
             continue;
         }
         let before = wrappers.partition_point(|it| it.start <= own_start);
-        let around = wrappers.iter().take(before).rev().take(3).filter(|it| it.start >= done && it.end >= end);
+        let around = wrappers
+            .iter()
+            .take(before)
+            .rev()
+            .take(3)
+            .filter(|it| it.start >= done && it.end >= end);
         let mut start = around.map(|it| it.start).min().unwrap_or(own_start);
         let line_of = |at: usize| line_starts.partition_point(|start| *start <= at);
         let line_start = line_starts.get(line_of(start) - 1).copied().unwrap_or(0);
         let lead = slice(text, line_start..start);
         if line_start >= done
             && lead.len() < 80
-            && lead.chars().all(|c| c.is_whitespace() || c.is_alphabetic() || c == '_')
+            && lead
+                .chars()
+                .all(|c| c.is_whitespace() || c.is_alphabetic() || c == '_')
         {
             start = line_start;
         }
         let plain = |span| comments::without(text, span, captured.spans("comment"));
-        let (signature, shown_to) = match (parts.body.as_ref().or(parts.members.as_ref()), &parts.value) {
-            (Some(inside), _) => {
-                let header = plain(start..inside.start);
-                let shown_to =
-                    if parts.body.is_some() { end } else { start + slice(text, start..inside.start).trim_end().len() };
-                (header, shown_to)
-            }
-            (None, Some(value)) if value.len() > LONGEST_VALUE || slice(text, value.clone()).trim().contains('\n') => {
-                let opening = plain(value.clone());
-                let opening = clip(opening.lines().next().unwrap_or_default().trim_end(), LONGEST_VALUE);
-                let lead = plain(start..value.start);
-                (format!("{lead}{}…", opening.trim_end_matches('…')), value.start + 1)
-            }
-            _ => (plain(start..end), end),
-        };
+        let (signature, shown_to) =
+            match (parts.body.as_ref().or(parts.members.as_ref()), &parts.value) {
+                (Some(inside), _) => {
+                    let header = plain(start..inside.start);
+                    let shown_to = if parts.body.is_some() {
+                        end
+                    } else {
+                        start + slice(text, start..inside.start).trim_end().len()
+                    };
+                    (header, shown_to)
+                }
+                (None, Some(value))
+                    if value.len() > LONGEST_VALUE
+                        || slice(text, value.clone()).trim().contains('\n') =>
+                {
+                    let opening = plain(value.clone());
+                    let opening = clip(
+                        opening.lines().next().unwrap_or_default().trim_end(),
+                        LONGEST_VALUE,
+                    );
+                    let lead = plain(start..value.start);
+                    (
+                        format!("{lead}{}…", opening.trim_end_matches('…')),
+                        value.start + 1,
+                    )
+                }
+                _ => (plain(start..end), end),
+            };
         types.retain(|type_end| *type_end > own_start);
-        let name = parts.name.clone().map(|span| name_in(slice(text, span))).unwrap_or_default();
-        let signature =
-            signature.lines().filter(|line| !line.trim().is_empty()).map(str::trim_end).collect::<Vec<_>>().join("\n");
+        let name = parts
+            .name
+            .clone()
+            .map(|span| name_in(slice(text, span)))
+            .unwrap_or_default();
+        let signature = signature
+            .lines()
+            .filter(|line| !line.trim().is_empty())
+            .map(str::trim_end)
+            .collect::<Vec<_>>()
+            .join("\n");
         let is_exported = types.is_empty()
             && !parts.is_scope
             && !name.is_empty()
@@ -231,7 +340,13 @@ fn list(text: &str, language: &str, captured: &Captured, hidden: &[Range<usize>]
 /// Of a C declarator such as `*parse(char *text)`, only `parse`.
 fn name_in(declarator: &str) -> String {
     let name = declarator.trim_start_matches(['*', '&', '(', ' ', ':']);
-    clip(name.split(['(', ')', '[', '=', '\n']).next().unwrap_or_default().trim(), 100)
+    clip(
+        name.split(['(', ')', '[', '=', '\n'])
+            .next()
+            .unwrap_or_default()
+            .trim(),
+        100,
+    )
 }
 
 /// Without a parser: the lines from an offset on that look like headings or definitions, or else the outermost ones.
@@ -242,7 +357,9 @@ fn guessed(source: &Source, from: usize) -> Vec<Definition> {
         true => line.starts_with('#'),
         false => {
             line.split_whitespace().next().is_some_and(is_defining)
-                || (line.contains('(') && line.ends_with(['{', ';']) && line.starts_with(char::is_alphabetic))
+                || (line.contains('(')
+                    && line.ends_with(['{', ';'])
+                    && line.starts_with(char::is_alphabetic))
         }
     };
     let is_outermost = |line: &str| !line.starts_with("   ") && line.contains(char::is_alphabetic);
@@ -252,14 +369,25 @@ fn guessed(source: &Source, from: usize) -> Vec<Definition> {
         let span = offset..offset + line.len();
         offset = span.end + 1;
         if span.end >= from
-            && (if has_any { looks_defined(line) } else { is_outermost(line) && definitions.len() < 40 })
+            && (if has_any {
+                looks_defined(line)
+            } else {
+                is_outermost(line) && definitions.len() < 40
+            })
         {
-            let mut words = line.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty());
+            let mut words = line
+                .split(|c: char| !c.is_alphanumeric() && c != '_')
+                .filter(|word| !word.is_empty());
             let called = line.split_once('(').and_then(|(head, _)| {
-                head.split(|c: char| !c.is_alphanumeric() && c != '_').rfind(|word| !word.is_empty())
+                head.split(|c: char| !c.is_alphanumeric() && c != '_')
+                    .rfind(|word| !word.is_empty())
             });
-            let name =
-                called.into_iter().chain(&mut words).find(|word| !is_defining(word)).unwrap_or_default().to_owned();
+            let name = called
+                .into_iter()
+                .chain(&mut words)
+                .find(|word| !is_defining(word))
+                .unwrap_or_default()
+                .to_owned();
             let is_exported = !line.starts_with([' ', '\t']);
             definitions.push(Definition {
                 name,

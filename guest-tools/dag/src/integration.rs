@@ -10,15 +10,24 @@ use crate::plan;
 /// Starts the run's own line of commits from the person's files as they are, where its plan calls for worktrees.
 pub fn isolate(turn: &mut Turn, git: &dyn Trees) -> Flow<()> {
     let run = turn.run()?;
-    if run.is_isolated() || !run.would_isolate(&run.tasks.iter().map(|task| &task.spec).collect::<Vec<_>>()) {
+    if run.is_isolated()
+        || !run.would_isolate(&run.tasks.iter().map(|task| &task.spec).collect::<Vec<_>>())
+    {
         return Ok(());
     }
     let (tree, head) = (git.snapshot()?, git.current_head()?);
     let start = match &head.commit {
-        Some(id) if git.tree_of(&head)? == tree => Commit { id: id.clone(), tree },
-        parent => {
-            git.commit_to(&run.id, "work", &tree, parent.as_deref(), "Uncommitted work at the start of the run")?
-        }
+        Some(id) if git.tree_of(&head)? == tree => Commit {
+            id: id.clone(),
+            tree,
+        },
+        parent => git.commit_to(
+            &run.id,
+            "work",
+            &tree,
+            parent.as_deref(),
+            "Uncommitted work at the start of the run",
+        )?,
     };
     turn.emit(Event::Isolated(start));
     Ok(())
@@ -27,7 +36,9 @@ pub fn isolate(turn: &mut Turn, git: &dyn Trees) -> Flow<()> {
 /// Puts the task's change onto the tip as one commit, or sends it back with its conflicts.
 pub fn integrate(turn: &mut Turn, git: &dyn Trees, id: &str) -> Flow<()> {
     let (run, task) = (turn.run()?, turn.task(id)?);
-    let (Some(tip), Some(evidence)) = (&run.tip, &task.evidence) else { return Ok(()) };
+    let (Some(tip), Some(evidence)) = (&run.tip, &task.evidence) else {
+        return Ok(());
+    };
     let merged = worktrees::merged_onto(git, task, &evidence.files, &tip.tree)?;
     if merged.conflicts.is_empty() {
         let message = format!("{id}: {}", first_line(&task.spec.desc, 70));
@@ -41,9 +52,15 @@ pub fn integrate(turn: &mut Turn, git: &dyn Trees, id: &str) -> Flow<()> {
         listing(&merged.conflicts)
     );
     let output = worktrees::hunks(git, &tip.tree, &merged)?;
-    let failure = Failure { output, ..task.failure(Fault::Conflict, evidence, summary.clone(), Vec::new()) };
+    let failure = Failure {
+        output,
+        ..task.failure(Fault::Conflict, evidence, summary.clone(), Vec::new())
+    };
     plan::require_replans_left(turn, true)?;
-    turn.emit(Event::Conflicted(Charged { task: id.into(), failure }));
+    turn.emit(Event::Conflicted(Charged {
+        task: id.into(),
+        failure,
+    }));
     refuse(summary)
 }
 
@@ -51,7 +68,9 @@ pub fn integrate(turn: &mut Turn, git: &dyn Trees, id: &str) -> Flow<()> {
 pub fn advance(turn: &mut Turn, git: &dyn Trees) -> Flow<()> {
     landing::finish(turn, git)?;
     let is_free = |turn: &Turn| {
-        let is_due = |run: &Run| run.is_isolated() && run.is_all_done() && !run.has_ended() && run.waits.is_empty();
+        let is_due = |run: &Run| {
+            run.is_isolated() && run.is_all_done() && !run.has_ended() && run.waits.is_empty()
+        };
         turn.own_run().is_some_and(is_due)
     };
     if is_free(turn) && turn.run()?.tip_checks.is_none() {
@@ -60,14 +79,18 @@ pub fn advance(turn: &mut Turn, git: &dyn Trees) -> Flow<()> {
     if is_free(turn) && !turn.run()?.merge_approved {
         seek_approval(turn, git)?;
     }
-    if is_free(turn) && turn.occupant().is_none() && change::require_steady_head(turn, git).is_ok() {
+    if is_free(turn) && turn.occupant().is_none() && change::require_steady_head(turn, git).is_ok()
+    {
         land(turn, git)?;
     }
     Ok(())
 }
 
 fn ends(run: &Run) -> Flow<(&str, &Commit)> {
-    run.origin.as_deref().zip(run.tip.as_ref()).map_or_else(|| refuse("This run works in place."), Ok)
+    run.origin
+        .as_deref()
+        .zip(run.tip.as_ref())
+        .map_or_else(|| refuse("This run works in place."), Ok)
 }
 
 struct Trial {
@@ -82,32 +105,70 @@ fn try_out(turn: &mut Turn, git: &dyn Trees, commit: &Commit, base: &str) -> Flo
     let (origin, tip) = ends(run)?;
     let files = git.changes(origin, &tip.tree)?;
     let changed: Vec<&String> = files.iter().map(|file| &file.path).collect();
-    let checks = [Moment::Task, Moment::End].map(|when| checks::relevant(&run.config, &changed, when)).concat();
-    let is_waived = |name: &String| run.waivers.iter().any(|it| it.fault == Fault::Checks && it.subject == *name);
-    let tolerated = checks.iter().map(|check| check.name.clone()).filter(is_waived).collect();
+    let checks = [Moment::Task, Moment::End]
+        .map(|when| checks::relevant(&run.config, &changed, when))
+        .concat();
+    let is_waived = |name: &String| {
+        run.waivers
+            .iter()
+            .any(|it| it.fault == Fault::Checks && it.subject == *name)
+    };
+    let tolerated = checks
+        .iter()
+        .map(|check| check.name.clone())
+        .filter(is_waived)
+        .collect();
     let place = worktrees::free_place(run);
     // A task's checks may have passed thanks to an ignored file that will not land, so none is taken as known.
-    let tree = if checks.is_empty() { commit.tree.clone() } else { worktrees::prepare(turn, &place, commit, true)? };
-    let job = CheckJob { task: String::new(), place: Some(place), tree, on_copy: false, checks, tolerated, round: 0 };
+    let tree = if checks.is_empty() {
+        commit.tree.clone()
+    } else {
+        worktrees::prepare(turn, &place, commit, true)?
+    };
+    let job = CheckJob {
+        task: String::new(),
+        place: Some(place),
+        tree,
+        on_copy: false,
+        checks,
+        tolerated,
+        round: 0,
+    };
     let results = checks::run(turn, &job)?.results;
-    let red = results.iter().find(|it| it.status != CheckStatus::Passed && !job.tolerated.contains(&it.name)).cloned();
+    let red = results
+        .iter()
+        .find(|it| it.status != CheckStatus::Passed && !job.tolerated.contains(&it.name))
+        .cloned();
     // A check that a task had to turn green is not excused by having been red.
-    let base = |red: &CheckResult| Some(base).filter(|_| !run.tasks.iter().any(|task| task.must_fix(&red.name)));
-    let red = red.map(|red| checks::blame(turn, &job, &red, base(&red)).map(|blame| (red, blame))).transpose()?;
+    let base = |red: &CheckResult| {
+        Some(base).filter(|_| !run.tasks.iter().any(|task| task.must_fix(&red.name)))
+    };
+    let red = red
+        .map(|red| checks::blame(turn, &job, &red, base(&red)).map(|blame| (red, blame)))
+        .transpose()?;
     Ok(Trial { results, red })
 }
 
 fn leave_to_person(turn: &mut Turn, red: CheckResult, excuse: &str) {
     let why = format!("On the combined result: {} {excuse}", red.headline());
-    turn.emit(Event::Waiting(Wait { check: Some(red.name), ..Wait::new(WaitKind::RedCheck, None, why) }));
+    turn.emit(Event::Waiting(Wait {
+        check: Some(red.name),
+        ..Wait::new(WaitKind::RedCheck, None, why)
+    }));
 }
 
 fn prove_together(turn: &mut Turn, git: &dyn Trees) -> Flow<()> {
     let (origin, tip) = ends(turn.run()?).map(|(origin, tip)| (origin.to_owned(), tip.clone()))?;
     match try_out(turn, git, &tip, &origin)? {
         Trial { red: None, results } => turn.emit(Event::Combined(results)),
-        Trial { red: Some((red, Blame::Change)), .. } => open_repair(turn, &red)?,
-        Trial { red: Some((red, blame)), .. } => leave_to_person(turn, red, blame.excuse(turn.run()?)),
+        Trial {
+            red: Some((red, Blame::Change)),
+            ..
+        } => open_repair(turn, &red)?,
+        Trial {
+            red: Some((red, blame)),
+            ..
+        } => leave_to_person(turn, red, blame.excuse(turn.run()?)),
     }
     Ok(())
 }
@@ -118,10 +179,16 @@ fn open_repair(turn: &mut Turn, red: &CheckResult) -> Flow<()> {
         return Ok(());
     }
     let run = turn.run()?;
-    let mut files: Vec<String> = run.tasks.iter().flat_map(|task| task.spec.files.clone()).collect();
+    let mut files: Vec<String> = run
+        .tasks
+        .iter()
+        .flat_map(|task| task.spec.files.clone())
+        .collect();
     files.sort();
     files.dedup();
-    let id = (1..=run.tasks.len()).map(|number| format!("repair{number}")).find(|id| run.task(id).is_none());
+    let id = (1..=run.tasks.len())
+        .map(|number| format!("repair{number}"))
+        .find(|id| run.task(id).is_none());
     let repair = TaskSpec {
         id: id.unwrap_or("repair".into()),
         desc: format!(
@@ -158,8 +225,9 @@ fn seek_approval(turn: &mut Turn, git: &dyn Trees) -> Flow<()> {
     }
     let (origin, tip) = ends(run)?;
     let files = git.changes(origin, &tip.tree)?;
-    let (added, removed) =
-        files.iter().fold((0, 0), |(added, removed), file| (added + file.added, removed + file.removed));
+    let (added, removed) = files.iter().fold((0, 0), |(added, removed), file| {
+        (added + file.added, removed + file.removed)
+    });
     let why = format!(
         "The result ({}, +{added} -{removed}; {}; cost {}) needs the person's approval to land.",
         count(files.len(), "file"),
@@ -176,8 +244,19 @@ fn stage(turn: &mut Turn, git: &dyn Trees) -> Flow<Landing> {
     let (origin, tip) = ends(run)?;
     let Merged { tree, conflicts } = git.merge(origin, &before, &tip.tree)?;
     git.keep(&run.id, &before)?;
-    let after = git.commit_to(&run.id, "landing", &tree, Some(&tip.id), "Merged with the person's edits")?;
-    Ok(Landing { before, after, is_journalled: false, conflicts })
+    let after = git.commit_to(
+        &run.id,
+        "landing",
+        &tree,
+        Some(&tip.id),
+        "Merged with the person's edits",
+    )?;
+    Ok(Landing {
+        before,
+        after,
+        is_journalled: false,
+        conflicts,
+    })
 }
 
 fn land(turn: &mut Turn, git: &dyn Trees) -> Flow<()> {
@@ -190,7 +269,10 @@ fn land(turn: &mut Turn, git: &dyn Trees) -> Flow<()> {
             if !landing.conflicts.is_empty() {
                 landing::hold(
                     turn,
-                    &format!("it conflicts with the person's edits in {}.", listing(landing.conflicts)),
+                    &format!(
+                        "it conflicts with the person's edits in {}.",
+                        listing(landing.conflicts)
+                    ),
                 );
                 return Ok(());
             }
@@ -220,7 +302,10 @@ fn land(turn: &mut Turn, git: &dyn Trees) -> Flow<()> {
 }
 
 fn journal(turn: &mut Turn, git: &dyn Trees, landing: Landing) -> Flow<()> {
-    turn.emit(Event::Landing(Some(Landing { is_journalled: true, ..landing })));
+    turn.emit(Event::Landing(Some(Landing {
+        is_journalled: true,
+        ..landing
+    })));
     landing::finish(turn, git)
 }
 
@@ -233,10 +318,17 @@ pub fn take(turn: &mut Turn, git: &dyn Trees, way: &WayOut, decided: [Event; 2])
     };
     let run = turn.run()?;
     let name = name.clone().unwrap_or(format!("pawl/{}", run.id));
-    let made = turn.scene.performed.iter().find(|(effect, _)| matches!(effect, Effect::Branch(_)));
+    let made = turn
+        .scene
+        .performed
+        .iter()
+        .find(|(effect, _)| matches!(effect, Effect::Branch(_)));
     let effect = match made {
         Some((effect, _)) => effect.clone(),
-        None => Effect::Branch(Branch { name: name.clone(), commit: publishable(git, run)? }),
+        None => Effect::Branch(Branch {
+            name: name.clone(),
+            commit: publishable(git, run)?,
+        }),
     };
     turn.perform(effect)?;
     decided.into_iter().for_each(|event| turn.emit(event));
@@ -246,7 +338,9 @@ pub fn take(turn: &mut Turn, git: &dyn Trees, way: &WayOut, decided: [Event; 2])
     } else {
         (Phase::Done, String::new())
     };
-    let reason = Some(format!("{before}The result is on the branch {name}, and not in the person's files."));
+    let reason = Some(format!(
+        "{before}The result is on the branch {name}, and not in the person's files."
+    ));
     turn.emit(Event::Ended(Ended { phase, reason }));
     Ok(())
 }
@@ -260,7 +354,23 @@ fn publishable(git: &dyn Trees, run: &Run) -> Flow<String> {
     if committed == origin {
         return Ok(tip.id.clone());
     }
-    let changed: Vec<Entry> = git.changes(origin, &tip.tree)?.iter().map(FileChange::entry_after).collect();
-    let tree = if merged.conflicts.is_empty() { merged.tree } else { git.graft(&committed, &changed)? };
-    Ok(git.commit_to(&run.id, "branch", &tree, head.commit.as_deref(), &first_line(&run.goal, 70))?.id)
+    let changed: Vec<Entry> = git
+        .changes(origin, &tip.tree)?
+        .iter()
+        .map(FileChange::entry_after)
+        .collect();
+    let tree = if merged.conflicts.is_empty() {
+        merged.tree
+    } else {
+        git.graft(&committed, &changed)?
+    };
+    Ok(git
+        .commit_to(
+            &run.id,
+            "branch",
+            &tree,
+            head.commit.as_deref(),
+            &first_line(&run.goal, 70),
+        )?
+        .id)
 }

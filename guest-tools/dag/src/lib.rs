@@ -51,7 +51,16 @@ pub fn handle(world: &World, scene: Scene, input: &Input) -> Outcome {
 
 fn tool(turn: &mut Turn, world: &World, arguments: Arguments) -> Flow<Reply> {
     turn.require_orchestrator("call pawl_dag")?;
-    let Arguments { action, tasks, task_id, retriage_tier, files, reason, plan, charter } = arguments;
+    let Arguments {
+        action,
+        tasks,
+        task_id,
+        retriage_tier,
+        files,
+        reason,
+        plan,
+        charter,
+    } = arguments;
     // On a later pass the action has been stored, and only the question to the person remains.
     if !turn.is_resumed() {
         match action {
@@ -60,21 +69,40 @@ fn tool(turn: &mut Turn, world: &World, arguments: Arguments) -> Flow<Reply> {
                 None => plan::create(
                     turn,
                     world,
-                    Proposed { tasks: required(tasks, "tasks", "create")?, reason: None, charter },
+                    Proposed {
+                        tasks: required(tasks, "tasks", "create")?,
+                        reason: None,
+                        charter,
+                    },
                     true,
                 )?,
             },
             DagAction::Replan => plan::replan(
                 turn,
                 world,
-                Proposed { tasks: required(tasks, "tasks", "replan")?, reason, charter },
+                Proposed {
+                    tasks: required(tasks, "tasks", "replan")?,
+                    reason,
+                    charter,
+                },
                 task_id,
             )?,
             DagAction::Retriage => {
-                plan::retriage(turn, world, &required(task_id, "task_id", "retriage")?, retriage_tier, files, reason)?;
+                plan::retriage(
+                    turn,
+                    world,
+                    &required(task_id, "task_id", "retriage")?,
+                    retriage_tier,
+                    files,
+                    reason,
+                )?;
             }
-            DagAction::Complete => progress::complete(turn, world, &required(task_id, "task_id", "complete")?)?,
-            DagAction::Fail => progress::fail(turn, world, &required(task_id, "task_id", "fail")?, reason)?,
+            DagAction::Complete => {
+                progress::complete(turn, world, &required(task_id, "task_id", "complete")?)?
+            }
+            DagAction::Fail => {
+                progress::fail(turn, world, &required(task_id, "task_id", "fail")?, reason)?
+            }
             DagAction::Next => progress::look_again(turn, world)?,
         }
     }

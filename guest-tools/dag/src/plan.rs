@@ -17,8 +17,11 @@ pub fn create(turn: &mut Turn, world: &World, mut plan: Proposed, is_improvised:
     if !run.tasks.is_empty() {
         return refuse("This run has its plan. To change it, use the action \"replan\".");
     }
-    if let Some(name) =
-        run.messages.last().and_then(Message::saved_plan).filter(|_| is_improvised && !run.plan_rejected)
+    if let Some(name) = run
+        .messages
+        .last()
+        .and_then(Message::saved_plan)
+        .filter(|_| is_improvised && !run.plan_rejected)
     {
         return refuse(format!("The person asked for the saved plan {name}."));
     }
@@ -30,7 +33,11 @@ pub fn create(turn: &mut Turn, world: &World, mut plan: Proposed, is_improvised:
     propose(turn, world, plan)
 }
 
-pub fn check_new(Proposed { tasks, charter, .. }: &mut Proposed, root: &str, config: &Config) -> Flow<()> {
+pub fn check_new(
+    Proposed { tasks, charter, .. }: &mut Proposed,
+    root: &str,
+    config: &Config,
+) -> Flow<()> {
     graph::normalize(tasks, root, config)?;
     tasks.iter_mut().for_each(|task| task.replaces = None);
     let tasks: Vec<&TaskSpec> = tasks.iter().collect();
@@ -38,12 +45,21 @@ pub fn check_new(Proposed { tasks, charter, .. }: &mut Proposed, root: &str, con
     charter::check(charter, &Charter::default(), &tasks, root, config)
 }
 
-pub fn replan(turn: &mut Turn, world: &World, plan: Proposed, replaced: Option<String>) -> Flow<()> {
+pub fn replan(
+    turn: &mut Turn,
+    world: &World,
+    plan: Proposed,
+    replaced: Option<String>,
+) -> Flow<()> {
     let run = turn.run()?;
     if run.tasks.is_empty() {
         return create(turn, world, plan, true);
     }
-    let Proposed { mut tasks, reason, mut charter } = plan;
+    let Proposed {
+        mut tasks,
+        reason,
+        mut charter,
+    } = plan;
     let is_failed = run.phase == Phase::Failed;
     if is_failed {
         turn.record_message();
@@ -56,15 +72,21 @@ pub fn replan(turn: &mut Turn, world: &World, plan: Proposed, replaced: Option<S
     let kept: BTreeSet<String> = tasks.iter().map(|task| task.id.clone()).collect();
     let mut follows_failure = false;
     for spec in &mut tasks {
-        let overlaps =
-            |old: &&Task| !kept.contains(&old.spec.id) && paths::scopes_overlap(&old.spec.files, &spec.files);
-        let old = match (run.task(&spec.id), spec.replaces.as_ref().or(replaced.as_ref())) {
+        let overlaps = |old: &&Task| {
+            !kept.contains(&old.spec.id) && paths::scopes_overlap(&old.spec.files, &spec.files)
+        };
+        let old = match (
+            run.task(&spec.id),
+            spec.replaces.as_ref().or(replaced.as_ref()),
+        ) {
             (Some(same), _) => Some(same),
             (None, Some(id)) if kept.contains(id) => None,
             (None, Some(id)) => Some(turn.task(id)?),
             (None, None) => run.with_status(Status::Failed).find(overlaps),
         };
-        spec.replaces = old.map(|old| old.spec.id.clone()).filter(|id| *id != spec.id);
+        spec.replaces = old
+            .map(|old| old.spec.id.clone())
+            .filter(|id| *id != spec.id);
         let Some(old) = old else {
             follows_failure |= failing_on(run, spec).is_some();
             continue;
@@ -77,17 +99,41 @@ pub fn replan(turn: &mut Turn, world: &World, plan: Proposed, replaced: Option<S
         let has_failed = old.attempts > 0 || old.status == Status::Failed;
         if has_failed && old.turn == run.turn() {
             follows_failure = true;
-            spec.tier = if old.spec.tier == Tier::Smart { Tier::Smart } else { spec.tier };
-            spec.fixes
-                .extend(old.spec.fixes.iter().filter(|name| !spec.fixes.contains(name)).cloned().collect::<Vec<_>>());
+            spec.tier = if old.spec.tier == Tier::Smart {
+                Tier::Smart
+            } else {
+                spec.tier
+            };
+            spec.fixes.extend(
+                old.spec
+                    .fixes
+                    .iter()
+                    .filter(|name| !spec.fixes.contains(name))
+                    .cloned()
+                    .collect::<Vec<_>>(),
+            );
         }
     }
     let planned = preview(run, &tasks).tasks;
     let planned: Vec<&TaskSpec> = planned.iter().map(|task| &task.spec).collect();
     graph::validate(&planned)?;
-    charter::check(&mut charter, &run.charter, &planned, &turn.scene.root, &run.config)?;
+    charter::check(
+        &mut charter,
+        &run.charter,
+        &planned,
+        &turn.scene.root,
+        &run.config,
+    )?;
     require_replans_left(turn, follows_failure)?;
-    propose(turn, world, Proposed { tasks, reason, charter })
+    propose(
+        turn,
+        world,
+        Proposed {
+            tasks,
+            reason,
+            charter,
+        },
+    )
 }
 
 /// Until the person writes again, a task that is rewritten owes all that it owed before.
@@ -115,33 +161,65 @@ pub fn retriage(
         ));
     }
     if tier.is_none() && files.is_empty() {
-        return refuse("The action \"retriage\" needs \"retriage_tier\", \"files\" to add, or both.");
+        return refuse(
+            "The action \"retriage\" needs \"retriage_tier\", \"files\" to add, or both.",
+        );
     }
     if tier == Some(Tier::Cheap) && task.spec.tier == Tier::Smart && task.attempts > 0 {
-        return refuse(format!("Task {id} has failed an attempt, so its tier can no longer drop."));
+        return refuse(format!(
+            "Task {id} has failed an attempt, so its tier can no longer drop."
+        ));
     }
-    let mut spec = [TaskSpec { tier: tier.unwrap_or(task.spec.tier), replaces: None, ..task.spec.clone() }];
+    let mut spec = [TaskSpec {
+        tier: tier.unwrap_or(task.spec.tier),
+        replaces: None,
+        ..task.spec.clone()
+    }];
     spec[0].files.extend(files);
     graph::normalize(&mut spec, &turn.scene.root, &run.config)?;
     let mut seen = BTreeSet::new();
     spec[0].files.retain(|file| seen.insert(file.clone()));
     require_replans_left(turn, false)?;
-    propose(turn, world, Proposed { tasks: spec.into(), reason, charter: Charter::default() })
+    propose(
+        turn,
+        world,
+        Proposed {
+            tasks: spec.into(),
+            reason,
+            charter: Charter::default(),
+        },
+    )
 }
 
 /// The failures on these files since the person last wrote. A task that is added beside them is another try.
 pub fn failing_on(run: &Run, spec: &TaskSpec) -> Option<Precedent> {
     let is_rival = |task: &&Task| !spec.deps.contains(&task.spec.id) && task.turn == run.turn();
-    let earlier = run.precedents.iter().filter(|_| run.messages.len() == 1).cloned();
-    let all = run.tasks.iter().filter(is_rival).filter_map(Task::as_precedent).chain(earlier);
-    all.filter(|it| paths::scopes_overlap(&it.files, &spec.files)).max_by_key(|it| it.attempts)
+    let earlier = run
+        .precedents
+        .iter()
+        .filter(|_| run.messages.len() == 1)
+        .cloned();
+    let all = run
+        .tasks
+        .iter()
+        .filter(is_rival)
+        .filter_map(Task::as_precedent)
+        .chain(earlier);
+    all.filter(|it| paths::scopes_overlap(&it.files, &spec.files))
+        .max_by_key(|it| it.attempts)
 }
 
 fn require_changeable(run: &Run, task: &Task) -> Flow<()> {
     let id = &task.spec.id;
     if task.status == Status::Done {
-        refuse(format!("Task {id} is done and can't be changed. Add a task with another id."))
-    } else if run.dispatches.iter().any(|dispatch| dispatch.task.as_ref() == Some(id)) {
+        refuse(format!(
+            "Task {id} is done and can't be changed. Add a task with another id."
+        ))
+    } else if run
+        .dispatches
+        .iter()
+        .any(|dispatch| dispatch.task.as_ref() == Some(id))
+    {
         refuse(format!("A subagent is at work on {id}."))
     } else {
         Ok(())
@@ -150,14 +228,20 @@ fn require_changeable(run: &Run, task: &Task) -> Flow<()> {
 
 pub fn require_replans_left(turn: &mut Turn, follows_failure: bool) -> Flow<()> {
     let run = turn.run()?;
-    if let Some(wait) =
-        run.wait_on(None).filter(|wait| !matches!(wait.kind, WaitKind::Plan | WaitKind::Merge | WaitKind::Conflict))
-    {
+    if let Some(wait) = run.wait_on(None).filter(|wait| {
+        !matches!(
+            wait.kind,
+            WaitKind::Plan | WaitKind::Merge | WaitKind::Conflict
+        )
+    }) {
         return refuse(format!("This waits for the person. {}", wait.why));
     }
     let limit = run.config.limits.max_replans;
     let why = if follows_failure && run.replans >= limit && !run.may_replan {
-        format!("The run has used its {} after failures (limits.max_replans).", count(limit as usize, "replan"))
+        format!(
+            "The run has used its {} after failures (limits.max_replans).",
+            count(limit as usize, "replan")
+        )
     } else if run.plans > MAX_PLAN_CHANGES {
         format!("The plan has been changed {MAX_PLAN_CHANGES} times.")
     } else {
@@ -167,7 +251,11 @@ pub fn require_replans_left(turn: &mut Turn, follows_failure: bool) -> Flow<()> 
         return Ok(());
     };
     if !run.has_ended() {
-        turn.emit(Event::Waiting(Wait::new(WaitKind::Replans, None, why.clone())));
+        turn.emit(Event::Waiting(Wait::new(
+            WaitKind::Replans,
+            None,
+            why.clone(),
+        )));
     }
     refuse(why)
 }

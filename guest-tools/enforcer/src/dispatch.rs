@@ -32,7 +32,10 @@ pub fn open(
         ));
     };
     for (is_used, what) in [
-        (request.resumes, "resume an earlier subagent: leave out its session id (task_id or sessionID)"),
+        (
+            request.resumes,
+            "resume an earlier subagent: leave out its session id (task_id or sessionID)",
+        ),
         (request.overrides_model, "choose its model: pawl.json does"),
         (request.background, "run in the background"),
     ] {
@@ -43,8 +46,15 @@ pub fn open(
 
     let run = turn.live_run()?;
     // A host that died before it could answer is asked again.
-    if let Some(same) = run.dispatches.iter().find(|open| open.call == request.call && open.session.is_none()) {
-        return Ok(Reply { model: same.model.clone(), ..Reply::say(brief::write(turn, git, knowledge, same)?) });
+    if let Some(same) = run
+        .dispatches
+        .iter()
+        .find(|open| open.call == request.call && open.session.is_none())
+    {
+        return Ok(Reply {
+            model: same.model.clone(),
+            ..Reply::say(brief::write(turn, git, knowledge, same)?)
+        });
     }
     if let Some(why) = budget::hold_if_spent(turn) {
         return refuse(why);
@@ -78,14 +88,22 @@ pub fn open(
     dispatch.ticket = turn.run()?.tickets + 1;
     let brief = brief::write(turn, git, knowledge, &dispatch)?;
     route::assign(turn, experience, &mut dispatch, &brief)?;
-    let reply = Reply { model: dispatch.model.clone(), ..Reply::say(brief) };
+    let reply = Reply {
+        model: dispatch.model.clone(),
+        ..Reply::say(brief)
+    };
     turn.emit(Event::Dispatched(dispatch));
     Ok(reply)
 }
 
 /// In milliseconds.
 fn time_limit(run: &Run, task: &Task) -> u64 {
-    let score = score::assess(&task.spec.desc, &score::Footprint::of_names(&task.spec.files), &run.config.triage).score;
+    let score = score::assess(
+        &task.spec.desc,
+        &score::Footprint::of_names(&task.spec.files),
+        &run.config.triage,
+    )
+    .score;
     (f64::from(score + 2) * run.config.limits.minutes_per_point * 60_000.0) as u64
 }
 
@@ -95,13 +113,23 @@ fn task_named(turn: &Turn, role: Role, description: &str) -> Flow<String> {
     let is_id = |c: char| c.is_ascii_alphanumeric() || "._-".contains(c);
     let description = description.trim_start();
     let first = description.split(|c| !is_id(c)).next().unwrap_or_default();
-    let is_label = description.get(first.len()..).is_some_and(|rest| rest.starts_with(':'));
+    let is_label = description
+        .get(first.len()..)
+        .is_some_and(|rest| rest.starts_with(':'));
     if run.task(first).is_some() || (is_label && first.contains(|c: char| c.is_ascii_digit())) {
         return Ok(turn.task(first)?.spec.id.clone());
     }
     let running: Vec<&Task> = run.with_status(Status::Running).collect();
-    let stage = if role == Role::Coder { Stage::Code } else { Stage::Review };
-    let fitting: Vec<&Task> = running.iter().copied().filter(|task| task.stage == stage).collect();
+    let stage = if role == Role::Coder {
+        Stage::Code
+    } else {
+        Stage::Review
+    };
+    let fitting: Vec<&Task> = running
+        .iter()
+        .copied()
+        .filter(|task| task.stage == stage)
+        .collect();
     match (running.as_slice(), fitting.as_slice(), run.wait_on(None)) {
         ([task], ..) | (_, [task], _) => Ok(task.spec.id.clone()),
         (.., Some(wait)) => refuse(format!("This waits for the person. {}", wait.why)),
@@ -114,7 +142,9 @@ fn task_named(turn: &Turn, role: Role, description: &str) -> Flow<String> {
 fn back_off(turn: &Turn, id: &str) -> Flow<()> {
     match turn.running_task(id)?.mishaps {
         0 => Ok(()),
-        mishaps => turn.perform(Effect::Sleep(500 << mishaps.min(attempts::MISHAP_RETRIES))).map(drop),
+        mishaps => turn
+            .perform(Effect::Sleep(500 << mishaps.min(attempts::MISHAP_RETRIES)))
+            .map(drop),
     }
 }
 
@@ -135,7 +165,11 @@ fn admit_coder(turn: &mut Turn, git: &dyn Trees, id: &str, agent: &str) -> Flow<
     // What it took over from an earlier run may have raised its tier or used up its attempts.
     let tier = turn.running_task(id)?.spec.tier;
     if agent != agent_for(tier) {
-        return refuse(format!("Task {id} is on the {} tier, which {} codes.", text::name(tier), agent_for(tier)));
+        return refuse(format!(
+            "Task {id} is on the {} tier, which {} codes.",
+            text::name(tier),
+            agent_for(tier)
+        ));
     }
     Ok(())
 }
@@ -145,18 +179,31 @@ fn admit_adversary(turn: &mut Turn, git: &dyn Trees, id: &str) -> Flow<Option<St
     let (run, task) = (turn.run()?, turn.task(id)?);
     match (task.stage, task.failures.last()) {
         (Stage::Code, Some(failure)) => {
-            return refuse(format!("Task {id} needs a coder first. Its last failure stands: {}", failure.summary));
+            return refuse(format!(
+                "Task {id} needs a coder first. Its last failure stands: {}",
+                failure.summary
+            ));
         }
-        (Stage::Code, None) => return refuse(format!("No coder has finished {id}, so there is nothing to review.")),
-        (Stage::Check, _) => return refuse(format!("The change of {id} has not passed its checks.")),
+        (Stage::Code, None) => {
+            return refuse(format!(
+                "No coder has finished {id}, so there is nothing to review."
+            ));
+        }
+        (Stage::Check, _) => {
+            return refuse(format!("The change of {id} has not passed its checks."));
+        }
         _ => {}
     }
     let Some(seat) = run.free_seat(task) else {
-        return refuse(format!("This change of {id} has all the reviewers that it gets."));
+        return refuse(format!(
+            "This change of {id} has all the reviewers that it gets."
+        ));
     };
     worktrees::open(turn, git, id)?;
     if !change::is_unchanged(turn, git, id)? {
-        return refuse(format!("The change of {id} is no longer the one that was checked."));
+        return refuse(format!(
+            "The change of {id} is no longer the one that was checked."
+        ));
     }
     Ok(seat)
 }
@@ -165,12 +212,25 @@ fn admit_adversary(turn: &mut Turn, git: &dyn Trees, id: &str) -> Flow<Option<St
 pub fn join(turn: &mut Turn, ticket: u32) -> Flow<Reply> {
     let caller = &turn.scene.caller;
     let fits = |dispatch: &&Dispatch| {
-        (dispatch.ticket, Some(dispatch.role)) == (ticket, caller.role) && dispatch.session.is_none()
+        (dispatch.ticket, Some(dispatch.role)) == (ticket, caller.role)
+            && dispatch.session.is_none()
     };
-    let Some(dispatch) = turn.scene.run.iter().flat_map(|run| &run.dispatches).find(fits) else {
+    let Some(dispatch) = turn
+        .scene
+        .run
+        .iter()
+        .flat_map(|run| &run.dispatches)
+        .find(fits)
+    else {
         return Ok(Reply::nothing());
     };
-    let reply = Reply { model: dispatch.model.clone(), ..Reply::nothing() };
-    turn.emit(Event::Bound(Bound { ticket, session: caller.session.clone() }));
+    let reply = Reply {
+        model: dispatch.model.clone(),
+        ..Reply::nothing()
+    };
+    turn.emit(Event::Bound(Bound {
+        ticket,
+        session: caller.session.clone(),
+    }));
     Ok(reply)
 }

@@ -58,7 +58,9 @@ mod component {
         ) -> Option<workflow::Refusal> {
             capabilities::report_panics();
             let allowed = super::guard::check(&Host, role, seat.as_ref(), &action, now);
-            allowed.and_then(|()| super::extensions::rules(role, seat.as_ref(), &action)).err()
+            allowed
+                .and_then(|()| super::extensions::rules(role, seat.as_ref(), &action))
+                .err()
         }
     }
 }

@@ -12,7 +12,16 @@ pub fn name(id: u32) -> String {
 
 pub fn blank(category: &str) -> Note {
     let (title, content) = (String::new(), String::new());
-    Note { id: 0, category: category.into(), title, content, tags: vec![], files: vec![], source: None, updated_at: 0 }
+    Note {
+        id: 0,
+        category: category.into(),
+        title,
+        content,
+        tags: vec![],
+        files: vec![],
+        source: None,
+        updated_at: 0,
+    }
 }
 
 pub fn save(note: &Note) -> Result<u32, String> {
@@ -21,12 +30,25 @@ pub fn save(note: &Note) -> Result<u32, String> {
 
 /// Each is headed by the title and tags on a line, and ends with a paragraph or a sentence where it can.
 pub fn passages(note: &Note) -> Vec<String> {
-    let heading = [&note.title].into_iter().chain(&note.tags).map(|part| part.replace('\n', " ")).collect::<Vec<_>>();
+    let heading = [&note.title]
+        .into_iter()
+        .chain(&note.tags)
+        .map(|part| part.replace('\n', " "))
+        .collect::<Vec<_>>();
     let mut pieces = vec![String::new()];
-    for word in note.content.split_inclusive(char::is_whitespace).flat_map(in_parts) {
+    for word in note
+        .content
+        .split_inclusive(char::is_whitespace)
+        .flat_map(in_parts)
+    {
         let is_full = |piece: &String| {
             let has_ended = piece.ends_with('\n') || piece.ends_with(". ");
-            piece.len() >= if piece.ends_with("\n\n") { PASSAGE_BYTES / 3 } else { PASSAGE_BYTES }
+            piece.len()
+                >= if piece.ends_with("\n\n") {
+                    PASSAGE_BYTES / 3
+                } else {
+                    PASSAGE_BYTES
+                }
                 || (has_ended && piece.len() > PASSAGE_BYTES * 2 / 3)
         };
         match pieces.last_mut().filter(|piece| !is_full(piece)) {
@@ -34,12 +56,19 @@ pub fn passages(note: &Note) -> Vec<String> {
             None => pieces.push(word),
         }
     }
-    pieces.iter().map(|piece| format!("{}\n{}", heading.join(", "), piece.trim())).collect()
+    pieces
+        .iter()
+        .map(|piece| format!("{}\n{}", heading.join(", "), piece.trim()))
+        .collect()
 }
 
 /// For a script that has no spaces.
 fn in_parts(word: &str) -> Vec<String> {
-    word.chars().collect::<Vec<_>>().chunks(200).map(String::from_iter).collect()
+    word.chars()
+        .collect::<Vec<_>>()
+        .chunks(200)
+        .map(String::from_iter)
+        .collect()
 }
 
 #[cfg(test)]
@@ -49,9 +78,28 @@ mod tests {
     #[test]
     fn a_long_entry_is_cut_at_sentences_and_loses_nothing() {
         let content = "Money is kept in cents. ".repeat(100);
-        let all = passages(&Note { title: "Money".into(), content: content.clone(), ..blank("technical") });
-        assert!(all.iter().all(|it| it.starts_with("Money\nMoney is") && it.ends_with('.') && it.len() < 500));
-        assert_eq!(all.iter().map(|it| it.replacen("Money\n", "", 1) + " ").collect::<String>(), content);
-        assert_eq!(passages(&Note { content: "字".repeat(1000), ..blank("technical") }).len(), 5);
+        let all = passages(&Note {
+            title: "Money".into(),
+            content: content.clone(),
+            ..blank("technical")
+        });
+        assert!(
+            all.iter()
+                .all(|it| it.starts_with("Money\nMoney is") && it.ends_with('.') && it.len() < 500)
+        );
+        assert_eq!(
+            all.iter()
+                .map(|it| it.replacen("Money\n", "", 1) + " ")
+                .collect::<String>(),
+            content
+        );
+        assert_eq!(
+            passages(&Note {
+                content: "字".repeat(1000),
+                ..blank("technical")
+            })
+            .len(),
+            5
+        );
     }
 }

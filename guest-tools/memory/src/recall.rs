@@ -26,8 +26,16 @@ pub fn relevant(
     // The run's own findings are in its briefs already.
     let is_news = |note: &Note| note.source.is_none() || note.updated_at < since;
     let mut tied = Vec::new();
-    for (id, _) in memories::tied()?.iter().filter(|(_, own)| paths::scopes_overlap(own, files)).take(MAX_TIED * 5) {
-        tied.extend(memories::get(*id)?.filter(is_news).map(|note| (note.content.clone(), note)));
+    for (id, _) in memories::tied()?
+        .iter()
+        .filter(|(_, own)| paths::scopes_overlap(own, files))
+        .take(MAX_TIED * 5)
+    {
+        tied.extend(
+            memories::get(*id)?
+                .filter(is_news)
+                .map(|note| (note.content.clone(), note)),
+        );
     }
     let search = Search {
         model: &settings.embedding_model,
@@ -36,9 +44,20 @@ pub fn relevant(
         category: None,
         limit: MAX_FOUND * 3,
     };
-    let hits = search.run(request)?.hits.into_iter().filter(|hit| is_news(&hit.note));
+    let hits = search
+        .run(request)?
+        .hits
+        .into_iter()
+        .filter(|hit| is_news(&hit.note));
     let shown = hits.map(|hit| {
-        (if hit.note.content.len() > LONGEST_ENTRY { hit.passage } else { hit.note.content.clone() }, hit.note)
+        (
+            if hit.note.content.len() > LONGEST_ENTRY {
+                hit.passage
+            } else {
+                hit.note.content.clone()
+            },
+            hit.note,
+        )
     });
     let (summaries, decisions): (Vec<_>, Vec<_>) = shown.partition(|(_, note)| is_summary(note));
     let (mut decisions, tied) = (decisions.into_iter(), tied.into_iter().take(MAX_TIED));
@@ -51,7 +70,13 @@ pub fn relevant(
 
     let (mut entries, mut seen, mut spent) = (Vec::new(), Vec::new(), 0);
     for (text, note) in ordered {
-        let entry = format!("[{} {}] {}: {}", name(note.id), note.category, note.title, clip(&text, LONGEST_ENTRY));
+        let entry = format!(
+            "[{} {}] {}: {}",
+            name(note.id),
+            note.category,
+            note.title,
+            clip(&text, LONGEST_ENTRY)
+        );
         if !seen.contains(&note.id) && spent + tokens(&entry) <= TOKEN_CAP {
             spent += tokens(&entry);
             seen.push(note.id);

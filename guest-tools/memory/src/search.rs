@@ -62,14 +62,22 @@ fn by_words(request: &str, total: usize) -> Result<Vec<(u32, Signals)>, String> 
         let found = memories::containing(&word)?;
         let weight = rarity(found.len(), total);
         whole += weight;
-        found.into_iter().for_each(|id| signals.entry(id).or_default().words += weight);
+        found
+            .into_iter()
+            .for_each(|id| signals.entry(id).or_default().words += weight);
     }
     signals.values_mut().for_each(|it| it.words /= whole);
     let is_one_word = request.split_whitespace().count() == 1;
-    for name in if is_one_word { vec![request.to_owned()] } else { identifiers(request) } {
+    for name in if is_one_word {
+        vec![request.to_owned()]
+    } else {
+        identifiers(request)
+    } {
         let found = memories::containing(&name)?;
         if is_one_word || found.len() <= 3.max(total / 50) {
-            found.into_iter().for_each(|id| signals.entry(id).or_default().exact = EXACT_MATCH);
+            found
+                .into_iter()
+                .for_each(|id| signals.entry(id).or_default().exact = EXACT_MATCH);
         }
     }
     let mut ranked: Vec<(u32, Signals)> = signals.into_iter().collect();
@@ -80,21 +88,35 @@ fn by_words(request: &str, total: usize) -> Result<Vec<(u32, Signals)>, String> 
 impl Search<'_> {
     pub fn run(&self, request: &str) -> Result<Found, String> {
         let total = memories::passage_count()? as usize;
-        let mut found = Found { hits: Vec::new(), without_model: None };
+        let mut found = Found {
+            hits: Vec::new(),
+            without_model: None,
+        };
         if total == 0 {
             return Ok(found);
         }
         let room = CANDIDATES.max(self.limit * 4) * if self.category.is_some() { 10 } else { 1 };
-        let worded = if self.method == Method::Vector { Vec::new() } else { by_words(request, total)? };
+        let worded = if self.method == Method::Vector {
+            Vec::new()
+        } else {
+            by_words(request, total)?
+        };
         let mut signals: BTreeMap<u32, Signals> = worded.iter().take(room).copied().collect();
         if self.method != Method::Keyword {
             let also: Vec<u32> = signals.keys().copied().collect();
             match memories::nearest(self.model, request, room as u32, &also, self.waits) {
-                Ok(near) => near.into_iter().for_each(|it| signals.entry(it.passage).or_default().cosine = it.cosine),
+                Ok(near) => near
+                    .into_iter()
+                    .for_each(|it| signals.entry(it.passage).or_default().cosine = it.cosine),
                 Err(why) => found.without_model = Some(why),
             }
             for (id, words) in &worded {
-                signals.entry(*id).and_modify(|it| *it = Signals { cosine: it.cosine, ..*words });
+                signals.entry(*id).and_modify(|it| {
+                    *it = Signals {
+                        cosine: it.cosine,
+                        ..*words
+                    }
+                });
             }
         }
         let (weight, cut_off) = match (self.method, &found.without_model) {
@@ -102,17 +124,32 @@ impl Search<'_> {
             (Method::Vector, _) => (0.0, CUT_OFF_BY_MEANING),
             (Method::Hybrid, _) => (WEIGHT_OF_WORDS, CUT_OFF),
         };
-        let scores = signals.iter().map(|(id, it)| (*id, it.cosine + weight * it.words + it.exact));
+        let scores = signals
+            .iter()
+            .map(|(id, it)| (*id, it.cosine + weight * it.words + it.exact));
         let mut scores: Vec<(u32, f32)> = scores.filter(|(_, score)| *score >= cut_off).collect();
         scores.sort_by(|a, b| b.1.total_cmp(&a.1).then(b.0.cmp(&a.0)));
         for (id, score) in scores {
-            let Some(passage) = memories::passage(id)? else { continue };
+            let Some(passage) = memories::passage(id)? else {
+                continue;
+            };
             if found.hits.iter().all(|hit| hit.note.id != passage.note)
                 && let Some(note) = memories::get(passage.note)?
-                && self.category.is_none_or(|category| category == note.category)
+                && self
+                    .category
+                    .is_none_or(|category| category == note.category)
             {
-                let passage = passage.text.split_once('\n').unwrap_or_default().1.to_owned();
-                found.hits.push(Hit { note, passage, score });
+                let passage = passage
+                    .text
+                    .split_once('\n')
+                    .unwrap_or_default()
+                    .1
+                    .to_owned();
+                found.hits.push(Hit {
+                    note,
+                    passage,
+                    score,
+                });
             }
             if found.hits.len() >= self.limit {
                 break;

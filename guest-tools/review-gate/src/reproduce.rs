@@ -14,13 +14,17 @@ pub enum Proof {
 /// `passed` is the job that has just passed on the whole change.
 pub fn prove(turn: &Turn, git: &dyn Trees, passed: &CheckJob) -> Flow<Proof> {
     let (run, task) = (turn.run()?, turn.task(&passed.task)?);
-    let (true, Some(base)) =
-        (task.spec.fails_first && !run.is_waived(Fault::Unproven, &task.spec.id, task), &task.base)
-    else {
+    let (true, Some(base)) = (
+        task.spec.fails_first && !run.is_waived(Fault::Unproven, &task.spec.id, task),
+        &task.base,
+    ) else {
         return Ok(Proof::NotDue);
     };
     let files = change::in_tree(git, run, task, &passed.tree)?;
-    if task.verdicts.iter().any(|verdict| verdict.fingerprint == change::fingerprint(&files))
+    if task
+        .verdicts
+        .iter()
+        .any(|verdict| verdict.fingerprint == change::fingerprint(&files))
         && run.judgement(task) == Judgement::Passed
     {
         return Ok(Proof::NotDue);
@@ -36,12 +40,24 @@ pub fn prove(turn: &Turn, git: &dyn Trees, passed: &CheckJob) -> Flow<Proof> {
         ));
     };
     let changed: Vec<&String> = files.iter().map(|file| &file.path).collect();
-    let mut checks = [Moment::Task, Moment::End].map(|when| checks::relevant(&run.config, &changed, when)).concat();
+    let mut checks = [Moment::Task, Moment::End]
+        .map(|when| checks::relevant(&run.config, &changed, when))
+        .concat();
     checks.retain(|check| !run.tolerates(&check.name, task));
-    let job =
-        CheckJob { tree: git.graft(base, &tests)?, on_copy: true, checks, tolerated: Vec::new(), ..passed.clone() };
+    let job = CheckJob {
+        tree: git.graft(base, &tests)?,
+        on_copy: true,
+        checks,
+        tolerated: Vec::new(),
+        ..passed.clone()
+    };
     let first_red = |job: &CheckJob| {
-        Ok::<_, turn::Stop>(checks::run(turn, job)?.results.into_iter().find(|it| it.status != CheckStatus::Passed))
+        Ok::<_, turn::Stop>(
+            checks::run(turn, job)?
+                .results
+                .into_iter()
+                .find(|it| it.status != CheckStatus::Passed),
+        )
     };
     let names = text::listing(tests.iter().map(|test| &test.path));
     let Some(red) = first_red(&job)? else {
@@ -58,7 +74,12 @@ pub fn prove(turn: &Turn, git: &dyn Trees, passed: &CheckJob) -> Flow<Proof> {
         }
         // A job of no task's takes no result as known, and so tells a fix from a copy that can't pass at all.
         Blame::AlreadyRed
-            if first_red(&CheckJob { task: String::new(), tree: passed.tree.clone(), ..job })?.is_some() =>
+            if first_red(&CheckJob {
+                task: String::new(),
+                tree: passed.tree.clone(),
+                ..job
+            })?
+            .is_some() =>
         {
             return Ok(Proof::Missing(format!(
                 "On a copy of the project the check \"{}\" fails even with the fix, so nothing can be shown. Say that you are blocked.",
@@ -72,5 +93,9 @@ pub fn prove(turn: &Turn, git: &dyn Trees, passed: &CheckJob) -> Flow<Proof> {
         red.name,
         text::fenced(&text::clip(&red.output, 3000))
     );
-    Ok(Proof::Shown(Finding { file, line: None, issue }))
+    Ok(Proof::Shown(Finding {
+        file,
+        line: None,
+        issue,
+    }))
 }

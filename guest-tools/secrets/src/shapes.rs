@@ -10,15 +10,40 @@ pub struct Shape {
     pub symbols: &'static str,
 }
 
-const fn shape(kind: &'static str, prefixes: &'static [&'static str], least: usize, symbols: &'static str) -> Shape {
-    Shape { kind, prefixes, length: least..=usize::MAX, symbols }
+const fn shape(
+    kind: &'static str,
+    prefixes: &'static [&'static str],
+    least: usize,
+    symbols: &'static str,
+) -> Shape {
+    Shape {
+        kind,
+        prefixes,
+        length: least..=usize::MAX,
+        symbols,
+    }
 }
 
 pub const SHAPES: &[Shape] = &[
-    Shape { kind: "AWS access key", prefixes: &["AKIA", "ASIA"], length: 16..=16, symbols: "" },
-    shape("GitHub token", &["ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"], 30, "_"),
+    Shape {
+        kind: "AWS access key",
+        prefixes: &["AKIA", "ASIA"],
+        length: 16..=16,
+        symbols: "",
+    },
+    shape(
+        "GitHub token",
+        &["ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"],
+        30,
+        "_",
+    ),
     shape("GitLab token", &["glpat-"], 20, "_-"),
-    shape("Slack token", &["xoxb-", "xoxp-", "xoxa-", "xoxs-", "xapp-"], 20, "-"),
+    shape(
+        "Slack token",
+        &["xoxb-", "xoxp-", "xoxa-", "xoxs-", "xapp-"],
+        20,
+        "-",
+    ),
     shape("Slack webhook", &["hooks.slack.com/services/"], 40, "/"),
     shape("Stripe key", &["sk_live_", "rk_live_", "whsec_"], 20, ""),
     shape("OpenAI or Anthropic key", &["sk-"], 32, "_-"),

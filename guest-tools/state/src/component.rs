@@ -55,7 +55,11 @@ impl exports::pawl::core::ledger::Guest for Component {
     }
 
     fn seat_of(run: String, session: String) -> Result<Option<Seat>, String> {
-        with_ledger(|ledger| Ok(ledger.view(&run)?.and_then(|run| crate::describe::seat(run, &session))))
+        with_ledger(|ledger| {
+            Ok(ledger
+                .view(&run)?
+                .and_then(|run| crate::describe::seat(run, &session)))
+        })
     }
 
     fn describe(run: String) -> Result<String, String> {
@@ -70,7 +74,13 @@ impl exports::pawl::core::ledger::Guest for Component {
         Ok(crate::history::of(&Database, &run)?.to_string())
     }
 
-    fn accept(run: String, revision: u32, events: Vec<Event>, now: u64, held: Vec<String>) -> Result<bool, String> {
+    fn accept(
+        run: String,
+        revision: u32,
+        events: Vec<Event>,
+        now: u64,
+        held: Vec<String>,
+    ) -> Result<bool, String> {
         with_ledger(|ledger| ledger.accept(&run, revision, &events, now, &held))
     }
 }

@@ -13,7 +13,11 @@ pub fn seat(run: &Run, session: &str) -> Option<Seat> {
         task: dispatch.task.clone(),
         scope: task.map(|task| run.scope(task)).unwrap_or_default(),
         scratch: dispatch.task.as_deref().map(|id| run.scratch(id)),
-        halt: run.waits.iter().find(|wait| wait.kind == WaitKind::Budget).map(|wait| wait.why.clone()),
+        halt: run
+            .waits
+            .iter()
+            .find(|wait| wait.kind == WaitKind::Budget)
+            .map(|wait| wait.why.clone()),
         deadline: dispatch.deadline,
         place: task.and_then(|task| task.place.clone()),
         guards: run.config.guards.clone(),
@@ -24,8 +28,15 @@ pub fn seat(run: &Run, session: &str) -> Option<Seat> {
 
 /// The plan, with the tasks that wait for approval shown as pending.
 fn tasks(run: &Run, show: impl Fn(&Task) -> Value) -> Vec<Value> {
-    let proposed = run.proposal.iter().filter(|spec| run.task(&spec.id).is_none());
-    run.tasks.iter().map(&show).chain(proposed.map(|spec| show(&Task::new(spec.clone(), 0)))).collect()
+    let proposed = run
+        .proposal
+        .iter()
+        .filter(|spec| run.task(&spec.id).is_none());
+    run.tasks
+        .iter()
+        .map(&show)
+        .chain(proposed.map(|spec| show(&Task::new(spec.clone(), 0))))
+        .collect()
 }
 
 pub fn brief(run: &Run) -> Value {
@@ -45,7 +56,9 @@ pub fn full(run: &Run) -> Value {
     let wait = |wait: &Wait| json!({ "kind": wait.kind, "task": wait.task, "why": wait.why, "detail": wait.detail(run), "commands": wait.commands() });
     let waiver = |it: &Waiver| json!({ "what": it.what(), "task": it.task, "reason": it.reason });
     let highest = run.tasks.iter().filter_map(|task| task.evidence.as_ref());
-    let assessment = highest.fold(run.assessment.clone(), |highest, evidence| highest.raised(&evidence.assessment));
+    let assessment = highest.fold(run.assessment.clone(), |highest, evidence| {
+        highest.raised(&evidence.assessment)
+    });
     json!({
         "id": run.id,
         "phase": run.phase,
@@ -70,7 +83,8 @@ pub fn full(run: &Run) -> Value {
 }
 
 fn task(run: &Run, task: &Task) -> Value {
-    let is_left = task.status != Status::Running && task.has_unreviewed_edits() && task.is_agents_work();
+    let is_left =
+        task.status != Status::Running && task.has_unreviewed_edits() && task.is_agents_work();
     let evidence = task.evidence.iter();
     let file = |file: &FileChange| json!({ "path": file.path, "added": file.added, "removed": file.removed });
     let check = |check: &CheckResult| json!({ "name": check.name, "status": check.status });

@@ -56,24 +56,36 @@ struct History {
 
 fn timed(at: u64, fields: impl Serialize) -> Value {
     let mut value = json!(fields);
-    value.as_object_mut().map(|fields| fields.insert("at".into(), at.into()));
+    value
+        .as_object_mut()
+        .map(|fields| fields.insert("at".into(), at.into()));
     value
 }
 
 impl History {
     fn attempt(&mut self, task: &str) -> Option<&mut Attempt> {
-        self.attempts.iter_mut().rfind(|attempt| attempt.task == task)
+        self.attempts
+            .iter_mut()
+            .rfind(|attempt| attempt.task == task)
     }
 
     fn coders_of(&self, task: Option<&String>) -> impl Iterator<Item = &Step> {
-        self.steps.values().filter(move |step| step.agent == Role::Coder && step.task.as_ref() == task)
+        self.steps
+            .values()
+            .filter(move |step| step.agent == Role::Coder && step.task.as_ref() == task)
     }
 
     fn judge(&mut self, task: &str, failure: Option<&Failure>) {
-        let mut coders =
-            self.steps.values_mut().filter(|it| it.agent == Role::Coder && it.task.as_deref() == Some(task));
+        let mut coders = self
+            .steps
+            .values_mut()
+            .filter(|it| it.agent == Role::Coder && it.task.as_deref() == Some(task));
         if let Some(step) = coders.next_back() {
-            step.fate.get_or_insert(if failure.is_some() { Fate::Failed } else { Fate::Passed });
+            step.fate.get_or_insert(if failure.is_some() {
+                Fate::Failed
+            } else {
+                Fate::Passed
+            });
         }
         if let Some(attempt) = self.attempt(task) {
             attempt.waived = failure.is_none() && attempt.failure.is_some();
@@ -85,12 +97,22 @@ impl History {
     /// `run` is as it was before the event.
     fn note(&mut self, run: &Run, event: &Event, at: u64) -> Option<()> {
         match event {
-            Event::Dispatched(Dispatch { ticket, role, task, model, routing, specialist, .. }) => {
+            Event::Dispatched(Dispatch {
+                ticket,
+                role,
+                task,
+                model,
+                routing,
+                specialist,
+                ..
+            }) => {
                 let own = task.as_deref().and_then(|id| run.task(id));
                 let step = Step {
                     task: task.clone(),
                     agent: *role,
-                    role: own.and_then(|own| run.role_for(own, *role, specialist.as_ref())).map(|role| role.name),
+                    role: own
+                        .and_then(|own| run.role_for(own, *role, specialist.as_ref()))
+                        .map(|role| role.name),
                     model: model.clone(),
                     routing: routing.clone(),
                     start: at,
@@ -103,24 +125,47 @@ impl History {
                 };
                 self.steps.insert(*ticket, step);
             }
-            Event::Bound(Bound { ticket, session }) => drop(self.tickets.insert(session.clone(), *ticket)),
-            Event::Spent(Spent { session, spend, .. }) => {
-                self.steps.get_mut(self.tickets.get(session)?)?.spend.add(*spend)
+            Event::Bound(Bound { ticket, session }) => {
+                drop(self.tickets.insert(session.clone(), *ticket))
             }
+            Event::Spent(Spent { session, spend, .. }) => self
+                .steps
+                .get_mut(self.tickets.get(session)?)?
+                .spend
+                .add(*spend),
             Event::Returned(Returned { ticket, mishap, .. }) => {
                 let step = self.steps.get_mut(ticket)?;
-                (step.end, step.fate) = (Some(at), mishap.as_ref().map(|_| Fate::Errored).or(step.fate));
+                (step.end, step.fate) = (
+                    Some(at),
+                    mishap.as_ref().map(|_| Fate::Errored).or(step.fate),
+                );
             }
             Event::Dropped(ticket) => self.steps.get_mut(ticket)?.end = Some(at),
-            Event::Ended(_) => self.steps.values_mut().for_each(|step| step.end = step.end.or(Some(at))),
+            Event::Ended(_) => self
+                .steps
+                .values_mut()
+                .for_each(|step| step.end = step.end.or(Some(at))),
             Event::Examined(Examined { task: id, evidence }) => {
-                let (task, Evidence { tree, files, checks, fingerprint, .. }) = (run.task(id)?, evidence.clone());
+                let (
+                    task,
+                    Evidence {
+                        tree,
+                        files,
+                        checks,
+                        fingerprint,
+                        ..
+                    },
+                ) = (run.task(id)?, evidence.clone());
                 let is_again = task.fingerprint() == Some(&fingerprint);
                 let coders = self.coders_of(Some(id)).count();
-                match self.attempt(id).filter(|last| is_again && (last.failure.is_none() || last.coders == coders)) {
+                match self
+                    .attempt(id)
+                    .filter(|last| is_again && (last.failure.is_none() || last.coders == coders))
+                {
                     Some(last) => last.checks = checks,
                     None => {
-                        let (base, report, task) = (task.base.clone(), task.report.clone(), id.clone());
+                        let (base, report, task) =
+                            (task.base.clone(), task.report.clone(), id.clone());
                         self.attempts.push(Attempt {
                             task,
                             at,
@@ -139,13 +184,15 @@ impl History {
                 }
             }
             Event::Reviewed(Reviewed { task, verdict }) => {
-                self.steps.get_mut(&verdict.ticket)?.fate =
-                    Some(if verdict.passed { Fate::Passed } else { Fate::Failed });
+                self.steps.get_mut(&verdict.ticket)?.fate = Some(if verdict.passed {
+                    Fate::Passed
+                } else {
+                    Fate::Failed
+                });
                 self.attempt(task)?.verdicts.push(verdict.clone());
             }
-            Event::Charged(Charged { task, failure }) | Event::Conflicted(Charged { task, failure }) => {
-                self.judge(task, Some(failure))
-            }
+            Event::Charged(Charged { task, failure })
+            | Event::Conflicted(Charged { task, failure }) => self.judge(task, Some(failure)),
             Event::Completed(task) => self.judge(task, None),
             Event::Refused(refused) => self.refusals.push(timed(at, refused)),
             Event::Decided(decided) => self.decisions.push(timed(at, decided)),
@@ -162,11 +209,21 @@ pub fn of(store: &dyn Store, id: &str) -> Result<Value, String> {
         if let Some(run) = run.as_ref() {
             history.note(run, &event, row.at);
         }
-        last = if matches!(event, Event::Messaged(_) | Event::Settled(_)) { last } else { row.at };
+        last = if matches!(event, Event::Messaged(_) | Event::Settled(_)) {
+            last
+        } else {
+            row.at
+        };
         run = Some(fold_one(id, run, &event, row.at)?);
     }
     let mut whole = describe::full(&run.ok_or_else(|| format!("There is no run {id}."))?);
-    let History { steps, attempts, refusals, decisions, .. } = history;
+    let History {
+        steps,
+        attempts,
+        refusals,
+        decisions,
+        ..
+    } = history;
     let steps = json!(steps.values().collect::<Vec<_>>());
     let more = [
         ("updated_at", json!(last)),

@@ -25,7 +25,15 @@ pub struct Arguments {
     run_id: Option<String>,
 }
 
-pub fn call(turn: &mut Turn, git: &dyn Trees, Arguments { action, patch, run_id }: Arguments) -> Flow<Reply> {
+pub fn call(
+    turn: &mut Turn,
+    git: &dyn Trees,
+    Arguments {
+        action,
+        patch,
+        run_id,
+    }: Arguments,
+) -> Flow<Reply> {
     turn.require_orchestrator("call pawl_state")?;
     match action {
         StateAction::Read | StateAction::Full => {}
@@ -41,7 +49,8 @@ pub fn call(turn: &mut Turn, git: &dyn Trees, Arguments { action, patch, run_id 
         Some(run) if action == StateAction::Full => describe::full(run),
         Some(run) => describe::brief(run),
         None => {
-            let left = unfinished(turn).map(|run| json!({ "run_id": run.id, "goal": text::clip(&run.goal, 200) }));
+            let left = unfinished(turn)
+                .map(|run| json!({ "run_id": run.id, "goal": text::clip(&run.goal, 200) }));
             json!({ "phase": "idle", "resumable": left.collect::<Vec<_>>() })
         }
     })
@@ -49,24 +58,42 @@ pub fn call(turn: &mut Turn, git: &dyn Trees, Arguments { action, patch, run_id 
 
 fn update(turn: &mut Turn, patch: Map<String, Value>) -> Flow<()> {
     turn.live_run()?;
-    if let Some((key, _)) =
-        patch.iter().find(|(key, value)| !["goal", "notes"].contains(&key.as_str()) || !value.is_string())
+    if let Some((key, _)) = patch
+        .iter()
+        .find(|(key, value)| !["goal", "notes"].contains(&key.as_str()) || !value.is_string())
     {
-        return refuse(format!("\"patch.{key}\" can't be set. A patch holds only the texts \"goal\" and \"notes\"."));
+        return refuse(format!(
+            "\"patch.{key}\" can't be set. A patch holds only the texts \"goal\" and \"notes\"."
+        ));
     }
-    let field = |key| patch.get(key).and_then(Value::as_str).map(|text| text::clip(text, 20_000));
-    turn.emit(Event::Noted(Noted { goal: field("goal"), notes: field("notes") }));
+    let field = |key| {
+        patch
+            .get(key)
+            .and_then(Value::as_str)
+            .map(|text| text::clip(text, 20_000))
+    };
+    turn.emit(Event::Noted(Noted {
+        goal: field("goal"),
+        notes: field("notes"),
+    }));
     Ok(())
 }
 
 fn unfinished(turn: &Turn) -> impl Iterator<Item = &Run> {
-    turn.scene.run.iter().chain(&turn.scene.others).filter(|run| !run.has_ended())
+    turn.scene
+        .run
+        .iter()
+        .chain(&turn.scene.others)
+        .filter(|run| !run.has_ended())
 }
 
 fn resume(turn: &mut Turn, wanted: Option<String>) -> Flow<()> {
     if let Some(own) = turn.own_run().filter(|run| !run.has_ended()) {
         return match wanted.filter(|id| *id != own.id) {
-            Some(_) => refuse(format!("This session's run {} is under way. Finish or reset it first.", own.id)),
+            Some(_) => refuse(format!(
+                "This session's run {} is under way. Finish or reset it first.",
+                own.id
+            )),
             None => Ok(()),
         };
     }
@@ -77,12 +104,23 @@ fn resume(turn: &mut Turn, wanted: Option<String>) -> Flow<()> {
     };
     let candidates = unfinished(turn).filter(|run| wanted.as_ref().is_none_or(|id| *id == run.id));
     let Some(run) = candidates.max_by_key(|run| (is_free(run), run.started_at)) else {
-        return refuse(format!("There is no unfinished run {}to resume.", wanted.map_or(String::new(), |id| id + " ")));
+        return refuse(format!(
+            "There is no unfinished run {}to resume.",
+            wanted.map_or(String::new(), |id| id + " ")
+        ));
     };
     if !is_free(run) {
-        return refuse(format!("Run {} belongs to a session that is still open.", run.id));
+        return refuse(format!(
+            "Run {} belongs to a session that is still open.",
+            run.id
+        ));
     }
-    if turn.scene.run.as_ref().is_none_or(|loaded| loaded.id != run.id) {
+    if turn
+        .scene
+        .run
+        .as_ref()
+        .is_none_or(|loaded| loaded.id != run.id)
+    {
         turn.perform(Effect::Load(run.id.clone()))?;
     }
     turn.adopt();

@@ -10,12 +10,14 @@ use crate::*;
 impl Config {
     /// Reads JSON that the host has checked against the schema.
     pub fn parse(json: &str) -> Result<Self, String> {
-        let mut config: Self = serde_json::from_str(json).map_err(|error| format!("pawl.json: {error}"))?;
+        let mut config: Self =
+            serde_json::from_str(json).map_err(|error| format!("pawl.json: {error}"))?;
         let reviewed = config.roles.iter_mut().flat_map(|role| &mut role.reviews);
         let checked = config.checks.iter_mut().flat_map(|check| &mut check.paths);
         for pattern in checked.chain(reviewed).chain(&mut config.generated) {
             let from_root = pattern.trim_start_matches('/');
-            *pattern = paths::normalize(from_root, "").unwrap_or_else(|_| from_root.trim_end_matches('/').into());
+            *pattern = paths::normalize(from_root, "")
+                .unwrap_or_else(|_| from_root.trim_end_matches('/').into());
         }
         Ok(config)
     }
@@ -32,21 +34,41 @@ impl Config {
         let (own, other) = match self.adversary_model.as_str() {
             "cheap" => (&self.models.cheap, &self.models.smart),
             "smart" => (&self.models.smart, &self.models.cheap),
-            model => return vec![Candidate { model: model.into(), ..Candidate::default() }],
+            model => {
+                return vec![Candidate {
+                    model: model.into(),
+                    ..Candidate::default()
+                }];
+            }
         };
-        let steps_in = other.len() > 1 && matches!(own.as_slice(), [only] if Some(only.model.as_str()) == coder);
-        own.iter().chain(other.iter().filter(|it| steps_in && Some(it.model.as_str()) != coder)).cloned().collect()
+        let steps_in = other.len() > 1
+            && matches!(own.as_slice(), [only] if Some(only.model.as_str()) == coder);
+        own.iter()
+            .chain(
+                other
+                    .iter()
+                    .filter(|it| steps_in && Some(it.model.as_str()) != coder),
+            )
+            .cloned()
+            .collect()
     }
 
     pub fn components(&self, purpose: Purpose) -> impl Iterator<Item = &Component> {
-        self.components.iter().filter(move |component| component.purpose == purpose)
+        self.components
+            .iter()
+            .filter(move |component| component.purpose == purpose)
     }
 }
 
 /// A tier is one model or a list, and a model is its name or an object with more about it.
-pub(crate) fn candidates<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Candidate>, D::Error> {
+pub(crate) fn candidates<'de, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<Vec<Candidate>, D::Error> {
     let candidate = |value| match value {
-        Value::String(model) => Ok(Candidate { model, ..Candidate::default() }),
+        Value::String(model) => Ok(Candidate {
+            model,
+            ..Candidate::default()
+        }),
         object => serde_json::from_value(object).map_err(D::Error::custom),
     };
     match Value::deserialize(deserializer)? {
@@ -55,22 +77,42 @@ pub(crate) fn candidates<'de, D: Deserializer<'de>>(deserializer: D) -> Result<V
     }
 }
 
-pub(crate) fn named_components<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Component>, D::Error> {
+pub(crate) fn named_components<'de, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<Vec<Component>, D::Error> {
     let named = |(name, mut fields): (String, Map<String, Value>)| {
         let settings = fields.get("settings").map_or("{}".into(), Value::to_string);
-        fields.extend([("name".into(), name.into()), ("settings".into(), settings.into())]);
+        fields.extend([
+            ("name".into(), name.into()),
+            ("settings".into(), settings.into()),
+        ]);
         serde_json::from_value(fields.into()).map_err(D::Error::custom)
     };
-    BTreeMap::deserialize(deserializer)?.into_iter().map(named).collect()
+    BTreeMap::deserialize(deserializer)?
+        .into_iter()
+        .map(named)
+        .collect()
 }
 
 /// `checks` maps each name to a command, or to an object with more settings.
-pub(crate) fn named_checks<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Check>, D::Error> {
+pub(crate) fn named_checks<'de, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<Vec<Check>, D::Error> {
     let named = |(name, value)| match value {
-        Value::String(run) => Ok(Check { name, run, ..Check::default() }),
-        object => Ok(Check { name, ..serde_json::from_value(object).map_err(D::Error::custom)? }),
+        Value::String(run) => Ok(Check {
+            name,
+            run,
+            ..Check::default()
+        }),
+        object => Ok(Check {
+            name,
+            ..serde_json::from_value(object).map_err(D::Error::custom)?
+        }),
     };
-    Map::deserialize(deserializer)?.into_iter().map(named).collect()
+    Map::deserialize(deserializer)?
+        .into_iter()
+        .map(named)
+        .collect()
 }
 
 impl Default for Config {
@@ -113,7 +155,11 @@ impl Default for Check {
 
 impl Default for Review {
     fn default() -> Self {
-        Self { always_adversary: true, panel: true, require_tests: false }
+        Self {
+            always_adversary: true,
+            panel: true,
+            require_tests: false,
+        }
     }
 }
 
@@ -132,37 +178,71 @@ impl Default for Limits {
 
 impl Default for Approvals {
     fn default() -> Self {
-        Self { plan: true, merge: true }
+        Self {
+            plan: true,
+            merge: true,
+        }
     }
 }
 
 impl Default for Budget {
     fn default() -> Self {
-        Self { soft_usd: 20.0, hard_usd: 50.0, soft_tokens: None, hard_tokens: None }
+        Self {
+            soft_usd: 20.0,
+            hard_usd: 50.0,
+            soft_tokens: None,
+            hard_tokens: None,
+        }
     }
 }
 
 impl Default for TriageSettings {
     fn default() -> Self {
-        let words = ["refactor", "migrate", "security", "auth", "database", "schema", "deploy", "infrastructure"];
-        Self { simple_max_files: 2, risk_keywords: words.map(String::from).into() }
+        let words = [
+            "refactor",
+            "migrate",
+            "security",
+            "auth",
+            "database",
+            "schema",
+            "deploy",
+            "infrastructure",
+        ];
+        Self {
+            simple_max_files: 2,
+            risk_keywords: words.map(String::from).into(),
+        }
     }
 }
 
 impl Default for MemorySettings {
     fn default() -> Self {
-        Self { enabled: true, embedding_model: "Xenova/all-MiniLM-L6-v2".into(), auto_inject_on_triage: true }
+        Self {
+            enabled: true,
+            embedding_model: "Xenova/all-MiniLM-L6-v2".into(),
+            auto_inject_on_triage: true,
+        }
     }
 }
 
 impl Default for Routing {
     fn default() -> Self {
-        Self { pass_usd: 5.0, minute_usd: 0.02, cooldown_seconds: 600 }
+        Self {
+            pass_usd: 5.0,
+            minute_usd: 0.02,
+            cooldown_seconds: 600,
+        }
     }
 }
 
 impl Default for Specialist {
     fn default() -> Self {
-        Self { name: String::new(), text: String::new(), audience: Audience::Both, reviews: vec![], report: vec![] }
+        Self {
+            name: String::new(),
+            text: String::new(),
+            audience: Audience::Both,
+            reviews: vec![],
+            report: vec![],
+        }
     }
 }

@@ -14,7 +14,10 @@ pub fn is_note(event: &Event) -> bool {
 /// Each of these can happen only so often before the person has a say.
 fn is_progress(event: &Event) -> bool {
     use Event::*;
-    matches!(event, Messaged(_) | Planned | Examined(_) | Reviewed(_) | GatePassed(_) | Completed(_))
+    matches!(
+        event,
+        Messaged(_) | Planned | Examined(_) | Reviewed(_) | GatePassed(_) | Completed(_)
+    )
 }
 
 pub fn start(id: &str, at: u64, started: &Started) -> Result<Run, String> {
@@ -76,23 +79,32 @@ pub fn apply(run: &mut Run, event: &Event) {
         Event::Decided(Decided { choice, about, .. }) => {
             run.plan_approved |= (choice, about) == (Choice::Approve, Some(WaitKind::Plan));
             run.merge_approved |= (choice, about) == (Choice::Approve, Some(WaitKind::Merge));
-            run.ended_by_person =
-                choice == Choice::Abort || (choice == Choice::Reject && about != Some(WaitKind::Plan));
+            run.ended_by_person = choice == Choice::Abort
+                || (choice == Choice::Reject && about != Some(WaitKind::Plan));
         }
-        Event::Triaged(Triaged { request, assessment }) => {
+        Event::Triaged(Triaged {
+            request,
+            assessment,
+        }) => {
             run.needs_planner |= assessment.complex && !run.assessment.complex;
             (run.goal, run.assessment) = (request, assessment);
         }
         Event::Advised => run.needs_planner = false,
         Event::Rescored(assessment) => run.assessment = assessment,
-        Event::Proposed(proposed) => (run.proposal, run.proposed_charter) = (proposed.tasks, proposed.charter),
+        Event::Proposed(proposed) => {
+            (run.proposal, run.proposed_charter) = (proposed.tasks, proposed.charter)
+        }
         Event::Planned => adopt_proposal(run),
         Event::Replanned => (run.replans, run.may_replan) = (run.replans + 1, false),
         Event::PlanRejected(reason) => {
             (run.proposal, run.proposed_charter) = Default::default();
             run.plan_rejected = true;
             run.reason = Some(reason);
-            run.phase = if run.tasks.is_empty() { Phase::Triaged } else { Phase::Executing };
+            run.phase = if run.tasks.is_empty() {
+                Phase::Triaged
+            } else {
+                Phase::Executing
+            };
         }
         Event::Anchored(head) => run.head = Some(head),
         Event::TaskStarted(id) => edit(run, &id, |task| task.status = Status::Running),
@@ -113,7 +125,8 @@ pub fn apply(run: &mut Run, event: &Event) {
             });
         }
         Event::Inherited(from) => edit(run, &from.task, |task| {
-            (task.spec.tier, task.attempts, task.strikes) = (from.tier, from.attempts, from.strikes);
+            (task.spec.tier, task.attempts, task.strikes) =
+                (from.tier, from.attempts, from.strikes);
             task.failures.extend(from.failures);
         }),
         Event::Dispatched(dispatch) => {
@@ -128,7 +141,11 @@ pub fn apply(run: &mut Run, event: &Event) {
             run.dispatches.push(dispatch);
         }
         Event::Bound(Bound { ticket, session }) => {
-            if let Some(dispatch) = run.dispatches.iter_mut().find(|dispatch| dispatch.ticket == ticket) {
+            if let Some(dispatch) = run
+                .dispatches
+                .iter_mut()
+                .find(|dispatch| dispatch.ticket == ticket)
+            {
                 dispatch.session = Some(session.clone());
                 let id = dispatch.task.clone().unwrap_or_default();
                 edit(run, &id, |task| task.sessions.push(session));
@@ -139,10 +156,13 @@ pub fn apply(run: &mut Run, event: &Event) {
         Event::Observed(observed) => record_observation(run, observed),
         Event::ChecksPassed(keys) => {
             run.green.extend(keys);
-            run.green.drain(..run.green.len().saturating_sub(GREEN_KEPT));
+            run.green
+                .drain(..run.green.len().saturating_sub(GREEN_KEPT));
         }
         Event::Examined(Examined { task, evidence }) => {
-            edit(run, &task, |task| (task.evidence, task.stage) = (Some(evidence), Stage::Review));
+            edit(run, &task, |task| {
+                (task.evidence, task.stage) = (Some(evidence), Stage::Review)
+            });
         }
         Event::Voided(id) => edit(run, &id, |task| task.stage = Stage::Check),
         Event::Reviewed(Reviewed { task, verdict }) => edit(run, &task, |task| {
@@ -160,39 +180,56 @@ pub fn apply(run: &mut Run, event: &Event) {
             (task.spec.tier, task.strikes, task.escalated_at) = (to.tier, 0, Some(task.attempts));
         }),
         Event::GatePassed(id) => edit(run, &id, |task| task.stage = Stage::Complete),
-        Event::Completed(id) => edit(run, &id, |task| (task.status, task.place) = (Status::Done, None)),
+        Event::Completed(id) => edit(run, &id, |task| {
+            (task.status, task.place) = (Status::Done, None)
+        }),
         Event::TaskFailed(stopped) => stop(run, stopped, Status::Failed),
         Event::TaskSkipped(stopped) => stop(run, stopped, Status::Skipped),
         Event::Undone(id) => {
-            edit(run, &id, |task| *task = Task { reason: Some("undone".into()), ..Task::new(task.spec.clone(), turn) });
+            edit(run, &id, |task| {
+                *task = Task {
+                    reason: Some("undone".into()),
+                    ..Task::new(task.spec.clone(), turn)
+                }
+            });
             run.waits.retain(|wait| wait.task.as_ref() != Some(&id));
-            run.dispatches.retain(|dispatch| dispatch.task.as_ref() != Some(&id));
+            run.dispatches
+                .retain(|dispatch| dispatch.task.as_ref() != Some(&id));
         }
         Event::Settled(id) => edit(run, &id, |task| task.settled = true),
         Event::Refreshed(id) => {
-            edit(run, &id, |task| (task.strikes, task.mishaps, task.reworks, task.turn) = (0, 0, 0, turn));
+            edit(run, &id, |task| {
+                (task.strikes, task.mishaps, task.reworks, task.turn) = (0, 0, 0, turn)
+            });
         }
-        Event::Amended(id) => {
-            edit(run, &id, |task| (task.attempts, task.failures, task.verdicts) = (0, vec![], vec![]))
-        }
+        Event::Amended(id) => edit(run, &id, |task| {
+            (task.attempts, task.failures, task.verdicts) = (0, vec![], vec![])
+        }),
         Event::Waiting(wait) => {
             match wait.kind {
                 WaitKind::Plan => run.phase = Phase::AwaitingPlanApproval,
                 WaitKind::Merge | WaitKind::Conflict => run.phase = Phase::AwaitingMergeApproval,
                 _ => {}
             }
-            run.waits.retain(|other| (other.kind, &other.task) != (wait.kind, &wait.task));
+            run.waits
+                .retain(|other| (other.kind, &other.task) != (wait.kind, &wait.task));
             run.waits.push(wait);
         }
         Event::Unanswered(Released { kind, task }) => {
-            let asked = run.waits.iter_mut().filter(|wait| (wait.kind, &wait.task) == (kind, &task));
+            let asked = run
+                .waits
+                .iter_mut()
+                .filter(|wait| (wait.kind, &wait.task) == (kind, &task));
             asked.for_each(|wait| wait.asked = Some(turn));
         }
         Event::Released(Released { kind, task }) => {
-            run.waits.retain(|wait| (wait.kind, &wait.task) != (kind, &task));
+            run.waits
+                .retain(|wait| (wait.kind, &wait.task) != (kind, &task));
             match kind {
                 WaitKind::Replans => (run.replans, run.plans, run.may_replan) = (0, 0, true),
-                WaitKind::Merge | WaitKind::Conflict if !run.has_ended() => run.phase = Phase::Executing,
+                WaitKind::Merge | WaitKind::Conflict if !run.has_ended() => {
+                    run.phase = Phase::Executing
+                }
                 _ => {}
             }
         }
@@ -221,11 +258,15 @@ pub fn apply(run: &mut Run, event: &Event) {
             run.tasks.iter_mut().for_each(|task| task.place = None);
         }
         Event::Preceded(precedents) => run.precedents = precedents,
-        Event::Isolated(commit) => (run.origin, run.tip) = (Some(commit.tree.clone()), Some(commit)),
-        Event::Placed(Placed { task, place }) => {
-            edit(run, &task, |task| (task.place, task.is_placed) = (Some(place), false))
+        Event::Isolated(commit) => {
+            (run.origin, run.tip) = (Some(commit.tree.clone()), Some(commit))
         }
-        Event::Integrated(commit) => (run.tip, run.tip_checks, run.merge_approved) = (Some(commit), None, false),
+        Event::Placed(Placed { task, place }) => edit(run, &task, |task| {
+            (task.place, task.is_placed) = (Some(place), false)
+        }),
+        Event::Integrated(commit) => {
+            (run.tip, run.tip_checks, run.merge_approved) = (Some(commit), None, false)
+        }
         Event::Conflicted(Charged { task, failure }) => edit(run, &task, |task| {
             (task.stage, task.is_placed) = (Stage::Code, false);
             task.failures.push(failure);
@@ -235,7 +276,10 @@ pub fn apply(run: &mut Run, event: &Event) {
         Event::Landed(files) => run.landed = Some(files),
         Event::Spent(Spent { session, spend, .. }) => {
             run.spend.add(spend);
-            run.tasks.iter_mut().filter(|task| task.sessions.contains(&session)).for_each(|task| task.spend.add(spend));
+            run.tasks
+                .iter_mut()
+                .filter(|task| task.sessions.contains(&session))
+                .for_each(|task| task.spend.add(spend));
         }
         Event::CapRaised => run.forgiven = run.spend,
     }
@@ -248,14 +292,30 @@ fn edit(run: &mut Run, id: &str, change: impl FnOnce(&mut Task)) {
 }
 
 fn stop(run: &mut Run, Stopped { task: id, reason }: Stopped, status: Status) {
-    edit(run, &id, |task| (task.status, task.reason, task.place) = (status, Some(reason), None));
+    edit(run, &id, |task| {
+        (task.status, task.reason, task.place) = (status, Some(reason), None)
+    });
     run.waits.retain(|wait| wait.task.as_ref() != Some(&id));
-    run.dispatches.retain(|dispatch| dispatch.task.as_ref() != Some(&id));
+    run.dispatches
+        .retain(|dispatch| dispatch.task.as_ref() != Some(&id));
 }
 
 fn close_dispatch(run: &mut Run, returned: Returned) {
-    let Some(position) = run.dispatches.iter().position(|dispatch| dispatch.ticket == returned.ticket) else { return };
-    let Dispatch { role, task: Some(id), .. } = run.dispatches.remove(position) else { return };
+    let Some(position) = run
+        .dispatches
+        .iter()
+        .position(|dispatch| dispatch.ticket == returned.ticket)
+    else {
+        return;
+    };
+    let Dispatch {
+        role,
+        task: Some(id),
+        ..
+    } = run.dispatches.remove(position)
+    else {
+        return;
+    };
     let is_blocked = run.is_cut_short(&id);
     edit(run, &id, |task| {
         if returned.mishap.is_some() {
@@ -263,7 +323,11 @@ fn close_dispatch(run: &mut Run, returned: Returned) {
         } else if role == Role::Coder {
             (task.report, task.fields, task.millis, task.mishaps) =
                 (returned.report, returned.fields, returned.millis, 0);
-            task.stage = if is_blocked { Stage::Code } else { Stage::Check };
+            task.stage = if is_blocked {
+                Stage::Code
+            } else {
+                Stage::Check
+            };
         }
     });
 }
@@ -271,10 +335,12 @@ fn close_dispatch(run: &mut Run, returned: Returned) {
 fn record_observation(run: &mut Run, observed: Observed) {
     edit(run, &observed.task, |task| {
         task.seen = Some(observed.tree);
-        task.strays.retain(|stray| !observed.restored.contains(&stray.path));
+        task.strays
+            .retain(|stray| !observed.restored.contains(&stray.path));
         task.strays.extend(observed.strays);
     });
-    run.litter.retain(|old| observed.litter.iter().all(|new| new.path != old.path));
+    run.litter
+        .retain(|old| observed.litter.iter().all(|new| new.path != old.path));
     run.litter.extend(observed.litter);
     run.theirs.extend(observed.theirs);
     run.theirs.sort();

@@ -7,12 +7,22 @@ use crate::text::words;
 const MANIFESTS: &[(&str, &[&str])] = &[
     (
         "package.json",
-        &["package-lock.json", "npm-shrinkwrap.json", "yarn.lock", "pnpm-lock.yaml", "bun.lock", "bun.lockb"],
+        &[
+            "package-lock.json",
+            "npm-shrinkwrap.json",
+            "yarn.lock",
+            "pnpm-lock.yaml",
+            "bun.lock",
+            "bun.lockb",
+        ],
     ),
     ("deno.json", &["deno.lock"]),
     ("Cargo.toml", &["Cargo.lock"]),
     ("go.mod", &["go.sum", "go.work.sum"]),
-    ("pyproject.toml", &["uv.lock", "poetry.lock", "pdm.lock", "pylock.toml"]),
+    (
+        "pyproject.toml",
+        &["uv.lock", "poetry.lock", "pdm.lock", "pylock.toml"],
+    ),
     ("Pipfile", &["Pipfile.lock"]),
     ("requirements.txt", &[]),
     ("Gemfile", &["Gemfile.lock"]),
@@ -27,35 +37,58 @@ const MANIFESTS: &[(&str, &[&str])] = &[
 ];
 
 pub fn is_manifest(path: &str) -> bool {
-    MANIFESTS.iter().any(|(manifest, _)| *manifest == file_name(path))
+    MANIFESTS
+        .iter()
+        .any(|(manifest, _)| *manifest == file_name(path))
 }
 
 pub fn is_lock_file(path: &str) -> bool {
-    MANIFESTS.iter().any(|(_, locks)| locks.contains(&file_name(path)))
+    MANIFESTS
+        .iter()
+        .any(|(_, locks)| locks.contains(&file_name(path)))
 }
 
 /// Whether `path` is the lock file of a manifest in `scope`: beside it or, in a workspace, above it.
 pub fn is_implied_lock(scope: &[String], path: &str) -> bool {
     let folder = folder_of(path);
-    let is_above_project = folder.split('/').all(|part| part.is_empty() || part == "..");
-    MANIFESTS.iter().filter(|(_, locks)| locks.contains(&file_name(path))).any(|(manifest, _)| {
-        let beside = if is_above_project { (*manifest).to_owned() } else { format!("{folder}/{manifest}") };
-        let below = |own: &String| file_name(own) == *manifest && (is_above_project || paths::is_within(own, folder));
-        paths::any_matches(scope, &beside) || scope.iter().any(below)
-    })
+    let is_above_project = folder
+        .split('/')
+        .all(|part| part.is_empty() || part == "..");
+    MANIFESTS
+        .iter()
+        .filter(|(_, locks)| locks.contains(&file_name(path)))
+        .any(|(manifest, _)| {
+            let beside = if is_above_project {
+                (*manifest).to_owned()
+            } else {
+                format!("{folder}/{manifest}")
+            };
+            let below = |own: &String| {
+                file_name(own) == *manifest && (is_above_project || paths::is_within(own, folder))
+            };
+            paths::any_matches(scope, &beside) || scope.iter().any(below)
+        })
 }
 
 /// What running a project's tools leaves behind, where the project forgot to ignore it.
 pub fn is_tool_cache(path: &str) -> bool {
-    const NAMES: &[&str] =
-        &["__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".coverage", "node_modules", ".DS_Store"];
+    const NAMES: &[&str] = &[
+        "__pycache__",
+        ".pytest_cache",
+        ".mypy_cache",
+        ".ruff_cache",
+        ".coverage",
+        "node_modules",
+        ".DS_Store",
+    ];
     path.split('/').any(|part| NAMES.contains(&part))
 }
 
 pub fn is_source(path: &str) -> bool {
     const EXTENSIONS: &[&str] = &[
-        "js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts", "vue", "svelte", "py", "rs", "go", "java", "kt", "c",
-        "h", "cc", "cpp", "hpp", "cs", "rb", "php", "swift", "scala", "ex", "dart", "sh",
+        "js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts", "vue", "svelte", "py", "rs", "go",
+        "java", "kt", "c", "h", "cc", "cpp", "hpp", "cs", "rb", "php", "swift", "scala", "ex",
+        "dart", "sh",
     ];
     EXTENSIONS.contains(&extension(path))
 }
@@ -93,14 +126,26 @@ pub fn is_surely_test(path: &str) -> bool {
     let name = path.rsplit('/').next().unwrap_or(path);
     let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
     let is_folder = |part: &str| {
-        ["test", "tests", "__tests__", "spec", "specs", "e2e", "testdata"].contains(&&*part.to_lowercase())
+        [
+            "test",
+            "tests",
+            "__tests__",
+            "spec",
+            "specs",
+            "e2e",
+            "testdata",
+        ]
+        .contains(&&*part.to_lowercase())
     };
-    path.split('/').any(|part| is_folder(part) || part.ends_with(".Tests"))
+    path.split('/')
+        .any(|part| is_folder(part) || part.ends_with(".Tests"))
         || ["test", "tests", "conftest"].contains(&stem)
         || stem.starts_with("test_")
-        || [".test", ".spec", ".e2e", "_test", "_tests", "-test", "Test", "Tests"]
-            .iter()
-            .any(|ending| stem.ends_with(ending))
+        || [
+            ".test", ".spec", ".e2e", "_test", "_tests", "-test", "Test", "Tests",
+        ]
+        .iter()
+        .any(|ending| stem.ends_with(ending))
         || name.ends_with("_spec.rb")
 }
 
@@ -111,11 +156,26 @@ pub fn risk(path: &str) -> Option<&'static str> {
     let starts = |wanted: &[&str]| wanted.iter().any(|start| path.starts_with(start));
     if is_prose(path) {
         None
-    } else if starts(&[".github/workflows", ".circleci", ".gitlab-ci", ".ci/", ".buildkite", "Jenkinsfile"]) {
+    } else if starts(&[
+        ".github/workflows",
+        ".circleci",
+        ".gitlab-ci",
+        ".ci/",
+        ".buildkite",
+        "Jenkinsfile",
+    ]) {
         Some("CI")
     } else if is_test(path) {
         None
-    } else if has(&["migration", "migrations", "migrate", "alembic", "schema", "sql", "prisma"]) {
+    } else if has(&[
+        "migration",
+        "migrations",
+        "migrate",
+        "alembic",
+        "schema",
+        "sql",
+        "prisma",
+    ]) {
         Some("migration or schema")
     } else if has(&[
         "auth",
@@ -137,8 +197,17 @@ pub fn risk(path: &str) -> Option<&'static str> {
         Some("auth or security")
     } else if has(&["payment", "payments", "billing"]) {
         Some("payments")
-    } else if has(&["dockerfile", "terraform", "tf", "k8s", "kubernetes", "helm", "deploy", "infra", "infrastructure"])
-    {
+    } else if has(&[
+        "dockerfile",
+        "terraform",
+        "tf",
+        "k8s",
+        "kubernetes",
+        "helm",
+        "deploy",
+        "infra",
+        "infrastructure",
+    ]) {
         Some("deployment")
     } else if is_manifest(path) {
         Some("dependency manifest")
@@ -150,14 +219,67 @@ pub fn risk(path: &str) -> Option<&'static str> {
 /// The layer of an application that the file belongs to, where its path tells.
 pub fn layer(path: &str) -> Option<&'static str> {
     const LAYERS: &[(&str, &[&str])] = &[
-        ("data", &["db", "database", "models", "migrations", "sql", "repositories", "storage"]),
-        ("api", &["api", "routes", "controllers", "handlers", "server", "backend", "graphql"]),
-        ("ui", &["ui", "components", "views", "pages", "frontend", "web", "css", "scss", "html", "tsx", "jsx", "vue"]),
-        ("infrastructure", &["infra", "deploy", "terraform", "k8s", "helm", "dockerfile", "workflows"]),
+        (
+            "data",
+            &[
+                "db",
+                "database",
+                "models",
+                "migrations",
+                "sql",
+                "repositories",
+                "storage",
+            ],
+        ),
+        (
+            "api",
+            &[
+                "api",
+                "routes",
+                "controllers",
+                "handlers",
+                "server",
+                "backend",
+                "graphql",
+            ],
+        ),
+        (
+            "ui",
+            &[
+                "ui",
+                "components",
+                "views",
+                "pages",
+                "frontend",
+                "web",
+                "css",
+                "scss",
+                "html",
+                "tsx",
+                "jsx",
+                "vue",
+            ],
+        ),
+        (
+            "infrastructure",
+            &[
+                "infra",
+                "deploy",
+                "terraform",
+                "k8s",
+                "helm",
+                "dockerfile",
+                "workflows",
+            ],
+        ),
     ];
     let words = words(path);
-    let found = LAYERS.iter().find(|(_, marks)| words.iter().any(|word| marks.contains(&word.as_str())));
-    found.filter(|_| !is_prose(path) && !is_test(path)).map(|(layer, _)| *layer)
+    let found = LAYERS
+        .iter()
+        .find(|(_, marks)| words.iter().any(|word| marks.contains(&word.as_str())));
+    found
+        .filter(|_| !is_prose(path) && !is_test(path))
+        .map(|(layer, _)| *layer)
 }
 
 #[cfg(test)]
@@ -170,11 +292,19 @@ mod tests {
             ("package.json", "package-lock.json", true),
             ("packages/a/package.json", "pnpm-lock.yaml", true),
             ("package.json", "../../yarn.lock", true),
-            ("packages/a/package.json", "packages/b/package-lock.json", false),
+            (
+                "packages/a/package.json",
+                "packages/b/package-lock.json",
+                false,
+            ),
             ("Cargo.toml", "package-lock.json", false),
             ("src", "Cargo.lock", false),
         ] {
-            assert_eq!(is_implied_lock(&[scope.into()], lock), expected, "{scope} {lock}");
+            assert_eq!(
+                is_implied_lock(&[scope.into()], lock),
+                expected,
+                "{scope} {lock}"
+            );
         }
     }
 

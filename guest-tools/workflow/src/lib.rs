@@ -31,22 +31,25 @@ pub mod worktrees;
 
 pub use bindings::pawl::core::actions::{Action, Seat, ShellCall, Target};
 pub use bindings::pawl::core::calls::{
-    Answer, Branch, Caller, CheckJob, CheckReport, Checkout, Decision, DispatchRequest, DispatchReturn, Effect, Input,
-    Outcome, Performed, Preparation, Question, Refusal, Reply, Scene, Then, ToolCall, WayOut,
+    Answer, Branch, Caller, CheckJob, CheckReport, Checkout, Decision, DispatchRequest,
+    DispatchReturn, Effect, Input, Outcome, Performed, Preparation, Question, Refusal, Reply,
+    Scene, Then, ToolCall, WayOut,
 };
 pub use bindings::pawl::core::config::{
-    Approvals, Audience, Budget, Candidate, Check, Component, Config, Escalation, Grant, Guards, Isolation, Limits,
-    MemorySettings, Models, Moment, OnFailure, Purpose, Review, Routing, Specialist, Tier, TriageSettings,
-    WorktreeSettings,
+    Approvals, Audience, Budget, Candidate, Check, Component, Config, Escalation, Grant, Guards,
+    Isolation, Limits, MemorySettings, Models, Moment, OnFailure, Purpose, Review, Routing,
+    Specialist, Tier, TriageSettings, WorktreeSettings,
 };
 pub use bindings::pawl::core::events::{
-    Based, Bound, Charged, Choice, Decided, Ended, Event, Examined, Inherited, Noted, Observed, Placed, Proposed,
-    Refused, Released, Retiered, Returned, Reviewed, Spent, Started, Stopped, TaskRef, Triaged, Via,
+    Based, Bound, Charged, Choice, Decided, Ended, Event, Examined, Inherited, Noted, Observed,
+    Placed, Proposed, Refused, Released, Retiered, Returned, Reviewed, Spent, Started, Stopped,
+    TaskRef, Triaged, Via,
 };
 pub use bindings::pawl::core::model::{
-    Assessment, Charter, CheckResult, CheckStatus, Commit, Contract, Dispatch, Entry, Evidence, Failure, Fate, Fault,
-    Field, FileChange, Finding, Head, Landing, Merged, Message, Owner, Phase, Precedent, Role, Run, Spend, Stage,
-    Status, Task, TaskSpec, Trial, Verdict, Wait, WaitKind, Waiver,
+    Assessment, Charter, CheckResult, CheckStatus, Commit, Contract, Dispatch, Entry, Evidence,
+    Failure, Fate, Fault, Field, FileChange, Finding, Head, Landing, Merged, Message, Owner, Phase,
+    Precedent, Role, Run, Spend, Stage, Status, Task, TaskSpec, Trial, Verdict, Wait, WaitKind,
+    Waiver,
 };
 pub use leftovers::leftovers;
 pub use review::Judgement;

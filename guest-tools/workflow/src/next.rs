@@ -25,26 +25,44 @@ pub enum Step<'a> {
 
 /// The other live run that has the person's tree. Two can have a task running once one is resumed after the
 /// other took its place: then the one with an agent at work has it, or else the later.
-pub fn occupant<'a>(own: &Run, others: impl IntoIterator<Item = &'a Run>, held: &[String]) -> Option<&'a Run> {
+pub fn occupant<'a>(
+    own: &Run,
+    others: impl IntoIterator<Item = &'a Run>,
+    held: &[String],
+) -> Option<&'a Run> {
     let claim = |run: &Run| {
-        let works = !run.has_ended() && !run.is_isolated() && run.with_status(Status::Running).next().is_some();
+        let works = !run.has_ended()
+            && !run.is_isolated()
+            && run.with_status(Status::Running).next().is_some();
         works.then(|| (!run.dispatches.is_empty(), run.started_at, run.id.clone()))
     };
     // A worktree run needs the tree only to land.
     let needs_tree = !own.is_isolated() || own.is_all_done();
-    others.into_iter().find(|other| needs_tree && held.contains(&other.owner.lease) && claim(other) > claim(own))
+    others
+        .into_iter()
+        .find(|other| needs_tree && held.contains(&other.owner.lease) && claim(other) > claim(own))
 }
 
 /// The orchestrator's next step.
 pub fn step(turn: &Turn) -> Step<'_> {
-    let Some(run) = turn.own_run() else { return Step::Triage };
+    let Some(run) = turn.own_run() else {
+        return Step::Triage;
+    };
     let ask = |wait| match wait {
         &Wait { asked, .. } if asked == Some(run.turn()) => Step::Person(wait),
         _ => Step::Advance,
     };
     if run.has_ended() {
-        let has_written_since = turn.scene.message.as_ref().is_some_and(|message| message.turn > run.turn());
-        return if has_written_since { Step::Triage } else { Step::Report(run) };
+        let has_written_since = turn
+            .scene
+            .message
+            .as_ref()
+            .is_some_and(|message| message.turn > run.turn());
+        return if has_written_since {
+            Step::Triage
+        } else {
+            Step::Report(run)
+        };
     }
     if run.paused {
         return Step::Paused;
@@ -53,21 +71,33 @@ pub fn step(turn: &Turn) -> Step<'_> {
         return ask(wait);
     }
     if run.phase == Phase::Triaged {
-        return run.saved_plan().map_or(if run.needs_planner { Step::Plan } else { Step::Create }, Step::CreateSaved);
+        return run.saved_plan().map_or(
+            if run.needs_planner {
+                Step::Plan
+            } else {
+                Step::Create
+            },
+            Step::CreateSaved,
+        );
     }
     if let Some(other) = turn.occupant() {
         return Step::Occupied(other);
     }
 
     let mut dispatches = Vec::new();
-    for task in run.with_status(Status::Running).filter(|task| run.wait_on(Some(&task.spec.id)).is_none()) {
+    for task in run
+        .with_status(Status::Running)
+        .filter(|task| run.wait_on(Some(&task.spec.id)).is_none())
+    {
         let id = task.spec.id.as_str();
         match (task.stage, run.judgement(task)) {
             _ if run.at_work(id, Role::Coder) > 0 => {}
             (Stage::Code, _) if run.at_work(id, Role::Adversary) > 0 => {}
             (Stage::Code, _) => dispatches.push((agent_for(task.spec.tier), task)),
             (Stage::Review, Judgement::Open(seats)) => {
-                dispatches.extend((run.reviewers_at_work(task).count()..seats).map(|_| ("pawl-adversary", task)));
+                dispatches.extend(
+                    (run.reviewers_at_work(task).count()..seats).map(|_| ("pawl-adversary", task)),
+                );
             }
             (Stage::Check | Stage::Review, _) => return Step::Gate(id),
             (Stage::Complete, _) => return Step::Complete(id),
@@ -84,11 +114,21 @@ pub fn step(turn: &Turn) -> Step<'_> {
 }
 
 pub fn sentence(turn: &Turn) -> String {
-    let dispatch = turn.own_run().and_then(|run| Some((run, run.dispatch_of(&turn.scene.caller.session)?)));
+    let dispatch = turn
+        .own_run()
+        .and_then(|run| Some((run, run.dispatch_of(&turn.scene.caller.session)?)));
     match (turn.scene.caller.role, dispatch) {
         (None, _) => String::new(),
         (Some(Role::Orchestrator), _) => step(turn).sentence(),
-        (Some(Role::Coder), Some((_, Dispatch { deadline: Some(at), .. }))) if turn.scene.now > *at => END_TURN.into(),
+        (
+            Some(Role::Coder),
+            Some((
+                _,
+                Dispatch {
+                    deadline: Some(at), ..
+                },
+            )),
+        ) if turn.scene.now > *at => END_TURN.into(),
         (Some(_), Some((run, dispatch))) => for_subagent(run, dispatch),
         (Some(_), None) => END_TURN.into(),
     }
@@ -98,10 +138,18 @@ const END_TURN: &str = "End your turn with a short report.";
 
 fn for_subagent(run: &Run, dispatch: &Dispatch) -> String {
     let Some(task) = dispatch.task.as_deref().and_then(|id| run.task(id)) else {
-        return if run.is_past_hard_cap() { END_TURN } else { "Go on reading, then reply with the plan." }.into();
+        return if run.is_past_hard_cap() {
+            END_TURN
+        } else {
+            "Go on reading, then reply with the plan."
+        }
+        .into();
     };
     let id = &task.spec.id;
-    let has_verdict = task.verdicts.iter().any(|verdict| verdict.ticket == dispatch.ticket);
+    let has_verdict = task
+        .verdicts
+        .iter()
+        .any(|verdict| verdict.ticket == dispatch.ticket);
     if run.wait_on(None).or(run.wait_on(Some(id))).is_some() || has_verdict {
         END_TURN.into()
     } else if dispatch.role == Role::Coder {

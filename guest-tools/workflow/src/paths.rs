@@ -18,7 +18,11 @@ pub fn normalize(pattern: &str, root: &str) -> Result<String, String> {
             _ => parts.push(part),
         }
     }
-    Ok(if parts.is_empty() { ".".into() } else { parts.join("/") })
+    Ok(if parts.is_empty() {
+        ".".into()
+    } else {
+        parts.join("/")
+    })
 }
 
 pub fn is_absolute(path: &str) -> bool {
@@ -31,7 +35,8 @@ pub fn is_outside(path: &str) -> bool {
 
 /// Whether `path` is `folder` or lies below it.
 pub fn is_within(path: &str, folder: &str) -> bool {
-    path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+    path.strip_prefix(folder)
+        .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
 /// Pawl's own files and git's, which no agent may write.
@@ -42,7 +47,12 @@ pub fn is_protected(path: &str) -> bool {
         || is_within(&path, ".opencode/pawl")
         || path == ".opencode/commands/pawl.md"
         || path.split('/').any(|part| part == ".git")
-        || [".opencode/plugins/pawl.js", ".opencode/pawl.schema.json", ".opencode/agents/pawl.md"].contains(&&*path)
+        || [
+            ".opencode/plugins/pawl.js",
+            ".opencode/pawl.schema.json",
+            ".opencode/agents/pawl.md",
+        ]
+        .contains(&&*path)
         || path.starts_with(".opencode/agents/pawl-")
 }
 
@@ -59,14 +69,17 @@ pub fn matches(pattern: &str, path: &str) -> bool {
         return false;
     }
     // A leading `!` would turn the glob into everything else.
-    pattern == "." || (is_glob(pattern) && !pattern.starts_with('!') && fast_glob::glob_match(pattern, path))
+    pattern == "."
+        || (is_glob(pattern) && !pattern.starts_with('!') && fast_glob::glob_match(pattern, path))
 }
 
 /// For a name that is no path, where `*` goes past a slash.
 pub fn name_matches(pattern: &str, name: &str) -> bool {
     let flat = |text: &str| text.replace('/', "\u{1}");
     pattern == name
-        || (is_glob(pattern) && !pattern.starts_with('!') && fast_glob::glob_match(flat(pattern), flat(name)))
+        || (is_glob(pattern)
+            && !pattern.starts_with('!')
+            && fast_glob::glob_match(flat(pattern), flat(name)))
 }
 
 pub fn any_matches(patterns: &[String], path: &str) -> bool {
@@ -78,8 +91,20 @@ pub fn overlap(first: &str, second: &str) -> bool {
     if first == "." || second == "." || is_within(first, second) || is_within(second, first) {
         return true;
     }
-    let stem = |pattern: &str| pattern.split(['*', '?', '[', '{']).next().unwrap_or_default().to_owned();
-    let ending = |pattern: &str| pattern.rsplit(['*', '?', ']', '}']).next().unwrap_or_default().to_owned();
+    let stem = |pattern: &str| {
+        pattern
+            .split(['*', '?', '[', '{'])
+            .next()
+            .unwrap_or_default()
+            .to_owned()
+    };
+    let ending = |pattern: &str| {
+        pattern
+            .rsplit(['*', '?', ']', '}'])
+            .next()
+            .unwrap_or_default()
+            .to_owned()
+    };
     let reaches = |glob: &str, plain: &str| {
         let could_be_folder = !file_name(plain).trim_start_matches('.').contains('.');
         matches(glob, plain)
@@ -112,7 +137,9 @@ pub fn folder_of(path: &str) -> &str {
 }
 
 pub fn extension(path: &str) -> &str {
-    file_name(path).rsplit_once('.').map_or("", |(_, extension)| extension)
+    file_name(path)
+        .rsplit_once('.')
+        .map_or("", |(_, extension)| extension)
 }
 
 #[cfg(test)]
@@ -121,12 +148,24 @@ mod tests {
 
     #[test]
     fn patterns_have_one_spelling() {
-        for (given, normal) in
-            [("./src//a.js", "src/a.js"), ("src/", "src"), ("/p/src/../b", "b"), ("/p", "."), ("src\\a", "src/a")]
-        {
+        for (given, normal) in [
+            ("./src//a.js", "src/a.js"),
+            ("src/", "src"),
+            ("/p/src/../b", "b"),
+            ("/p", "."),
+            ("src\\a", "src/a"),
+        ] {
             assert_eq!(normalize(given, "/p").as_deref(), Ok(normal));
         }
-        for outside in ["../a", "a/../../b", "/etc/passwd", "/project/a", "~/a", "C:\\a", " "] {
+        for outside in [
+            "../a",
+            "a/../../b",
+            "/etc/passwd",
+            "/project/a",
+            "~/a",
+            "C:\\a",
+            " ",
+        ] {
             assert!(normalize(outside, "/p").is_err(), "{outside}");
         }
     }
@@ -159,7 +198,11 @@ mod tests {
             ("src/**", "docs/**", false),
             ("src/a/*.js", "src", true),
         ] {
-            assert_eq!((overlap(first, second), overlap(second, first)), (expected, expected), "{first} {second}");
+            assert_eq!(
+                (overlap(first, second), overlap(second, first)),
+                (expected, expected),
+                "{first} {second}"
+            );
         }
     }
 }

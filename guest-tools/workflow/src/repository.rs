@@ -50,7 +50,13 @@ pub trait Knowledge {
         waits: bool,
     ) -> Vec<String>;
     fn likely_files(&self, request: &str) -> Vec<String>;
-    fn overview(&self, place: Option<&str>, request: &str, scope: &[String], max_tokens: u32) -> String;
+    fn overview(
+        &self,
+        place: Option<&str>,
+        request: &str,
+        scope: &[String],
+        max_tokens: u32,
+    ) -> String;
 }
 
 #[derive(Clone, Copy)]

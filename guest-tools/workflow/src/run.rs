@@ -32,13 +32,18 @@ impl Run {
             Isolation::Auto => tasks.len() > 1,
             isolation => isolation == Isolation::Worktree,
         };
-        self.is_isolated() || (is_wanted && self.origin.is_none() && !tasks.iter().any(|task| task.adopt))
+        self.is_isolated()
+            || (is_wanted && self.origin.is_none() && !tasks.iter().any(|task| task.adopt))
     }
 
     /// The ref that holds finished work which is not in the person's files.
     pub fn unlanded(&self) -> Option<String> {
-        let has_work = self.tip.as_ref().is_some_and(|tip| Some(&tip.tree) != self.origin.as_ref());
-        (has_work && (self.landed.is_none() || self.reason.is_some())).then(|| format!("refs/pawl/{}/work", self.id))
+        let has_work = self
+            .tip
+            .as_ref()
+            .is_some_and(|tip| Some(&tip.tree) != self.origin.as_ref());
+        (has_work && (self.landed.is_none() || self.reason.is_some()))
+            .then(|| format!("refs/pawl/{}/work", self.id))
     }
 
     pub fn is_all_done(&self) -> bool {
@@ -47,12 +52,15 @@ impl Run {
 
     /// The tasks whose unreviewed edits went into the person's tree.
     pub fn unreviewed(&self) -> impl Iterator<Item = &Task> {
-        self.tasks.iter().filter(|task| !self.is_isolated() && task.has_unreviewed_edits())
+        self.tasks
+            .iter()
+            .filter(|task| !self.is_isolated() && task.has_unreviewed_edits())
     }
 
     /// Whether the task's coder was stopped, so that what it hands in is no attempt.
     pub fn is_cut_short(&self, task: &str) -> bool {
-        self.wait_on(Some(task)).is_some() || self.waits.iter().any(|wait| wait.kind == WaitKind::Budget)
+        self.wait_on(Some(task)).is_some()
+            || self.waits.iter().any(|wait| wait.kind == WaitKind::Budget)
     }
 
     /// The turn of the person's latest message.
@@ -70,12 +78,19 @@ impl Run {
 
     /// Pending tasks whose dependencies are done.
     pub fn startable(&self) -> Vec<&Task> {
-        let done: BTreeSet<&String> = self.with_status(Status::Done).map(|task| &task.spec.id).collect();
-        self.with_status(Status::Pending).filter(|task| task.spec.deps.iter().all(|dep| done.contains(dep))).collect()
+        let done: BTreeSet<&String> = self
+            .with_status(Status::Done)
+            .map(|task| &task.spec.id)
+            .collect();
+        self.with_status(Status::Pending)
+            .filter(|task| task.spec.deps.iter().all(|dep| done.contains(dep)))
+            .collect()
     }
 
     pub fn dispatch_of(&self, session: &str) -> Option<&Dispatch> {
-        self.dispatches.iter().find(|dispatch| dispatch.session.as_deref() == Some(session))
+        self.dispatches
+            .iter()
+            .find(|dispatch| dispatch.session.as_deref() == Some(session))
     }
 
     pub fn at_work(&self, task: &str, role: Role) -> usize {
@@ -99,7 +114,9 @@ impl Run {
 
     /// Whether the person approved a plan in which the task may weaken this file.
     pub fn is_declared(&self, fault: Fault, path: &str, task: &Task) -> bool {
-        let is_approved = |pattern: &String| paths::matches(pattern, path) && self.is_waived(fault, pattern, task);
+        let is_approved = |pattern: &String| {
+            paths::matches(pattern, path) && self.is_waived(fault, pattern, task)
+        };
         fault == Fault::Weakened && task.spec.weakens.iter().any(is_approved)
     }
 
@@ -121,23 +138,34 @@ impl Run {
 
     /// The waivers that the combined result rests on.
     pub fn waivers_of_tip(&self) -> impl Iterator<Item = &Waiver> {
-        self.waivers.iter().filter(|waiver| self.is_isolated() && waiver.fault == Fault::Checks)
+        self.waivers
+            .iter()
+            .filter(|waiver| self.is_isolated() && waiver.fault == Fault::Checks)
     }
 
     /// Whether a failure of this check may stand in the task's evidence.
     pub fn tolerates(&self, check: &str, task: &Task) -> bool {
-        let for_task = |waiver: &Waiver| waiver.subject == check && waiver.task.as_ref() == Some(&task.spec.id);
-        self.is_waived(Fault::Checks, check, task) && (!task.must_fix(check) || self.waivers.iter().any(for_task))
+        let for_task = |waiver: &Waiver| {
+            waiver.subject == check && waiver.task.as_ref() == Some(&task.spec.id)
+        };
+        self.is_waived(Fault::Checks, check, task)
+            && (!task.must_fix(check) || self.waivers.iter().any(for_task))
     }
 
     pub fn unwaived_strays<'a>(&'a self, task: &'a Task) -> impl Iterator<Item = &'a Entry> {
-        task.strays.iter().filter(|stray| !self.is_waived(Fault::Stray, &stray.path, task))
+        task.strays
+            .iter()
+            .filter(|stray| !self.is_waived(Fault::Stray, &stray.path, task))
     }
 
     /// Whether the task's evidence lets it pass: checks green or waived, no stray edit, a passed review.
     pub fn is_proven(&self, task: &Task) -> bool {
-        let stands = |check: &CheckResult| check.status == CheckStatus::Passed || self.tolerates(&check.name, task);
-        task.evidence.as_ref().is_some_and(|evidence| evidence.checks.iter().all(stands))
+        let stands = |check: &CheckResult| {
+            check.status == CheckStatus::Passed || self.tolerates(&check.name, task)
+        };
+        task.evidence
+            .as_ref()
+            .is_some_and(|evidence| evidence.checks.iter().all(stands))
             && self.unwaived_strays(task).next().is_none()
             && self.judgement(task) == Judgement::Passed
     }
@@ -145,7 +173,14 @@ impl Run {
     /// What the task's coder may write: its files, what it took over, and whatever it must put back.
     pub fn scope(&self, task: &Task) -> Vec<String> {
         let strays = task.strays.iter().map(|stray| &stray.path);
-        task.spec.files.iter().chain(&task.carried).chain(&self.config.generated).chain(strays).cloned().collect()
+        task.spec
+            .files
+            .iter()
+            .chain(&task.carried)
+            .chain(&self.config.generated)
+            .chain(strays)
+            .cloned()
+            .collect()
     }
 
     /// Where the task's agents keep throw-away files.
@@ -157,7 +192,11 @@ impl Run {
 impl Task {
     pub fn new(spec: TaskSpec, turn: u64) -> Self {
         Self {
-            stage: if spec.adopt { Stage::Check } else { Stage::Code },
+            stage: if spec.adopt {
+                Stage::Check
+            } else {
+                Stage::Code
+            },
             spec,
             former: Vec::new(),
             status: Status::Pending,
@@ -204,8 +243,13 @@ impl Task {
 
     pub fn as_precedent(&self) -> Option<Precedent> {
         let (tier, attempts, strikes) = (self.spec.tier, self.attempts, self.strikes);
-        let precedent =
-            || Precedent { files: self.spec.files.clone(), tier, attempts, strikes, failures: self.failures.clone() };
+        let precedent = || Precedent {
+            files: self.spec.files.clone(),
+            tier,
+            attempts,
+            strikes,
+            failures: self.failures.clone(),
+        };
         (attempts > 0 && self.status != Status::Done).then(precedent)
     }
 
@@ -215,11 +259,15 @@ impl Task {
     }
 
     pub fn fingerprint(&self) -> Option<&str> {
-        self.evidence.as_ref().map(|evidence| evidence.fingerprint.as_str())
+        self.evidence
+            .as_ref()
+            .map(|evidence| evidence.fingerprint.as_str())
     }
 
     pub fn verdicts_on_change(&self) -> impl Iterator<Item = &Verdict> {
-        self.verdicts.iter().filter(|verdict| Some(verdict.fingerprint.as_str()) == self.fingerprint())
+        self.verdicts
+            .iter()
+            .filter(|verdict| Some(verdict.fingerprint.as_str()) == self.fingerprint())
     }
 
     /// Whether its last failure moved it to the smart tier.
@@ -227,18 +275,36 @@ impl Task {
         self.escalated_at == Some(self.attempts)
     }
 
-    pub fn failure(&self, fault: Fault, evidence: &Evidence, summary: String, subjects: Vec<String>) -> Failure {
+    pub fn failure(
+        &self,
+        fault: Fault,
+        evidence: &Evidence,
+        summary: String,
+        subjects: Vec<String>,
+    ) -> Failure {
         let (fingerprint, report) = (evidence.fingerprint.clone(), self.report.clone());
-        Failure { fault, fingerprint, summary, output: String::new(), findings: Vec::new(), subjects, report }
+        Failure {
+            fault,
+            fingerprint,
+            summary,
+            output: String::new(),
+            findings: Vec::new(),
+            subjects,
+            report,
+        }
     }
 
     /// Whether its job is to turn this check green: by `fixes`, or because its description says so.
     pub fn must_fix(&self, check: &str) -> bool {
         let words = text::words(&self.spec.desc);
         let has = |wanted: &[&str]| words.iter().any(|word| wanted.contains(&word.as_str()));
-        let names_check = text::words(check).iter().all(|part| has(&[part, &format!("{part}s")]));
-        let says_so = (has(&["fix", "repair"]) && has(&["failing", "failure", "failures", "red", "broken"]))
+        let names_check = text::words(check)
+            .iter()
+            .all(|part| has(&[part, &format!("{part}s")]));
+        let says_so = (has(&["fix", "repair"])
+            && has(&["failing", "failure", "failures", "red", "broken"]))
             || (has(&["make", "turn", "get"]) && has(&["pass", "passing", "green"]));
-        self.spec.fixes.iter().any(|name| name == check) || (self.spec.fixes.is_empty() && says_so && names_check)
+        self.spec.fixes.iter().any(|name| name == check)
+            || (self.spec.fixes.is_empty() && says_so && names_check)
     }
 }

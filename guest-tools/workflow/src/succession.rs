@@ -8,17 +8,34 @@ use crate::*;
 pub fn adopt_proposal(run: &mut Run) {
     let turn = run.turn();
     run.charter = run.charter.with(&std::mem::take(&mut run.proposed_charter));
-    let mut positions: BTreeMap<String, usize> = run.tasks.iter().map(|task| task.spec.id.clone()).zip(0..).collect();
+    let mut positions: BTreeMap<String, usize> = run
+        .tasks
+        .iter()
+        .map(|task| task.spec.id.clone())
+        .zip(0..)
+        .collect();
     let mut successors: BTreeMap<String, Vec<String>> = BTreeMap::new();
     for spec in std::mem::take(&mut run.proposal) {
         let old_id = spec.replaces.clone().unwrap_or(spec.id.clone());
         let is_first = !successors.contains_key(&old_id);
-        successors.entry(old_id.clone()).or_default().push(spec.id.clone());
-        match positions.get(&old_id).and_then(|&position| run.tasks.get_mut(position)) {
+        successors
+            .entry(old_id.clone())
+            .or_default()
+            .push(spec.id.clone());
+        match positions
+            .get(&old_id)
+            .and_then(|&position| run.tasks.get_mut(position))
+        {
             Some(old) if is_first => take_over(old, spec, run.config.limits.max_review_retries),
             Some(old) => {
-                let (attempts, strikes, failures) = (old.attempts, old.strikes, old.failures.clone());
-                let sibling = Task { attempts, strikes, failures, ..Task::new(spec, old.turn) };
+                let (attempts, strikes, failures) =
+                    (old.attempts, old.strikes, old.failures.clone());
+                let sibling = Task {
+                    attempts,
+                    strikes,
+                    failures,
+                    ..Task::new(spec, old.turn)
+                };
                 run.tasks.push(sibling);
             }
             None => {
@@ -29,14 +46,18 @@ pub fn adopt_proposal(run: &mut Run) {
     }
     for task in &mut run.tasks {
         let deps = std::mem::take(&mut task.spec.deps).into_iter();
-        task.spec.deps = deps.flat_map(|dep| successors.get(&dep).cloned().unwrap_or(vec![dep])).collect();
+        task.spec.deps = deps
+            .flat_map(|dep| successors.get(&dep).cloned().unwrap_or(vec![dep]))
+            .collect();
         if task.status == Status::Skipped {
             (task.status, task.reason) = (Status::Pending, None);
         }
     }
     for contract in &mut run.charter.contracts {
         let ids = std::mem::take(&mut contract.tasks).into_iter();
-        contract.tasks = ids.flat_map(|id| successors.get(&id).cloned().unwrap_or(vec![id])).collect();
+        contract.tasks = ids
+            .flat_map(|id| successors.get(&id).cloned().unwrap_or(vec![id]))
+            .collect();
     }
     for id in run.waits.iter_mut().filter_map(|wait| wait.task.as_mut()) {
         if let Some(successor) = successors.get(id).and_then(|ids| ids.first()) {
@@ -50,7 +71,11 @@ pub fn adopt_proposal(run: &mut Run) {
 fn take_over(task: &mut Task, spec: TaskSpec, max_strikes: u32) {
     let old = std::mem::replace(&mut task.spec, spec);
     if task.base.is_some() {
-        task.carried.extend(old.files.into_iter().filter(|file| !task.spec.files.contains(file)));
+        task.carried.extend(
+            old.files
+                .into_iter()
+                .filter(|file| !task.spec.files.contains(file)),
+        );
     }
     // An exhausted task has been handed to the person, and another tier does not take it back.
     if old.tier != task.spec.tier && task.strikes < max_strikes {
@@ -62,7 +87,8 @@ fn take_over(task: &mut Task, spec: TaskSpec, max_strikes: u32) {
         task.verdicts.retain(|verdict| !verdict.passed);
     }
     if task.status == Status::Failed || old.deps != task.spec.deps {
-        (task.status, task.stage, task.reason, task.place) = (Status::Pending, Stage::Code, None, None);
+        (task.status, task.stage, task.reason, task.place) =
+            (Status::Pending, Stage::Code, None, None);
     }
     if task.settled {
         (task.base, task.seen) = (None, None);

@@ -12,12 +12,15 @@ const MAX_TERMS: usize = 24;
 
 fn distinct(all: impl Iterator<Item = String>) -> Vec<String> {
     let mut seen = std::collections::BTreeSet::new();
-    all.filter(|term| seen.insert(term.clone())).take(MAX_TERMS).collect()
+    all.filter(|term| seen.insert(term.clone()))
+        .take(MAX_TERMS)
+        .collect()
 }
 
 /// In lower case, each once.
 pub fn keywords(request: &str) -> Vec<String> {
-    let tells = |word: &String| word.len() > 1 && !EMPTY_WORDS.split(' ').any(|empty| empty == word);
+    let tells =
+        |word: &String| word.len() > 1 && !EMPTY_WORDS.split(' ').any(|empty| empty == word);
     distinct(words(request).into_iter().filter(tells))
 }
 
@@ -25,12 +28,21 @@ pub fn keywords(request: &str) -> Vec<String> {
 pub fn identifiers(request: &str) -> Vec<String> {
     let tokens = request.split(|c: char| !c.is_alphanumeric() && !"_./-".contains(c));
     let is_name = |token: &&str| {
-        let is_camel = token.chars().zip(token.chars().skip(1)).any(|(a, b)| a.is_lowercase() && b.is_uppercase());
-        let is_marked =
-            token.contains(['_', '.']) || token.contains(char::is_numeric) || token.matches('-').count() > 1;
+        let is_camel = token
+            .chars()
+            .zip(token.chars().skip(1))
+            .any(|(a, b)| a.is_lowercase() && b.is_uppercase());
+        let is_marked = token.contains(['_', '.'])
+            || token.contains(char::is_numeric)
+            || token.matches('-').count() > 1;
         token.len() > 3 && token.contains(char::is_alphabetic) && (is_camel || is_marked)
     };
-    distinct(tokens.map(|token| token.trim_matches(['.', '/', '-'])).filter(is_name).map(String::from))
+    distinct(
+        tokens
+            .map(|token| token.trim_matches(['.', '/', '-']))
+            .filter(is_name)
+            .map(String::from),
+    )
 }
 
 /// How much it says that `found` of `total` texts hold a term.
@@ -45,7 +57,10 @@ mod tests {
     #[test]
     fn a_request_gives_its_words_and_its_names() {
         let request = "Fix the maxRetries of a well-known job, in `run_job`.";
-        assert_eq!(keywords(request), ["max", "retries", "well", "known", "job", "run"]);
+        assert_eq!(
+            keywords(request),
+            ["max", "retries", "well", "known", "job", "run"]
+        );
         assert_eq!(identifiers(request), ["maxRetries", "run_job"]);
     }
 }

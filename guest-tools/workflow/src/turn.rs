@@ -36,20 +36,30 @@ pub struct Turn {
 
 impl Turn {
     /// Runs a rule. The events that it emitted are kept even where it then refuses.
-    pub fn play(scene: Scene, input: &Input, rule: impl FnOnce(&mut Turn) -> Flow<Reply>) -> Outcome {
+    pub fn play(
+        scene: Scene,
+        input: &Input,
+        rule: impl FnOnce(&mut Turn) -> Flow<Reply>,
+    ) -> Outcome {
         let revision = scene.run.as_ref().map_or(0, |run| run.revision);
         let is_tool = match input {
             Input::Refused(refusal) => refusal.rule.starts_with("pawl_"),
             _ => matches!(input, Input::Tool(_)),
         };
-        let mut turn = Self { scene, revision, events: Vec::new(), is_tool };
+        let mut turn = Self {
+            scene,
+            revision,
+            events: Vec::new(),
+            is_tool,
+        };
         turn.catch_up();
         let then = match rule(&mut turn) {
             Ok(reply) => Then::Reply(reply),
             Err(Stop::Perform(effect)) => Then::Perform(*effect),
-            Err(Stop::Trouble(reason)) => Then::Reply(
-                turn.refusal(&reason, "Stop and tell the person. Repeat this call once they have mended it."),
-            ),
+            Err(Stop::Trouble(reason)) => Then::Reply(turn.refusal(
+                &reason,
+                "Stop and tell the person. Repeat this call once they have mended it.",
+            )),
             Err(Stop::Refuse(reason)) => {
                 let rule = match input {
                     Input::Tool(call) => &call.name,
@@ -61,12 +71,19 @@ impl Turn {
             }
         };
         let run = turn.scene.run.map(|run| run.id).unwrap_or_default();
-        Outcome { run, revision: turn.revision, events: turn.events, then }
+        Outcome {
+            run,
+            revision: turn.revision,
+            events: turn.events,
+            then,
+        }
     }
 
     /// A session that goes on in a new process takes its run along. What the old process had dispatched is gone.
     fn catch_up(&mut self) {
-        let Some(run) = self.own_run().filter(|run| !run.has_ended()) else { return };
+        let Some(run) = self.own_run().filter(|run| !run.has_ended()) else {
+            return;
+        };
         if self.scene.caller.role == Some(Role::Orchestrator) {
             if run.owner.lease != self.scene.caller.lease {
                 self.adopt();
@@ -78,7 +95,12 @@ impl Turn {
     /// Adds the person's latest message to the run, if the run does not have it.
     pub fn record_message(&mut self) {
         let known = self.scene.run.as_ref().map_or(0, Run::turn);
-        if let Some(message) = self.scene.message.clone().filter(|message| message.turn > known) {
+        if let Some(message) = self
+            .scene
+            .message
+            .clone()
+            .filter(|message| message.turn > known)
+        {
             self.emit(Event::Messaged(message));
         }
     }
@@ -90,14 +112,22 @@ impl Turn {
     }
 
     pub fn drop_dispatches(&mut self) {
-        let open = self.scene.run.iter().flat_map(|run| &run.dispatches).map(|dispatch| dispatch.ticket);
+        let open = self
+            .scene
+            .run
+            .iter()
+            .flat_map(|run| &run.dispatches)
+            .map(|dispatch| dispatch.ticket);
         for ticket in open.collect::<Vec<_>>() {
             self.emit(Event::Dropped(ticket));
         }
     }
 
     pub fn as_owner(&self) -> Owner {
-        Owner { session: self.scene.caller.session.clone(), lease: self.scene.caller.lease.clone() }
+        Owner {
+            session: self.scene.caller.session.clone(),
+            lease: self.scene.caller.lease.clone(),
+        }
     }
 
     /// The run that the caller owns, works in or, on the command line, named.
@@ -111,13 +141,17 @@ impl Turn {
     }
 
     pub fn run(&self) -> Flow<&Run> {
-        self.own_run().map_or_else(|| refuse("There is no run in this session."), Ok)
+        self.own_run()
+            .map_or_else(|| refuse("There is no run in this session."), Ok)
     }
 
     /// The caller's run, where it can go on.
     pub fn live_run(&self) -> Flow<&Run> {
         match self.run()? {
-            run if run.has_ended() => refuse(format!("The run has ended: it is {}.", text::name(run.phase))),
+            run if run.has_ended() => refuse(format!(
+                "The run has ended: it is {}.",
+                text::name(run.phase)
+            )),
             run if run.paused => refuse("The person interrupted the run."),
             run => Ok(run),
         }
@@ -127,7 +161,9 @@ impl Turn {
         let run = self.run()?;
         run.task(id).map_or_else(
             || match text::listing(run.tasks.iter().map(|task| &task.spec.id)) {
-                ids if ids.is_empty() => refuse(format!("There is no task \"{id}\": no plan is under way.")),
+                ids if ids.is_empty() => {
+                    refuse(format!("There is no task \"{id}\": no plan is under way."))
+                }
                 ids => refuse(format!("There is no task \"{id}\". The plan has: {ids}.")),
             },
             Ok,
@@ -145,18 +181,30 @@ impl Turn {
         }
         let task = self.task(id)?;
         let is_open = |dep: &&String| run.task(dep).is_none_or(|dep| dep.status != Status::Done);
-        match (task.status, text::listing(task.spec.deps.iter().filter(is_open))) {
+        match (
+            task.status,
+            text::listing(task.spec.deps.iter().filter(is_open)),
+        ) {
             (Status::Running, _) => Ok(task),
-            (Status::Pending, deps) if deps.is_empty() => refuse(format!("Task {id} has not been started.")),
-            (Status::Pending, deps) => refuse(format!("Task {id} depends on {deps}, which must be done first.")),
+            (Status::Pending, deps) if deps.is_empty() => {
+                refuse(format!("Task {id} has not been started."))
+            }
+            (Status::Pending, deps) => refuse(format!(
+                "Task {id} depends on {deps}, which must be done first."
+            )),
             (status, _) => refuse(format!("Task {id} is {}.", text::name(status))),
         }
     }
 
     /// The config that an agent's run keeps, or else the one on disk.
     pub fn config(&self, settings: &dyn repository::Settings) -> Result<Config, String> {
-        let run = self.own_run().filter(|run| self.scene.caller.role.is_some() && !run.has_ended());
-        run.map_or_else(|| Config::parse(&settings.current()?), |run| Ok(run.config.clone()))
+        let run = self
+            .own_run()
+            .filter(|run| self.scene.caller.role.is_some() && !run.has_ended());
+        run.map_or_else(
+            || Config::parse(&settings.current()?),
+            |run| Ok(run.config.clone()),
+        )
     }
 
     /// The task that the caller was dispatched for.
@@ -177,7 +225,8 @@ impl Turn {
     /// The paths in one of a tool's arguments, in their one spelling.
     pub fn paths(&self, field: &str, given: &[String]) -> Flow<Vec<String>> {
         let one = |path| {
-            paths::normalize(path, &self.scene.root).or_else(|why| refuse(format!("\"{path}\" in \"{field}\" {why}.")))
+            paths::normalize(path, &self.scene.root)
+                .or_else(|why| refuse(format!("\"{path}\" in \"{field}\" {why}.")))
         };
         given.iter().map(String::as_str).map(one).collect()
     }
@@ -191,7 +240,10 @@ impl Turn {
 
     /// Starts a run, which becomes the scene's.
     pub fn start(&mut self, started: Started) -> Flow<()> {
-        let previous = self.scene.run.replace(fold::start(&self.scene.fresh_id, 0, &started)?);
+        let previous = self
+            .scene
+            .run
+            .replace(fold::start(&self.scene.fresh_id, 0, &started)?);
         self.scene.others.extend(previous.filter(Run::is_open));
         (self.revision, self.events) = (0, vec![Event::Started(started)]);
         Ok(())
@@ -205,7 +257,12 @@ impl Turn {
     }
 
     pub fn perform(&self, effect: Effect) -> Flow<Performed> {
-        match self.scene.performed.iter().find(|(done, _)| *done == effect) {
+        match self
+            .scene
+            .performed
+            .iter()
+            .find(|(done, _)| *done == effect)
+        {
             Some((_, Performed::Failed(trouble))) => Err(Stop::Trouble(trouble.clone())),
             Some((_, Performed::Cancelled)) => refuse("The person interrupted this step."),
             Some((_, result)) => Ok(result.clone()),
@@ -236,8 +293,14 @@ impl Turn {
         if let Some(fields) = fields.as_object_mut() {
             fields.retain(|_, value| !value.is_null());
             if self.scene.caller.role.is_some() {
-                if self.own_run().is_some_and(|run| run.config.checks.is_empty()) {
-                    fields.insert("checks".into(), "no checks ran: none are configured in pawl.json".into());
+                if self
+                    .own_run()
+                    .is_some_and(|run| run.config.checks.is_empty())
+                {
+                    fields.insert(
+                        "checks".into(),
+                        "no checks ran: none are configured in pawl.json".into(),
+                    );
                 }
                 fields.insert("next".into(), next.into());
             }
@@ -251,22 +314,40 @@ impl Turn {
             (false, None) => reason.to_owned(),
             (false, Some(_)) => format!("Pawl refused: {reason}\nNext: {next}"),
         };
-        Reply { refused: true, ..Reply::say(text) }
+        Reply {
+            refused: true,
+            ..Reply::say(text)
+        }
     }
 
     fn record_refusal(&mut self, rule: &str, reason: &str) {
         let caller = &self.scene.caller;
-        if let Some(run) = self.own_run().filter(|run| !run.has_ended() && caller.role.is_some()) {
-            let task = run.dispatch_of(&caller.session).and_then(|dispatch| dispatch.task.clone());
+        if let Some(run) = self
+            .own_run()
+            .filter(|run| !run.has_ended() && caller.role.is_some())
+        {
+            let task = run
+                .dispatch_of(&caller.session)
+                .and_then(|dispatch| dispatch.task.clone());
             let (agent, reason) = (caller.agent.clone(), text::clip(reason, 500));
-            self.emit(Event::Refused(Refused { agent, task, rule: rule.to_owned(), reason }));
+            self.emit(Event::Refused(Refused {
+                agent,
+                task,
+                rule: rule.to_owned(),
+                reason,
+            }));
         }
     }
 }
 
 impl Reply {
     pub fn say(text: impl Into<String>) -> Self {
-        Self { refused: false, text: text.into(), model: None, replaces: false }
+        Self {
+            refused: false,
+            text: text.into(),
+            model: None,
+            replaces: false,
+        }
     }
 
     pub fn nothing() -> Self {
@@ -276,16 +357,22 @@ impl Reply {
 
 impl ToolCall {
     pub fn parse<T: DeserializeOwned>(&self) -> Flow<T> {
-        serde_json::from_str(&self.arguments).or_else(|error| refuse(format!("Wrong arguments: {error}.")))
+        serde_json::from_str(&self.arguments)
+            .or_else(|error| refuse(format!("Wrong arguments: {error}.")))
     }
 }
 
 /// An argument that the tool's flat schema leaves optional and this action needs.
 pub fn required<T>(value: Option<T>, field: &str, action: &str) -> Flow<T> {
-    value.map_or_else(|| refuse(format!("The action \"{action}\" needs \"{field}\".")), Ok)
+    value.map_or_else(
+        || refuse(format!("The action \"{action}\" needs \"{field}\".")),
+        Ok,
+    )
 }
 
 /// For an input that the host never sends to this guest.
 pub fn misrouted() -> Flow<Reply> {
-    Err(Stop::Trouble("Pawl sent this call to the wrong component.".into()))
+    Err(Stop::Trouble(
+        "Pawl sent this call to the wrong component.".into(),
+    ))
 }

@@ -23,8 +23,13 @@ impl FileChange {
 
 /// The checks' outcome in a few words. Only one that passed is ever called so.
 pub fn checks_summary(checks: &[CheckResult]) -> String {
-    let describe = |check: &CheckResult| format!("{} {}", check.name, name(check.status).replace('_', " "));
-    if checks.is_empty() { "no checks ran".into() } else { listing(checks.iter().map(describe)) }
+    let describe =
+        |check: &CheckResult| format!("{} {}", check.name, name(check.status).replace('_', " "));
+    if checks.is_empty() {
+        "no checks ran".into()
+    } else {
+        listing(checks.iter().map(describe))
+    }
 }
 
 impl Evidence {
@@ -35,8 +40,17 @@ impl Evidence {
 
 impl Failure {
     pub fn explanation(&self) -> String {
-        let findings: String = self.findings.iter().take(50).map(|it| format!("\n- {}", it.line_of_text())).collect();
-        let output = if self.output.is_empty() { String::new() } else { format!("\n{}", fenced(&self.output)) };
+        let findings: String = self
+            .findings
+            .iter()
+            .take(50)
+            .map(|it| format!("\n- {}", it.line_of_text()))
+            .collect();
+        let output = if self.output.is_empty() {
+            String::new()
+        } else {
+            format!("\n{}", fenced(&self.output))
+        };
         format!("{}{findings}{output}", self.summary)
     }
 }
@@ -49,7 +63,11 @@ impl Entry {
             Some(("160000", _)) => "undo your edits in it".into(),
             Some((_, id)) => format!("restore it; `git cat-file blob {id}` prints what it held"),
         };
-        Finding { file: self.path.clone(), line: None, issue }
+        Finding {
+            file: self.path.clone(),
+            line: None,
+            issue,
+        }
     }
 }
 
@@ -73,7 +91,11 @@ impl Waiver {
     }
 
     pub fn line_of_text(&self) -> String {
-        let task = self.task.as_ref().map(|id| format!(" of {id}")).unwrap_or_default();
+        let task = self
+            .task
+            .as_ref()
+            .map(|id| format!(" of {id}"))
+            .unwrap_or_default();
         format!("{}{task} ({})", self.what(), self.reason)
     }
 }
@@ -81,8 +103,17 @@ impl Waiver {
 impl Task {
     /// What a finished task did, for whatever builds on it.
     pub fn summary(&self) -> String {
-        let files = listing(self.evidence.iter().flat_map(|evidence| &evidence.files).map(|file| &file.path));
+        let files = listing(
+            self.evidence
+                .iter()
+                .flat_map(|evidence| &evidence.files)
+                .map(|file| &file.path),
+        );
         let desc = text::first_line(&self.spec.desc, 200);
-        format!("{}: {desc} (changed {files}). Its coder said: {}", self.spec.id, self.report.trim())
+        format!(
+            "{}: {desc} (changed {files}). Its coder said: {}",
+            self.spec.id,
+            self.report.trim()
+        )
     }
 }

@@ -50,12 +50,37 @@ pub struct Waive {
 }
 
 fn plain(choice: Choice) -> Decision {
-    Decision { choice, task: None, check: None, reason: None, reload_config: false, way_out: None }
+    Decision {
+        choice,
+        task: None,
+        check: None,
+        reason: None,
+        reload_config: false,
+        way_out: None,
+    }
 }
 
-pub fn approve(Approve { which, reload_config, markers, branch }: Approve, json: bool) -> Result<()> {
-    let way_out = branch.map(WayOut::Branch).or(markers.then_some(WayOut::Markers));
-    decide(which, Decision { reload_config, way_out, ..plain(Choice::Approve) }, json)
+pub fn approve(
+    Approve {
+        which,
+        reload_config,
+        markers,
+        branch,
+    }: Approve,
+    json: bool,
+) -> Result<()> {
+    let way_out = branch
+        .map(WayOut::Branch)
+        .or(markers.then_some(WayOut::Markers));
+    decide(
+        which,
+        Decision {
+            reload_config,
+            way_out,
+            ..plain(Choice::Approve)
+        },
+        json,
+    )
 }
 
 pub fn reject(which: Which, json: bool) -> Result<()> {
@@ -63,15 +88,37 @@ pub fn reject(which: Which, json: bool) -> Result<()> {
 }
 
 pub fn waive(Waive { which, check }: Waive, json: bool) -> Result<()> {
-    ensure!(which.reason.as_ref().is_some_and(|reason| !reason.trim().is_empty()), "--reason is empty. Say why.");
-    decide(which, Decision { check, ..plain(Choice::Waive) }, json)
+    ensure!(
+        which
+            .reason
+            .as_ref()
+            .is_some_and(|reason| !reason.trim().is_empty()),
+        "--reason is empty. Say why."
+    );
+    decide(
+        which,
+        Decision {
+            check,
+            ..plain(Choice::Waive)
+        },
+        json,
+    )
 }
 
 pub fn abort(which: Which, json: bool) -> Result<()> {
     decide(which, plain(Choice::Abort), json)
 }
 
-fn decide(Which { name, task, run, reason }: Which, decision: Decision, json: bool) -> Result<()> {
+fn decide(
+    Which {
+        name,
+        task,
+        run,
+        reason,
+    }: Which,
+    decision: Decision,
+    json: bool,
+) -> Result<()> {
     let app = open()?;
     let (run, task) = match name {
         Some(name) if app.view(&name)?.is_some() => (Some(name), None),
@@ -82,19 +129,36 @@ fn decide(Which { name, task, run, reason }: Which, decision: Decision, json: bo
         None => run_meant(&app, decision.choice)?,
     };
     let reason = reason.map(|reason| secrets::redact(&reason).into_owned());
-    say_done(&ask(&app, Guest::Dag, Input::Decision(Decision { task, reason, ..decision }), Some(run))?, json);
+    say_done(
+        &ask(
+            &app,
+            Guest::Dag,
+            Input::Decision(Decision {
+                task,
+                reason,
+                ..decision
+            }),
+            Some(run),
+        )?,
+        json,
+    );
     Ok(())
 }
 
 pub fn named_run(app: &App, id: &str) -> Result<Run> {
-    app.view(id)?.with_context(|| format!("There is no run {id}. `pawl status --all` lists them."))
+    app.view(id)?
+        .with_context(|| format!("There is no run {id}. `pawl status --all` lists them."))
 }
 
 /// The run that waits, or else the unfinished one. One that a live session holds goes before one that was left,
 /// and between two live ones Pawl does not guess.
 fn run_meant(app: &App, choice: Choice) -> Result<String> {
-    let open =
-        app.store().open_runs()?.iter().filter_map(|id| app.view(id).transpose()).collect::<Result<Vec<Run>>>()?;
+    let open = app
+        .store()
+        .open_runs()?
+        .iter()
+        .filter_map(|id| app.view(id).transpose())
+        .collect::<Result<Vec<Run>>>()?;
     let held = app.held_leases();
     let rank = |run: &Run| {
         let is_unfinished = !matches!(run.phase, Phase::Done | Phase::Failed | Phase::Aborted);
@@ -105,9 +169,19 @@ fn run_meant(app: &App, choice: Choice) -> Result<String> {
         )
     };
     let best = open.iter().map(rank).max();
-    let ids: Vec<String> = open.iter().filter(|run| Some(rank(run)) == best).map(|run| run.id.clone()).collect();
+    let ids: Vec<String> = open
+        .iter()
+        .filter(|run| Some(rank(run)) == best)
+        .map(|run| run.id.clone())
+        .collect();
     if let (Some((.., true)), [_, _, ..]) = (best, ids.as_slice()) {
-        bail!("Several runs are under way: {}. Name one with --run.", ids.join(", "));
+        bail!(
+            "Several runs are under way: {}. Name one with --run.",
+            ids.join(", ")
+        );
     }
-    ids.into_iter().next().or(app.store().runs(1)?.pop()).context("Nothing waits for you: this project has no runs.")
+    ids.into_iter()
+        .next()
+        .or(app.store().runs(1)?.pop())
+        .context("Nothing waits for you: this project has no runs.")
 }

@@ -31,19 +31,40 @@ impl Doctor {
         let is_ok = outcome.is_ok();
         let detail = outcome.unwrap_or_else(|error| format!("{error:#}"));
         if !self.json {
-            let fix = if is_ok { String::new() } else { format!("\n     Fix: {fix}") };
-            say(&format!("{} {name}: {}{fix}", if is_ok { "ok  " } else { "FAIL" }, text::line(&detail, 600)));
+            let fix = if is_ok {
+                String::new()
+            } else {
+                format!("\n     Fix: {fix}")
+            };
+            say(&format!(
+                "{} {name}: {}{fix}",
+                if is_ok { "ok  " } else { "FAIL" },
+                text::line(&detail, 600)
+            ));
         }
-        self.results.push(json!({ "name": name, "ok": is_ok, "detail": detail, "fix": (!is_ok).then_some(fix) }));
+        self.results.push(
+            json!({ "name": name, "ok": is_ok, "detail": detail, "fix": (!is_ok).then_some(fix) }),
+        );
         is_ok
     }
 }
 
 pub fn doctor(json: bool) -> Result<bool> {
-    let mut doctor = Doctor { json, results: Vec::new() };
+    let mut doctor = Doctor {
+        json,
+        results: Vec::new(),
+    };
     let project = Project::here();
-    doctor.note("git", "Install git 2.38 or later, and run this in a repository.", git(&project));
-    let has_opencode = doctor.note("opencode", "Run `npm install -g @opencode/cli`.", opencode_version());
+    doctor.note(
+        "git",
+        "Install git 2.38 or later, and run this in a repository.",
+        git(&project),
+    );
+    let has_opencode = doctor.note(
+        "opencode",
+        "Run `npm install -g @opencode/cli`.",
+        opencode_version(),
+    );
     if let Ok(project) = project {
         examine(&mut doctor, &project, has_opencode);
     }
@@ -61,20 +82,35 @@ fn examine(doctor: &mut Doctor, project: &Project, has_opencode: bool) {
         database(project),
     );
     let valid = if is_stored {
-        App::look(Project::at(&project.root, &project.git.top)).and_then(|app| validate::project(&app))
+        App::look(Project::at(&project.root, &project.git.top))
+            .and_then(|app| validate::project(&app))
     } else {
         config::load(&project.root).map(drop)
     };
-    doctor.note("config", "Mend that file, and check it with `pawl validate`.", valid.map(|()| "valid".into()));
-    let Ok(settings) = config::load(&project.root) else { return };
-    doctor.note("files", "Run `pawl update`, or `pawl init` in a new project.", setup::audit(project, &settings));
+    doctor.note(
+        "config",
+        "Mend that file, and check it with `pawl validate`.",
+        valid.map(|()| "valid".into()),
+    );
+    let Ok(settings) = config::load(&project.root) else {
+        return;
+    };
+    doctor.note(
+        "files",
+        "Run `pawl update`, or `pawl init` in a new project.",
+        setup::audit(project, &settings),
+    );
     if has_opencode {
         let probe = opencode::probe(&project.root);
-        let loaded =
-            probe.as_ref().map_err(|error| anyhow::anyhow!("{error:#}")).and_then(|(word, _)| match word.as_deref() {
+        let loaded = probe
+            .as_ref()
+            .map_err(|error| anyhow::anyhow!("{error:#}"))
+            .and_then(|(word, _)| match word.as_deref() {
                 Some("ok") => Ok("OpenCode loads it, and it reaches its host".into()),
                 Some(trouble) => bail!("{trouble}"),
-                None => bail!("OpenCode did not load .opencode/plugins/pawl.js, so nothing is guarded"),
+                None => {
+                    bail!("OpenCode did not load .opencode/plugins/pawl.js, so nothing is guarded")
+                }
             });
         doctor.note(
             "plugin",
@@ -107,20 +143,42 @@ fn examine(doctor: &mut Doctor, project: &Project, has_opencode: bool) {
 }
 
 fn version_in(text: &str) -> Option<[u32; 2]> {
-    let mut numbers = text.split(|c: char| !c.is_ascii_digit()).filter_map(|part| part.parse().ok());
+    let mut numbers = text
+        .split(|c: char| !c.is_ascii_digit())
+        .filter_map(|part| part.parse().ok());
     Some([numbers.next()?, numbers.next()?])
 }
 
 fn git(project: &Result<Project>) -> Result<String> {
-    let said = String::from_utf8(Command::new("git").arg("--version").output().context("git is not on PATH")?.stdout)?;
-    ensure!(version_in(&said) >= Some(OLDEST_GIT), "{} is too old", said.trim());
-    project.as_ref().map(|_| said.trim().into()).map_err(|error| anyhow::anyhow!("{error:#}"))
+    let said = String::from_utf8(
+        Command::new("git")
+            .arg("--version")
+            .output()
+            .context("git is not on PATH")?
+            .stdout,
+    )?;
+    ensure!(
+        version_in(&said) >= Some(OLDEST_GIT),
+        "{} is too old",
+        said.trim()
+    );
+    project
+        .as_ref()
+        .map(|_| said.trim().into())
+        .map_err(|error| anyhow::anyhow!("{error:#}"))
 }
 
 fn opencode_version() -> Result<String> {
     let said = opencode::version()?;
-    let fits = |version: [u32; 2]| OPENCODES.iter().any(|oldest| version[0] == oldest[0] && version >= *oldest);
-    ensure!(version_in(&said).is_some_and(fits), "it is {said}, and Pawl needs 1.19 or 2.2, or a later 1 or 2");
+    let fits = |version: [u32; 2]| {
+        OPENCODES
+            .iter()
+            .any(|oldest| version[0] == oldest[0] && version >= *oldest)
+    };
+    ensure!(
+        version_in(&said).is_some_and(fits),
+        "it is {said}, and Pawl needs 1.19 or 2.2, or a later 1 or 2"
+    );
     Ok(said)
 }
 
@@ -136,20 +194,47 @@ fn database(project: &Project) -> Result<String> {
 
 fn models(project: &Project, settings: &Value, known: &[String]) -> Result<String> {
     // Once it is edited, `pawl config` no longer changes the orchestrator's file.
-    let agent = text::read(&project.root.join(ORCHESTRATOR)).unwrap_or_default().replace("\r\n", "\n");
+    let agent = text::read(&project.root.join(ORCHESTRATOR))
+        .unwrap_or_default()
+        .replace("\r\n", "\n");
     let matter: Value = serde_norway::from_str(text::front_matter(&agent).0).unwrap_or_default();
-    if let Some(model) = matter["model"].as_str().filter(|model| config::model(settings, "smart") != Some(model)) {
-        ensure!(known.iter().any(|it| it == model), "OpenCode does not know {model}, which {ORCHESTRATOR} names");
+    if let Some(model) = matter["model"]
+        .as_str()
+        .filter(|model| config::model(settings, "smart") != Some(model))
+    {
+        ensure!(
+            known.iter().any(|it| it == model),
+            "OpenCode does not know {model}, which {ORCHESTRATOR} names"
+        );
     }
-    let tiers =
-        ["smart", "cheap"].map(|tier| &settings["models"][tier]).into_iter().chain([&settings["adversary_model"]]);
-    let all = tiers.flat_map(|tier| tier.as_array().map_or(std::slice::from_ref(tier), Vec::as_slice));
-    let named: Vec<&str> =
-        all.filter_map(|it| it.as_str().or(it["model"].as_str())).filter(|name| name.contains('/')).collect();
-    let missing: Vec<&str> = named.iter().copied().filter(|name| !known.iter().any(|it| it == name)).collect();
-    ensure!(missing.is_empty(), "OpenCode does not know {}", missing.join(", "));
+    let tiers = ["smart", "cheap"]
+        .map(|tier| &settings["models"][tier])
+        .into_iter()
+        .chain([&settings["adversary_model"]]);
+    let all = tiers.flat_map(|tier| {
+        tier.as_array()
+            .map_or(std::slice::from_ref(tier), Vec::as_slice)
+    });
+    let named: Vec<&str> = all
+        .filter_map(|it| it.as_str().or(it["model"].as_str()))
+        .filter(|name| name.contains('/'))
+        .collect();
+    let missing: Vec<&str> = named
+        .iter()
+        .copied()
+        .filter(|name| !known.iter().any(|it| it == name))
+        .collect();
+    ensure!(
+        missing.is_empty(),
+        "OpenCode does not know {}",
+        missing.join(", ")
+    );
     ensure!(!known.is_empty(), "OpenCode has none");
-    Ok(if named.is_empty() { "OpenCode's own choice".into() } else { named.join(", ") })
+    Ok(if named.is_empty() {
+        "OpenCode's own choice".into()
+    } else {
+        named.join(", ")
+    })
 }
 
 fn run_check(project: &Project, check: &Value) -> Result<String> {
@@ -165,8 +250,13 @@ fn run_check(project: &Project, check: &Value) -> Result<String> {
         Duration::from_secs(seconds),
         &Unattended::default(),
     )?;
-    ensure!(!finished.timed_out, "`{command}` timed out after {seconds} s");
-    let tail = &finished.output[finished.output.ceil_char_boundary(finished.output.len().saturating_sub(300))..];
+    ensure!(
+        !finished.timed_out,
+        "`{command}` timed out after {seconds} s"
+    );
+    let tail = &finished.output[finished
+        .output
+        .ceil_char_boundary(finished.output.len().saturating_sub(300))..];
     ensure!(finished.code == Some(0), "`{command}` fails today: {tail}");
     Ok(format!("passes in {:.1} s", finished.took.as_secs_f32()))
 }

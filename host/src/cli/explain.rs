@@ -23,7 +23,8 @@ pub struct Options {
 pub fn explain(Options { agent, command }: &Options, json: bool) -> Result<bool> {
     let app = open()?;
     let config = crate::config::load(&app.project().root)?;
-    let list = |key: &str| serde_json::from_value(config["guards"][key].clone()).unwrap_or_default();
+    let list =
+        |key: &str| serde_json::from_value(config["guards"][key].clone()).unwrap_or_default();
     let guards = Guards {
         deny: list("deny"),
         read_only_commands: list("read_only_commands"),
@@ -42,7 +43,10 @@ pub fn explain(Options { agent, command }: &Options, json: bool) -> Result<bool>
         deadline: None,
         place: None,
         guards,
-        rules: declared(&config).into_iter().filter(|component| component.purpose == Purpose::Rule).collect(),
+        rules: declared(&config)
+            .into_iter()
+            .filter(|component| component.purpose == Purpose::Rule)
+            .collect(),
     };
     // The person's shell has taken the quotes off, so a word with a space in it had some.
     let quote = |word: &String| match word.contains(char::is_whitespace) && command.len() > 1 {
@@ -51,11 +55,23 @@ pub fn explain(Options { agent, command }: &Options, json: bool) -> Result<bool>
     };
     let command = command.iter().map(quote).collect::<Vec<_>>().join(" ");
     let folder = slashed(&dunce::canonicalize(std::env::current_dir()?)?);
-    let refusal =
-        app.guests.check(role, Some(&seat), &Action::Shell(ShellCall { command, folder, background: false }))?;
+    let refusal = app.guests.check(
+        role,
+        Some(&seat),
+        &Action::Shell(ShellCall {
+            command,
+            folder,
+            background: false,
+        }),
+    )?;
     match (&refusal, json) {
-        (Some(it), true) => say_json(&json!({ "allowed": false, "rule": it.rule, "reason": it.reason })),
-        (Some(it), false) => say(&format!("Refused for {agent}, by the rule {}: {}", it.rule, it.reason)),
+        (Some(it), true) => {
+            say_json(&json!({ "allowed": false, "rule": it.rule, "reason": it.reason }))
+        }
+        (Some(it), false) => say(&format!(
+            "Refused for {agent}, by the rule {}: {}",
+            it.rule, it.reason
+        )),
         (None, true) => say_json(&json!({ "allowed": true })),
         (None, false) => say(&format!("Allowed for {agent}: no rule refuses it.")),
     }

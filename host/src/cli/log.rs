@@ -38,11 +38,21 @@ const QUERY: &str = "
 
 pub fn show(options: &Options, json: bool) -> Result<()> {
     let (mut app, mut seen, mut limit) = (open()?, 0, options.limit);
-    options.run.as_ref().map(|id| named_run(&app, id)).transpose()?;
+    options
+        .run
+        .as_ref()
+        .map(|id| named_run(&app, id))
+        .transpose()?;
     loop {
         let last = app.store().last_event(None)?;
         let events = read(&app, options, (seen, last), limit)?;
-        events.iter().rev().for_each(|event| if json { say_json(event) } else { say(&worded(event)) });
+        events.iter().rev().for_each(|event| {
+            if json {
+                say_json(event)
+            } else {
+                say(&worded(event))
+            }
+        });
         if !options.follow {
             if events.is_empty() && !json {
                 say("No events match.");
@@ -55,7 +65,9 @@ pub fn show(options: &Options, json: bool) -> Result<()> {
 
 fn read(
     app: &App,
-    Options { run, task, kind, .. }: &Options,
+    Options {
+        run, task, kind, ..
+    }: &Options,
     (after, until): (i64, i64),
     limit: u32,
 ) -> Result<Vec<Value>> {
@@ -89,7 +101,11 @@ fn worded(event: &Value) -> String {
         .unwrap_or_default()
         .to_zoned(TimeZone::system());
     let [run, kind] = ["run", "kind"].map(|key| event[key].as_str().unwrap_or_default());
-    format!("{} {run} {kind:<13} {}", at.strftime("%F %T"), line(&gist(&event["payload"]).join(" "), 200))
-        .trim_end()
-        .into()
+    format!(
+        "{} {run} {kind:<13} {}",
+        at.strftime("%F %T"),
+        line(&gist(&event["payload"]).join(" "), 200)
+    )
+    .trim_end()
+    .into()
 }

@@ -9,7 +9,8 @@ use crate::views::{dashboard, insights, report};
 pub fn report(run: Option<String>, json: bool) -> Result<()> {
     let app = open()?;
     let history = app.history(
-        &run.or(app.store().runs(1)?.pop()).context("There is nothing to report: this project has no runs.")?,
+        &run.or(app.store().runs(1)?.pop())
+            .context("There is nothing to report: this project has no runs.")?,
     )?;
     if json {
         say_json(&history)
@@ -21,8 +22,17 @@ pub fn report(run: Option<String>, json: bool) -> Result<()> {
 
 pub fn insights(json: bool) -> Result<()> {
     let app = open()?;
-    let slim = |id: &String| app.history(id).map(|run| json!({ "steps": run["steps"], "spend": run["spend"] }));
-    let insights = insights::of(&app.store().runs(u32::MAX)?.iter().map(slim).collect::<Result<Vec<_>>>()?);
+    let slim = |id: &String| {
+        app.history(id)
+            .map(|run| json!({ "steps": run["steps"], "spend": run["spend"] }))
+    };
+    let insights = insights::of(
+        &app.store()
+            .runs(u32::MAX)?
+            .iter()
+            .map(slim)
+            .collect::<Result<Vec<_>>>()?,
+    );
     if json {
         say_json(&insights)
     } else {
@@ -36,7 +46,9 @@ pub fn dashboard(port: u16, json: bool) -> Result<()> {
         if json {
             say_json(&json!({ "url": url }))
         } else {
-            say(&format!("The dashboard is at {url} until you press Ctrl+C."))
+            say(&format!(
+                "The dashboard is at {url} until you press Ctrl+C."
+            ))
         }
     })
 }

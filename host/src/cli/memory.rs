@@ -39,9 +39,13 @@ pub enum Command {
 pub fn run(command: Option<Command>, json: bool) -> Result<()> {
     match command.unwrap_or(Command::List) {
         Command::List => show(&call(&open()?, &json!({ "action": "list" }))?, json),
-        Command::Search { words, by } => {
-            show(&call(&open()?, &json!({ "action": "query", "query": words.join(" "), "method": by }))?, json)
-        }
+        Command::Search { words, by } => show(
+            &call(
+                &open()?,
+                &json!({ "action": "query", "query": words.join(" "), "method": by }),
+            )?,
+            json,
+        ),
         Command::Export { folder } => say_done(&export(&open_to_write()?, &folder)?, json),
         Command::Import { paths } => say_done(&import(&open_to_write()?, &paths)?, json),
     }
@@ -50,11 +54,21 @@ pub fn run(command: Option<Command>, json: bool) -> Result<()> {
 
 pub fn send(app: &App, guest: Guest, input: Input) -> Result<Value> {
     let reply: Value = serde_json::from_str(&play(app, guest, input, None)?.text)?;
-    reply["error"].as_str().map(String::from).map_or(Ok(reply), |error| bail!(error))
+    reply["error"]
+        .as_str()
+        .map(String::from)
+        .map_or(Ok(reply), |error| bail!(error))
 }
 
 pub fn call(app: &App, arguments: &Value) -> Result<Value> {
-    send(app, Guest::Memory, Input::Tool(ToolCall { name: "pawl_memory".into(), arguments: arguments.to_string() }))
+    send(
+        app,
+        Guest::Memory,
+        Input::Tool(ToolCall {
+            name: "pawl_memory".into(),
+            arguments: arguments.to_string(),
+        }),
+    )
 }
 
 fn show(reply: &Value, json: bool) {
@@ -72,5 +86,10 @@ fn show(reply: &Value, json: bool) {
             field("content", 110)
         ));
     }
-    results.is_empty().then_some("No memories found.").into_iter().chain(reply["warning"].as_str()).for_each(say);
+    results
+        .is_empty()
+        .then_some("No memories found.")
+        .into_iter()
+        .chain(reply["warning"].as_str())
+        .for_each(say);
 }

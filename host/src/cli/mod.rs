@@ -133,7 +133,11 @@ pub fn run() -> ExitCode {
         eprintln!("{}", text::printable(&format!("pawl: {error:#}")));
         false
     });
-    if outcome { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+    if outcome {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
+    }
 }
 
 /// Whether the command's answer is yes.
@@ -188,7 +192,8 @@ fn execute(command: Command, json: bool) -> Result<bool> {
 }
 
 fn require_person() -> Result<()> {
-    let refusal = "This command is the person's own, and is refused from an agent's shell or a check.";
+    let refusal =
+        "This command is the person's own, and is refused from an agent's shell or a check.";
     ensure!(std::env::var_os(AGENT_VARIABLE).is_none(), refusal);
     Ok(())
 }
@@ -213,23 +218,45 @@ fn await_event(mut app: App, seen: i64) -> Result<App> {
 }
 
 fn play(app: &App, guest: Guest, input: Input, run: Option<String>) -> Result<Reply> {
-    let caller = Caller { agent: String::new(), role: None, session: String::new(), lease: String::new() };
-    app.play(Call { guest, caller: &caller, input, run, channel: &Unattended::default() })
+    let caller = Caller {
+        agent: String::new(),
+        role: None,
+        session: String::new(),
+        lease: String::new(),
+    };
+    app.play(Call {
+        guest,
+        caller: &caller,
+        input,
+        run,
+        channel: &Unattended::default(),
+    })
 }
 
 /// The guest's reply, where a refusal is an error.
 fn ask(app: &App, guest: Guest, input: Input, run: Option<String>) -> Result<String> {
     match play(app, guest, input, run)? {
-        Reply { refused: true, text, .. } => bail!(text),
+        Reply {
+            refused: true,
+            text,
+            ..
+        } => bail!(text),
         reply => Ok(reply.text),
     }
 }
 
 fn call(tool: &str, arguments: &str) -> Result<bool> {
-    let arguments: Value = serde_json::from_str(arguments).context("The tool's input is not JSON")?;
-    let writes = tool.ends_with("memory") && !["query", "list"].iter().any(|action| arguments["action"] == *action);
+    let arguments: Value =
+        serde_json::from_str(arguments).context("The tool's input is not JSON")?;
+    let writes = tool.ends_with("memory")
+        && !["query", "list"]
+            .iter()
+            .any(|action| arguments["action"] == *action);
     let app = if writes { open_to_write()? } else { open()? };
-    let (guest, input) = Tools::new()?.route(&format!("pawl_{}", tool.trim_start_matches("pawl_")), arguments);
+    let (guest, input) = Tools::new()?.route(
+        &format!("pawl_{}", tool.trim_start_matches("pawl_")),
+        arguments,
+    );
     let reply = play(&app, guest, input, None)?;
     say_json(&serde_json::from_str(&reply.text)?);
     Ok(!reply.refused)

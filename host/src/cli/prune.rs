@@ -26,15 +26,31 @@ pub struct Options {
 
 pub fn prune(options: &Options, json: bool) -> Result<()> {
     let app = open()?;
-    let days = options.older_than.unwrap_or(if options.keep.is_some() { 0 } else { DEFAULT_DAYS });
-    let (open, before) = (app.store().open_runs()?, crate::now().saturating_sub(u64::from(days) * 86_400_000));
+    let days = options.older_than.unwrap_or(if options.keep.is_some() {
+        0
+    } else {
+        DEFAULT_DAYS
+    });
+    let (open, before) = (
+        app.store().open_runs()?,
+        crate::now().saturating_sub(u64::from(days) * 86_400_000),
+    );
     let (mut pruned, mut kept) = (Vec::new(), Vec::new());
-    for id in app.store().runs(u32::MAX)?.into_iter().skip(options.keep.unwrap_or(0)) {
+    for id in app
+        .store()
+        .runs(u32::MAX)?
+        .into_iter()
+        .skip(options.keep.unwrap_or(0))
+    {
         let run = app.describe(&id)?;
-        let is_set_aside = crate::views::items(&run, "tasks").iter().any(|task| task["set_aside"] == true);
+        let is_set_aside = crate::views::items(&run, "tasks")
+            .iter()
+            .any(|task| task["set_aside"] == true);
         match run["started_at"].as_u64().is_some_and(|at| at <= before) {
             false => {}
-            true if open.contains(&id) || ((is_set_aside || run["unlanded"].is_string()) && !options.unlanded) => {
+            true if open.contains(&id)
+                || ((is_set_aside || run["unlanded"].is_string()) && !options.unlanded) =>
+            {
                 kept.push(id)
             }
             true => pruned.push(id),
@@ -51,13 +67,20 @@ pub fn prune(options: &Options, json: bool) -> Result<()> {
     } else {
         say(format!(
             "{}: {}. {}",
-            if options.dry_run { "Runs that would go" } else { "Runs dropped" },
+            if options.dry_run {
+                "Runs that would go"
+            } else {
+                "Runs dropped"
+            },
             pruned.len(),
             pruned.join(" ")
         )
         .trim_end());
         if !kept.is_empty() {
-            say(&format!("Kept, as they are unfinished or hold unreviewed or unlanded work: {}", kept.join(" ")));
+            say(&format!(
+                "Kept, as they are unfinished or hold unreviewed or unlanded work: {}",
+                kept.join(" ")
+            ));
         }
     }
     Ok(())

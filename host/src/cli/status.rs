@@ -45,7 +45,10 @@ fn show_once(app: &App, all: bool, json: bool) -> Result<()> {
         let (latest, open) = (ids.first().cloned(), app.store().open_runs()?);
         ids.retain(|id| Some(id) == latest.as_ref() || open.contains(id));
     }
-    let mut runs = ids.iter().map(|id| app.describe(id)).collect::<Result<Vec<_>>>()?;
+    let mut runs = ids
+        .iter()
+        .map(|id| app.describe(id))
+        .collect::<Result<Vec<_>>>()?;
     if json {
         say_json(&json!({ "runs": runs }));
     } else if runs.is_empty() {
@@ -55,12 +58,28 @@ fn show_once(app: &App, all: bool, json: bool) -> Result<()> {
         if !all {
             runs.sort_by_key(|run| items(run, "waiting").is_empty());
         }
-        let is_crowded = runs.iter().take(2).map(|run| render(run, false, false).len()).sum::<usize>() > SCREEN_LINES;
-        let rest = runs.split_off(if all { runs.len() } else { runs.len().min(if is_crowded { 1 } else { 2 }) });
-        let mut parts: Vec<String> = runs.iter().map(|run| render(run, all, has_rivals).join("\n")).collect();
+        let is_crowded = runs
+            .iter()
+            .take(2)
+            .map(|run| render(run, false, false).len())
+            .sum::<usize>()
+            > SCREEN_LINES;
+        let rest = runs.split_off(if all {
+            runs.len()
+        } else {
+            runs.len().min(if is_crowded { 1 } else { 2 })
+        });
+        let mut parts: Vec<String> = runs
+            .iter()
+            .map(|run| render(run, all, has_rivals).join("\n"))
+            .collect();
         if !rest.is_empty() {
             let shown: Vec<String> = rest.iter().take(OTHER_RUNS_SHOWN).map(headline).collect();
-            parts.push(format!("Other runs: {} (pawl status --all):\n{}", rest.len(), shown.join("\n")));
+            parts.push(format!(
+                "Other runs: {} (pawl status --all):\n{}",
+                rest.len(),
+                shown.join("\n")
+            ));
         }
         say(&parts.join("\n\n"));
     }

@@ -23,12 +23,18 @@ pub fn validate(name: Option<&str>, json: bool) -> Result<()> {
                 team::plan(app.project(), name)
             };
             let reply = check(&app, name, &plan?)?;
-            let line = format!("{name} is a valid plan. Tasks: {}.", reply["tasks"].as_array().map_or(0, Vec::len));
+            let line = format!(
+                "{name} is a valid plan. Tasks: {}.",
+                reply["tasks"].as_array().map_or(0, Vec::len)
+            );
             (reply, line)
         }
         None => {
             project(&app)?;
-            (json!({ "valid": true }), "pawl.json, the roles, the components and the saved plans are valid.".into())
+            (
+                json!({ "valid": true }),
+                "pawl.json, the roles, the components and the saved plans are valid.".into(),
+            )
         }
     };
     if json {
@@ -40,7 +46,9 @@ pub fn validate(name: Option<&str>, json: bool) -> Result<()> {
 }
 
 fn check(app: &App, name: &str, plan: &Value) -> Result<Value> {
-    Ok(serde_json::from_str(&ask(app, Guest::Dag, Input::Validate(plan.to_string()), None).context(name.to_owned())?)?)
+    Ok(serde_json::from_str(
+        &ask(app, Guest::Dag, Input::Validate(plan.to_string()), None).context(name.to_owned())?,
+    )?)
 }
 
 pub fn project(app: &App) -> Result<()> {
@@ -51,5 +59,7 @@ pub fn project(app: &App) -> Result<()> {
             app.guests.describe_tool(&component)?;
         }
     }
-    team::own_plans(root).iter().try_for_each(|name| check(app, name, &team::plan(app.project(), name)?).map(drop))
+    team::own_plans(root)
+        .iter()
+        .try_for_each(|name| check(app, name, &team::plan(app.project(), name)?).map(drop))
 }

@@ -59,8 +59,13 @@ pub fn perform(project: &Project, effect: &Effect, channel: &dyn Channel) -> Per
                 }
                 Performed::Done
             }
-            Effect::Prepare(preparation) => Performed::Prepared(worktrees::prepare(project, preparation, channel)?),
-            Effect::Branch(branch) => project.git.branch(&branch.name, &branch.commit).map(|()| Performed::Done)?,
+            Effect::Prepare(preparation) => {
+                Performed::Prepared(worktrees::prepare(project, preparation, channel)?)
+            }
+            Effect::Branch(branch) => project
+                .git
+                .branch(&branch.name, &branch.commit)
+                .map(|()| Performed::Done)?,
             Effect::Load(_) => Performed::Done,
         })
     };

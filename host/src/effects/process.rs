@@ -26,7 +26,13 @@ pub struct Finished {
 }
 
 /// In another checkout, the command and variables that name the person's, as an active virtual environment's do, are moved.
-pub fn run(script: &str, folder: &Path, moved: &Move, timeout: Duration, channel: &dyn Channel) -> Result<Finished> {
+pub fn run(
+    script: &str,
+    folder: &Path,
+    moved: &Move,
+    timeout: Duration,
+    channel: &dyn Channel,
+) -> Result<Finished> {
     let started = Instant::now();
     let (mut reader, writer) = std::io::pipe()?;
     let variables = ["PATH", "VIRTUAL_ENV", "PYTHONPATH", "NODE_PATH"]
@@ -77,9 +83,16 @@ pub fn run(script: &str, folder: &Path, moved: &Move, timeout: Duration, channel
     while !reading.is_finished() && started.elapsed() < took + Duration::from_secs(1) {
         std::thread::sleep(Duration::from_millis(1));
     }
-    let plain = strip_ansi_escapes::strip_str(String::from_utf8_lossy(&lock(&output)).replace('\t', "    "));
+    let plain = strip_ansi_escapes::strip_str(
+        String::from_utf8_lossy(&lock(&output)).replace('\t', "    "),
+    );
     let output = secrets::redact(&plain).into_owned();
-    Ok(Finished { code: status.and_then(|status| status.code()), timed_out: status.is_none(), output, took })
+    Ok(Finished {
+        code: status.and_then(|status| status.code()),
+        timed_out: status.is_none(),
+        output,
+        took,
+    })
 }
 
 /// The group's watcher reads the pipe on standard input, which only closes when the host does.
@@ -102,11 +115,16 @@ fn end_group(child: &Child) {
 fn shell(script: &str) -> Command {
     use std::os::windows::process::CommandExt;
     let mut command = Command::new("cmd");
-    command.args(["/d", "/s", "/c"]).raw_arg(format!("\"{script}\""));
+    command
+        .args(["/d", "/s", "/c"])
+        .raw_arg(format!("\"{script}\""));
     command
 }
 
 #[cfg(windows)]
 fn end_group(child: &Child) {
-    Command::new("taskkill").args(["/t", "/f", "/pid", &child.id().to_string()]).output().ok();
+    Command::new("taskkill")
+        .args(["/t", "/f", "/pid", &child.id().to_string()])
+        .output()
+        .ok();
 }

@@ -26,17 +26,29 @@ const LEFT_BEHIND: &[&str] = &[
 ];
 
 /// An install writes here, so a link would let it change the person's own dependencies.
-const INSTALLED: &[&str] = &["node_modules", ".venv", "venv", "vendor", ".yarn", ".bundle"];
+const INSTALLED: &[&str] = &[
+    "node_modules",
+    ".venv",
+    "venv",
+    "vendor",
+    ".yarn",
+    ".bundle",
+];
 
 fn is_output(path: &str) -> bool {
     path.split('/').any(|part| LEFT_BEHIND.contains(&part))
-        || [".o", ".class", ".tsbuildinfo"].iter().any(|it| path.ends_with(it))
+        || [".o", ".class", ".tsbuildinfo"]
+            .iter()
+            .any(|it| path.ends_with(it))
 }
 
 /// The command that installs what the chosen lock files say.
 pub fn install(is_chosen: impl Fn(&str) -> bool) -> Option<String> {
     let installs = [
-        ("package-lock.json", "npm install --prefer-offline --no-audit --no-fund"),
+        (
+            "package-lock.json",
+            "npm install --prefer-offline --no-audit --no-fund",
+        ),
         ("pnpm-lock.yaml", "pnpm install --prefer-offline"),
         ("yarn.lock", "yarn install"),
         ("bun.lock", "bun install"),
@@ -67,23 +79,50 @@ pub fn take_away(worktree: &Git) -> Result<()> {
 pub fn bring(from: &Git, to: &Git, settings: &WorktreeSettings) -> Result<()> {
     let (mover, ignored) = (Move::new(from, to), from.ignored()?);
     let named = |patterns: &[String]| -> Vec<String> {
-        let patterns = || patterns.iter().map(|it| it.trim_start_matches("./").trim_end_matches('/'));
+        let patterns = || {
+            patterns
+                .iter()
+                .map(|it| it.trim_start_matches("./").trim_end_matches('/'))
+        };
         let fits = |path: &&String| {
-            patterns().any(|it| glob::Pattern::new(it).is_ok_and(|it| it.matches(&from.to_project(path))))
+            patterns()
+                .any(|it| glob::Pattern::new(it).is_ok_and(|it| it.matches(&from.to_project(path))))
         };
-        let plain = patterns().map(|path| from.to_repository(path)).filter(|path| from.top.join(path).exists());
+        let plain = patterns()
+            .map(|path| from.to_repository(path))
+            .filter(|path| from.top.join(path).exists());
         let is_inside = |path: &String| {
-            !path.is_empty() && !path.split('/').any(|part| ["", ".", "..", ".git", ".pawl"].contains(&part))
+            !path.is_empty()
+                && !path
+                    .split('/')
+                    .any(|part| ["", ".", "..", ".git", ".pawl"].contains(&part))
         };
-        ignored.iter().filter(fits).cloned().chain(plain).filter(is_inside).collect()
+        ignored
+            .iter()
+            .filter(fits)
+            .cloned()
+            .chain(plain)
+            .filter(is_inside)
+            .collect()
     };
     let is_installed = |path: &String| path.split('/').any(|part| INSTALLED.contains(&part));
     let (mut copied, mut linked): (Vec<String>, Vec<String>) =
         named(&settings.link).into_iter().partition(is_installed);
-    copied.extend(
-        settings.copy.as_deref().map_or_else(|| ignored.iter().filter(|it| !is_output(it)).cloned().collect(), named),
-    );
-    for path in to.stand_ins()?.into_iter().filter(|path| from.top.join(path).exists()) {
+    copied.extend(settings.copy.as_deref().map_or_else(
+        || {
+            ignored
+                .iter()
+                .filter(|it| !is_output(it))
+                .cloned()
+                .collect()
+        },
+        named,
+    ));
+    for path in to
+        .stand_ins()?
+        .into_iter()
+        .filter(|path| from.top.join(path).exists())
+    {
         let is_folder = from.top.join(&path).is_dir();
         fs::remove_dir(to.top.join(&path)).ok();
         if is_folder {
@@ -93,20 +132,30 @@ pub fn bring(from: &Git, to: &Git, settings: &WorktreeSettings) -> Result<()> {
             linked.push(path);
         }
     }
-    for path in linked.iter().filter(|path| to.top.join(path).symlink_metadata().is_err()) {
+    for path in linked
+        .iter()
+        .filter(|path| to.top.join(path).symlink_metadata().is_err())
+    {
         let at = to.top.join(path);
         at.parent().map(fs::create_dir_all).transpose()?;
         link(&from.top.join(path), &at).with_context(|| format!("Can't link {path}"))?;
     }
     // What a reused worktree has installed for itself stays as it is.
-    for path in copied.iter().filter(|path| to.top.join(path).symlink_metadata().is_err() && !is_below_link(to, path)) {
-        mover.entry(Path::new(path)).with_context(|| format!("Can't copy {path}"))?;
+    for path in copied
+        .iter()
+        .filter(|path| to.top.join(path).symlink_metadata().is_err() && !is_below_link(to, path))
+    {
+        mover
+            .entry(Path::new(path))
+            .with_context(|| format!("Can't copy {path}"))?;
     }
     Ok(())
 }
 
 fn is_below_link(checkout: &Git, path: &str) -> bool {
-    Path::new(path).ancestors().any(|folder| checkout.top.join(folder).is_symlink())
+    Path::new(path)
+        .ancestors()
+        .any(|folder| checkout.top.join(folder).is_symlink())
 }
 
 /// From one checkout to another.
@@ -117,11 +166,18 @@ pub struct Move<'a> {
 
 impl<'a> Move<'a> {
     pub fn new(from: &'a Git, to: &'a Git) -> Self {
-        Self { from: &from.top, to: &to.top }
+        Self {
+            from: &from.top,
+            to: &to.top,
+        }
     }
 
     pub fn text(&self, text: &str) -> String {
-        replace_path(text, &self.from.to_string_lossy(), &self.to.to_string_lossy())
+        replace_path(
+            text,
+            &self.from.to_string_lossy(),
+            &self.to.to_string_lossy(),
+        )
     }
 
     /// Copies a file or folder. Links and scripts that name the original checkout are pointed at the new one.
@@ -133,7 +189,8 @@ impl<'a> Move<'a> {
         }
         if kind.is_dir() {
             fs::create_dir_all(&target)?;
-            return fs::read_dir(&source)?.try_for_each(|entry| self.entry(&path.join(entry?.file_name())));
+            return fs::read_dir(&source)?
+                .try_for_each(|entry| self.entry(&path.join(entry?.file_name())));
         }
         if target.symlink_metadata().is_ok() {
             return Ok(());
@@ -143,7 +200,12 @@ impl<'a> Move<'a> {
         }
         if kind.is_symlink() {
             let leads_to = source.read_link()?;
-            link(&leads_to.strip_prefix(self.from).map_or(leads_to.clone(), |inside| self.to.join(inside)), &target)?;
+            link(
+                &leads_to
+                    .strip_prefix(self.from)
+                    .map_or(leads_to.clone(), |inside| self.to.join(inside)),
+                &target,
+            )?;
         } else if kind.is_file() {
             fs::copy(&source, &target)?;
             // With its own time, what was built from the original is older than this checkout, and is built again.
@@ -156,7 +218,9 @@ impl<'a> Move<'a> {
     }
 
     fn repoint(&self, file: &Path) -> Result<()> {
-        let Ok(text) = fs::read_to_string(file) else { return Ok(()) };
+        let Ok(text) = fs::read_to_string(file) else {
+            return Ok(());
+        };
         let repointed = self.text(&text);
         if repointed != text {
             fs::write(file, repointed)?;
@@ -172,8 +236,10 @@ pub fn replace_path(text: &str, from: &str, to: &str) -> String {
     let mut replaced = parts.next().unwrap_or_default().to_owned();
     for rest in parts {
         // `-I/path` is a flag with its value.
-        let is_flag =
-            replaced.rsplit(char::is_whitespace).next().is_some_and(|word| word.len() == 2 && word.starts_with('-'));
+        let is_flag = replaced
+            .rsplit(char::is_whitespace)
+            .next()
+            .is_some_and(|word| word.len() == 2 && word.starts_with('-'));
         let is_part = rest.starts_with(is_name) || (replaced.ends_with(is_name) && !is_flag);
         replaced.extend([if is_part { from } else { to }, rest]);
     }
@@ -184,9 +250,21 @@ pub fn replace_path(text: &str, from: &str, to: &str) -> String {
 fn holds_absolute_paths(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let folder = path.parent().and_then(Path::file_name).unwrap_or_default();
-    ["bin", ".bin", "Scripts"].iter().any(|launchers| folder == *launchers)
-        || [".pth", ".egg-link", "pyvenv.cfg", "direct_url.json", ".modules.yaml"].iter().any(|it| name.ends_with(it))
-        || ["__editable__", "_editable_", ".pnpm-workspace-state"].iter().any(|start| name.starts_with(start))
+    ["bin", ".bin", "Scripts"]
+        .iter()
+        .any(|launchers| folder == *launchers)
+        || [
+            ".pth",
+            ".egg-link",
+            "pyvenv.cfg",
+            "direct_url.json",
+            ".modules.yaml",
+        ]
+        .iter()
+        .any(|it| name.ends_with(it))
+        || ["__editable__", "_editable_", ".pnpm-workspace-state"]
+            .iter()
+            .any(|start| name.starts_with(start))
 }
 
 #[cfg(unix)]
@@ -197,5 +275,9 @@ fn link(target: &Path, at: &Path) -> std::io::Result<()> {
 #[cfg(windows)]
 fn link(target: &Path, at: &Path) -> std::io::Result<()> {
     use std::os::windows::fs::{symlink_dir, symlink_file};
-    if at.with_file_name(target).is_dir() { symlink_dir(target, at) } else { symlink_file(target, at) }
+    if at.with_file_name(target).is_dir() {
+        symlink_dir(target, at)
+    } else {
+        symlink_file(target, at)
+    }
 }

@@ -15,7 +15,12 @@ const SETUP_TIMEOUT: Duration = Duration::from_secs(1800);
 /// Gives the worktree's tree as its set-up left it.
 pub fn prepare(
     project: &Project,
-    Preparation { place, commit, settings, afresh }: &Preparation,
+    Preparation {
+        place,
+        commit,
+        settings,
+        afresh,
+    }: &Preparation,
     channel: &dyn Channel,
 ) -> Result<String> {
     channel.progress("Preparing a worktree");
@@ -31,8 +36,14 @@ pub fn prepare(
     }
     Project::at(&worktree.root(), &worktree.top).prepare_state()?;
     provision::bring(&project.git, &worktree, settings)?;
-    let is_changed = |lock: &str| fs::read(project.root.join(lock)).ok() != fs::read(worktree.root().join(lock)).ok();
-    if let Some(setup) = &settings.setup.clone().or_else(|| provision::install(is_changed)) {
+    let is_changed = |lock: &str| {
+        fs::read(project.root.join(lock)).ok() != fs::read(worktree.root().join(lock)).ok()
+    };
+    if let Some(setup) = &settings
+        .setup
+        .clone()
+        .or_else(|| provision::install(is_changed))
+    {
         channel.progress(&format!("Setting the worktree up: {setup}"));
         let moved = provision::Move::new(&project.git, &worktree);
         let finished = process::run(setup, &worktree.root(), &moved, SETUP_TIMEOUT, channel)?;
@@ -57,6 +68,10 @@ pub fn clear(project: &Project, run: &str) -> Result<Option<JoinHandle<()>>> {
     fs::create_dir_all(&trash)?;
     fs::rename(folder, trash.join(format!("{:016x}", fastrand::u64(..))))?;
     Ok(Some(std::thread::spawn(move || {
-        fs::read_dir(trash).into_iter().flatten().flatten().for_each(|entry| drop(fs::remove_dir_all(entry.path())));
+        fs::read_dir(trash)
+            .into_iter()
+            .flatten()
+            .flatten()
+            .for_each(|entry| drop(fs::remove_dir_all(entry.path())));
     })))
 }

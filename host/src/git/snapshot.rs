@@ -20,12 +20,17 @@ pub struct PrivateIndex {
 impl PrivateIndex {
     pub fn empty() -> Result<Self> {
         let folder = tempfile::Builder::new().prefix("pawl-index").tempdir()?;
-        Ok(Self { path: folder.path().join("index"), _folder: folder })
+        Ok(Self {
+            path: folder.path().join("index"),
+            _folder: folder,
+        })
     }
 }
 
 fn records(output: &[u8]) -> impl Iterator<Item = &[u8]> {
-    output.split(|byte| *byte == 0).filter(|record| !record.is_empty())
+    output
+        .split(|byte| *byte == 0)
+        .filter(|record| !record.is_empty())
 }
 
 fn record(list: &mut Vec<u8>, head: &str, path: &[u8]) {
@@ -54,11 +59,20 @@ impl Git {
         }
         let update = |arguments: &[&str], list: Vec<u8>| match list.is_empty() {
             true => Ok(Vec::new()),
-            false => self.call([&["update-index", "-z"], arguments].concat()).index(&index.path).input(list).bytes(),
+            false => self
+                .call([&["update-index", "-z"], arguments].concat())
+                .index(&index.path)
+                .input(list)
+                .bytes(),
         };
 
         let mut hidden = Vec::new();
-        for entry in records(&self.call(["ls-files", "-z", "-v"]).index(&index.path).bytes()?) {
+        for entry in records(
+            &self
+                .call(["ls-files", "-z", "-v"])
+                .index(&index.path)
+                .bytes()?,
+        ) {
             match entry {
                 [b'M' | b'm', _, path @ ..] => {
                     bail!(
@@ -77,11 +91,19 @@ impl Git {
         update(&["--no-assume-unchanged", "--stdin"], hidden.clone())?;
         update(&["--no-skip-worktree", "--stdin"], hidden)?;
 
-        let status =
-            ["status", "--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=none"];
+        let status = [
+            "status",
+            "--porcelain",
+            "-z",
+            "--untracked-files=all",
+            "--no-renames",
+            "--ignore-submodules=none",
+        ];
         let (mut stated, mut added) = (Vec::new(), Vec::new());
         for entry in records(&self.call(status).index(&index.path).bytes()?) {
-            let [_, state, _, path @ ..] = entry else { continue };
+            let [_, state, _, path @ ..] = entry else {
+                continue;
+            };
             let path = path.strip_suffix(b"/").unwrap_or(path);
             match state {
                 b' ' => {}
@@ -99,11 +121,14 @@ impl Git {
 
     /// For what a tree can't or shouldn't hold, a hash that changes when it does. It is entered as a submodule.
     fn stand_in(&self, path: &Path, is_untracked: bool) -> Result<Option<String>> {
-        let Ok(metadata) = fs::symlink_metadata(path) else { return Ok(None) };
+        let Ok(metadata) = fs::symlink_metadata(path) else {
+            return Ok(None);
+        };
         if metadata.is_dir() && path.join(".git").exists() {
             self.hash(&Git::new(path, path).snapshot()?).map(Some)
         } else if is_untracked && metadata.len() > LARGEST_UNTRACKED {
-            self.hash(&format!("{} {:?}", metadata.len(), metadata.modified()?)).map(Some)
+            self.hash(&format!("{} {:?}", metadata.len(), metadata.modified()?))
+                .map(Some)
         } else {
             Ok(None)
         }
@@ -118,7 +143,10 @@ impl Git {
                 *self.id_length.get_or_init(|| length)
             }
         };
-        Ok(crate::sha256(text.as_bytes()).chars().take(length).collect())
+        Ok(crate::sha256(text.as_bytes())
+            .chars()
+            .take(length)
+            .collect())
     }
 
     /// When a file last changed, by a clock that `touch` can't set back. A file that is gone counts by its folder.
@@ -126,9 +154,17 @@ impl Git {
         let path = self.top.join(self.to_repository(path));
         if path.join(".git").exists() {
             let nested = Git::new(&path, &path);
-            return nested.files().unwrap_or_default().iter().map(|file| nested.changed_at(file)).max().unwrap_or(0);
+            return nested
+                .files()
+                .unwrap_or_default()
+                .iter()
+                .map(|file| nested.changed_at(file))
+                .max()
+                .unwrap_or(0);
         }
-        let mut existing = path.ancestors().filter_map(|place| fs::symlink_metadata(place).ok());
+        let mut existing = path
+            .ancestors()
+            .filter_map(|place| fs::symlink_metadata(place).ok());
         existing.next().map_or(0, |metadata| change_time(&metadata))
     }
 }
@@ -137,7 +173,11 @@ fn change_time(metadata: &fs::Metadata) -> u64 {
     #[cfg(unix)]
     let time = {
         use std::os::unix::fs::MetadataExt;
-        UNIX_EPOCH + std::time::Duration::new(metadata.ctime().cast_unsigned(), metadata.ctime_nsec() as u32)
+        UNIX_EPOCH
+            + std::time::Duration::new(
+                metadata.ctime().cast_unsigned(),
+                metadata.ctime_nsec() as u32,
+            )
     };
     #[cfg(not(unix))]
     let time = metadata.modified().unwrap_or(UNIX_EPOCH);

@@ -13,7 +13,11 @@ pub const RUNTIME_FILE: &str = match consts::OS.as_bytes() {
 /// This system and processor, as Node names them.
 pub fn platform() -> [String; 2] {
     [
-        consts::OS.replace("macos", "darwin").replace("windows", "win32"),
-        consts::ARCH.replace("x86_64", "x64").replace("aarch64", "arm64"),
+        consts::OS
+            .replace("macos", "darwin")
+            .replace("windows", "win32"),
+        consts::ARCH
+            .replace("x86_64", "x64")
+            .replace("aarch64", "arm64"),
     ]
 }

@@ -28,7 +28,16 @@ fn note(row: &Row) -> rusqlite::Result<Note> {
 
 impl Store {
     pub fn put_memory(&self, note: &Note, passages: &[String]) -> Result<u32> {
-        let Note { id, category, title, content, tags, files, source, .. } = note;
+        let Note {
+            id,
+            category,
+            title,
+            content,
+            tags,
+            files,
+            source,
+            ..
+        } = note;
         let (tags, files) = (json!(tags).to_string(), json!(files).to_string());
         let put = format!(
             "REPLACE INTO memories ({COLUMNS})
@@ -38,12 +47,24 @@ impl Store {
             self.with(|db| {
                 db.execute(
                     &put,
-                    params![id, category, title, content, tags, files, source, crate::now().cast_signed()],
+                    params![
+                        id,
+                        category,
+                        title,
+                        content,
+                        tags,
+                        files,
+                        source,
+                        crate::now().cast_signed()
+                    ],
                 )?;
                 let id = db.last_insert_rowid() as u32;
                 db.execute("DELETE FROM passages WHERE memory = ?", [id])?;
                 for text in passages {
-                    db.execute("INSERT INTO passages (memory, text) VALUES (?, ?)", params![id, text])?;
+                    db.execute(
+                        "INSERT INTO passages (memory, text) VALUES (?, ?)",
+                        params![id, text],
+                    )?;
                 }
                 Ok(id)
             })
@@ -51,17 +72,31 @@ impl Store {
     }
 
     pub fn remove_memory(&self, id: u32) -> Result<()> {
-        let statements = ["DELETE FROM passages WHERE memory = ?", "DELETE FROM memories WHERE id = ?"];
-        self.transaction(|| statements.iter().try_for_each(|it| self.with(|db| db.execute(it, [id]).map(drop))))
+        let statements = [
+            "DELETE FROM passages WHERE memory = ?",
+            "DELETE FROM memories WHERE id = ?",
+        ];
+        self.transaction(|| {
+            statements
+                .iter()
+                .try_for_each(|it| self.with(|db| db.execute(it, [id]).map(drop)))
+        })
     }
 
     pub fn memory(&self, id: u32) -> Result<Option<Note>> {
-        Ok(self.rows(&format!("SELECT {COLUMNS} FROM memories WHERE id = ?"), [id], note)?.pop())
+        Ok(self
+            .rows(
+                &format!("SELECT {COLUMNS} FROM memories WHERE id = ?"),
+                [id],
+                note,
+            )?
+            .pop())
     }
 
     pub fn latest_memories(&self, category: Option<&str>, limit: u32) -> Result<Vec<Note>> {
-        let query =
-            format!("SELECT {COLUMNS} FROM memories WHERE category = coalesce(?, category) ORDER BY id DESC LIMIT ?");
+        let query = format!(
+            "SELECT {COLUMNS} FROM memories WHERE category = coalesce(?, category) ORDER BY id DESC LIMIT ?"
+        );
         self.rows(&query, params![category, limit], note)
     }
 
@@ -71,14 +106,29 @@ impl Store {
     }
 
     pub fn passage(&self, id: u32) -> Result<Option<Excerpt>> {
-        let excerpt = |row: &Row| Ok(Excerpt { note: row.get(0)?, text: row.get(1)? });
-        Ok(self.rows("SELECT memory, text FROM passages WHERE id = ?", [id], excerpt)?.pop())
+        let excerpt = |row: &Row| {
+            Ok(Excerpt {
+                note: row.get(0)?,
+                text: row.get(1)?,
+            })
+        };
+        Ok(self
+            .rows(
+                "SELECT memory, text FROM passages WHERE id = ?",
+                [id],
+                excerpt,
+            )?
+            .pop())
     }
 
     /// Their number and the last id. Ids are never used again, so any change shows in one of the two.
     pub fn passage_stamp(&self) -> Result<(u32, u32)> {
-        let query = "SELECT (SELECT count(*) FROM passages), coalesce((SELECT max(id) FROM passages), 0)";
-        self.with(|db| db.prepare_cached(query)?.query_row([], |row| Ok((row.get(0)?, row.get(1)?))))
+        let query =
+            "SELECT (SELECT count(*) FROM passages), coalesce((SELECT max(id) FROM passages), 0)";
+        self.with(|db| {
+            db.prepare_cached(query)?
+                .query_row([], |row| Ok((row.get(0)?, row.get(1)?)))
+        })
     }
 
     pub fn passage_ids(&self) -> Result<Vec<u32>> {
@@ -87,17 +137,33 @@ impl Store {
 
     pub fn passages_containing(&self, phrase: &str) -> Result<Vec<u32>> {
         let quoted = format!("\"{}\"", phrase.replace(['"', '\0'], " "));
-        self.rows("SELECT rowid FROM passage_words WHERE passage_words MATCH ?", [quoted], |row| row.get(0))
+        self.rows(
+            "SELECT rowid FROM passage_words WHERE passage_words MATCH ?",
+            [quoted],
+            |row| row.get(0),
+        )
     }
 
     pub fn vector(&self, passage: u32, model: &str) -> Result<Option<Vec<f32>>> {
         let query = "SELECT vector FROM vectors WHERE passage = ? AND model = ?";
-        let bytes: Option<Vec<u8>> = self.rows(query, params![passage, model], |row| row.get(0))?.pop();
-        Ok(bytes.map(|bytes| bytes.as_chunks().0.iter().map(|number| f32::from_le_bytes(*number)).collect()))
+        let bytes: Option<Vec<u8>> = self
+            .rows(query, params![passage, model], |row| row.get(0))?
+            .pop();
+        Ok(bytes.map(|bytes| {
+            bytes
+                .as_chunks()
+                .0
+                .iter()
+                .map(|number| f32::from_le_bytes(*number))
+                .collect()
+        }))
     }
 
     pub fn put_vector(&self, passage: u32, model: &str, vector: &[f32]) -> Result<()> {
-        let bytes: Vec<u8> = vector.iter().flat_map(|number| number.to_le_bytes()).collect();
+        let bytes: Vec<u8> = vector
+            .iter()
+            .flat_map(|number| number.to_le_bytes())
+            .collect();
         let put = "REPLACE INTO vectors (passage, model, vector) SELECT id, ?2, ?3 FROM passages WHERE id = ?1";
         self.write(put, params![passage, model, bytes])
     }

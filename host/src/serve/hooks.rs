@@ -43,7 +43,12 @@ pub fn role_of(agent: &str) -> Result<Role> {
 
 /// The run and ticket at the end of a brief. Earlier ones can only be quotes.
 fn ticket_in(prompt: &str) -> Option<(String, u32)> {
-    let (run, ticket) = prompt.rsplit_once("[pawl ticket ")?.1.split_once(']')?.0.split_once('/')?;
+    let (run, ticket) = prompt
+        .rsplit_once("[pawl ticket ")?
+        .1
+        .split_once(']')?
+        .0
+        .split_once('/')?;
     Some((run.to_owned(), ticket.parse().ok()?))
 }
 
@@ -61,26 +66,60 @@ impl Hooks {
 
     fn caller(&self, request: &Request) -> Result<Caller> {
         let (agent, session) = (request.agent.clone(), request.session.clone());
-        Ok(Caller { role: Some(role_of(&agent)?), agent, session, lease: self.lease_id.clone() })
+        Ok(Caller {
+            role: Some(role_of(&agent)?),
+            agent,
+            session,
+            lease: self.lease_id.clone(),
+        })
     }
 
     /// The enforcer's decision on a call that is no dispatch.
-    pub fn admit(&self, request: &Request, call: &str, action: &Action) -> Result<Result<Response, Refusal>> {
+    pub fn admit(
+        &self,
+        request: &Request,
+        call: &str,
+        action: &Action,
+    ) -> Result<Result<Response, Refusal>> {
         let role = role_of(&request.agent)?;
-        let seat = if role == Role::Orchestrator { None } else { self.app.seat(&request.session)? };
-        let (persons, worktree) = (&self.app.project().git, self.app.project().worktree_of(seat.as_ref())?);
-        let moved = worktree
-            .as_ref()
-            .and_then(|worktree| Redirect { persons, worktree, directory: &self.directory }.action(action));
+        let seat = if role == Role::Orchestrator {
+            None
+        } else {
+            self.app.seat(&request.session)?
+        };
+        let (persons, worktree) = (
+            &self.app.project().git,
+            self.app.project().worktree_of(seat.as_ref())?,
+        );
+        let moved = worktree.as_ref().and_then(|worktree| {
+            Redirect {
+                persons,
+                worktree,
+                directory: &self.directory,
+            }
+            .action(action)
+        });
         let sight = targets::Sight::new(persons, worktree.as_ref());
-        let resolve = |paths: &[PathBuf]| paths.iter().flat_map(|path| sight.resolve(path)).collect();
+        let resolve =
+            |paths: &[PathBuf]| paths.iter().flat_map(|path| sight.resolve(path)).collect();
         let (judged, window) = match moved.as_ref().unwrap_or(action) {
             Action::Read { paths } => (actions::Action::Read(resolve(paths)), None),
             Action::Write { paths } => (actions::Action::Write(resolve(paths)), None),
-            Action::Shell { command, folder, background } => {
-                let (command, folder) = (command.clone(), targets::slashed(&targets::physical(folder)));
+            Action::Shell {
+                command,
+                folder,
+                background,
+            } => {
+                let (command, folder) = (
+                    command.clone(),
+                    targets::slashed(&targets::physical(folder)),
+                );
                 (
-                    actions::Action::Shell(actions::ShellCall { command, folder, background: *background }),
+                    actions::Action::Shell(actions::ShellCall {
+                        command,
+                        folder,
+                        background: *background,
+                    }),
                     Some(*background),
                 )
             }
@@ -93,14 +132,24 @@ impl Hooks {
         if let (Role::Coder, Some(lingers)) = (role, window) {
             self.windows.open(self.caller(request)?, call, lingers);
         }
-        Ok(Ok(Response { moved, ..Response::default() }))
+        Ok(Ok(Response {
+            moved,
+            ..Response::default()
+        }))
     }
 
     pub fn answer(&self, request: Request, channel: &dyn Channel) -> Result<Response> {
         let answered = self.route(&request, channel);
         let (event, payload) = match &answered {
             Ok(response) if response.text.is_empty() => return answered,
-            Ok(response) => (if response.refused { "refused" } else { "replied" }, response.text.clone()),
+            Ok(response) => (
+                if response.refused {
+                    "refused"
+                } else {
+                    "replied"
+                },
+                response.text.clone(),
+            ),
             Err(error) => ("error", format!("{error:#}")),
         };
         self.app.services.debug.write(
@@ -113,27 +162,59 @@ impl Hooks {
 
     fn route(&self, request: &Request, channel: &dyn Channel) -> Result<Response> {
         let caller = &self.caller(request)?;
-        let play = |guest, input, run| self.app.play(Call { guest, caller, input, run, channel });
+        let play = |guest, input, run| {
+            self.app.play(Call {
+                guest,
+                caller,
+                input,
+                run,
+                channel,
+            })
+        };
         let redact = |text: &str| secrets::redact(text).into_owned();
         let reply = match &request.method {
             Method::Message { text } if caller.role == Some(Role::Orchestrator) => {
-                self.app
-                    .store()
-                    .note_message(&caller.session, &redact(text).chars().take(LONGEST_MESSAGE).collect::<String>())?;
+                self.app.store().note_message(
+                    &caller.session,
+                    &redact(text)
+                        .chars()
+                        .take(LONGEST_MESSAGE)
+                        .collect::<String>(),
+                )?;
                 play(Guest::Enforcer, Input::Message, None)?
             }
             Method::Message { text } => {
-                let Some((run, ticket)) = ticket_in(text) else { return Ok(Response::default()) };
+                let Some((run, ticket)) = ticket_in(text) else {
+                    return Ok(Response::default());
+                };
                 let reply = play(Guest::Enforcer, Input::Joined(ticket), Some(run))?;
-                if let Some(actions::Seat { scratch: Some(scratch), place, .. }) = self.app.seat(&caller.session)? {
-                    std::fs::create_dir_all(self.app.project().checkout(place.as_deref())?.root().join(scratch))
-                        .context("Can't make a scratch folder")?;
+                if let Some(actions::Seat {
+                    scratch: Some(scratch),
+                    place,
+                    ..
+                }) = self.app.seat(&caller.session)?
+                {
+                    std::fs::create_dir_all(
+                        self.app
+                            .project()
+                            .checkout(place.as_deref())?
+                            .root()
+                            .join(scratch),
+                    )
+                    .context("Can't make a scratch folder")?;
                 }
                 reply
             }
             Method::Before {
                 call,
-                action: Action::Dispatch { agent, description, resumes, overrides_model, background },
+                action:
+                    Action::Dispatch {
+                        agent,
+                        description,
+                        resumes,
+                        overrides_model,
+                        background,
+                    },
             } => {
                 let dispatch = DispatchRequest {
                     call: call.clone(),
@@ -144,15 +225,25 @@ impl Hooks {
                     background: *background,
                 };
                 let reply = play(Guest::Enforcer, Input::Dispatch(dispatch), None)?;
-                Reply { text: redact(&reply.text), ..reply }
+                Reply {
+                    text: redact(&reply.text),
+                    ..reply
+                }
             }
             Method::Before { call, action } => match self.admit(request, call, action)? {
                 Ok(response) => return Ok(response),
-                Err(refusal) => {
-                    play(Guest::Enforcer, Input::Refused(Refusal { reason: redact(&refusal.reason), ..refusal }), None)?
-                }
+                Err(refusal) => play(
+                    Guest::Enforcer,
+                    Input::Refused(Refusal {
+                        reason: redact(&refusal.reason),
+                        ..refusal
+                    }),
+                    None,
+                )?,
             },
-            Method::Ran { .. } if caller.role != Some(Role::Coder) => return Ok(Response::default()),
+            Method::Ran { .. } if caller.role != Some(Role::Coder) => {
+                return Ok(Response::default());
+            }
             Method::Ran { call } => {
                 let reply = self.attribute_edits(caller, channel)?;
                 if !reply.refused {
@@ -160,10 +251,17 @@ impl Hooks {
                 }
                 reply
             }
-            Method::Returned { call, report, error } => {
+            Method::Returned {
+                call,
+                report,
+                error,
+            } => {
                 self.attribute_open_windows(channel)?;
-                let returned =
-                    DispatchReturn { call: call.clone(), report: redact(report), error: error.as_deref().map(redact) };
+                let returned = DispatchReturn {
+                    call: call.clone(),
+                    report: redact(report),
+                    error: error.as_deref().map(redact),
+                };
                 play(Guest::ReviewGate, Input::Returned(returned), None)?
             }
             Method::Tool { name, arguments } => {
@@ -174,11 +272,20 @@ impl Hooks {
                 self.attribute_open_windows(channel)?;
                 play(Guest::Enforcer, Input::Interrupted, None)?
             }
-            Method::Spent { usd, tokens } => {
-                play(Guest::Enforcer, Input::Spent(Spend { usd: usd.max(0.0), tokens: *tokens, steps: 1 }), None)?
-            }
+            Method::Spent { usd, tokens } => play(
+                Guest::Enforcer,
+                Input::Spent(Spend {
+                    usd: usd.max(0.0),
+                    tokens: *tokens,
+                    steps: 1,
+                }),
+                None,
+            )?,
             Method::Tools => {
-                return Ok(Response { text: super::offer::tools(&self.app)?.to_string(), ..Response::default() });
+                return Ok(Response {
+                    text: super::offer::tools(&self.app)?.to_string(),
+                    ..Response::default()
+                });
             }
             Method::Idle => play(Guest::Enforcer, Input::Idle, None)?,
             Method::Compacted => play(Guest::Enforcer, Input::Compacted, None)?,
@@ -195,7 +302,13 @@ impl Hooks {
 
     fn attribute_edits(&self, caller: &Caller, channel: &dyn Channel) -> Result<Reply> {
         let input = Input::Ran(self.windows.since(&caller.session));
-        self.app.play(Call { guest: Guest::ReviewGate, caller, input, run: None, channel })
+        self.app.play(Call {
+            guest: Guest::ReviewGate,
+            caller,
+            input,
+            run: None,
+            channel,
+        })
     }
 
     /// Before a dispatch closes, accounts for commands that ran in the background or were cut off.

@@ -58,7 +58,10 @@ struct Exchange {
 
 fn send(message: &Value) {
     // A plugin that has gone closes our input too, and that ends the host.
-    std::io::stdout().lock().write_all(format!("{message}\n").as_bytes()).ok();
+    std::io::stdout()
+        .lock()
+        .write_all(format!("{message}\n").as_bytes())
+        .ok();
 }
 
 impl Channel for Exchange {
@@ -81,25 +84,41 @@ impl Channel for Exchange {
 }
 
 pub fn serve(options: Options) -> Result<()> {
-    let lease = options.lease.clone().unwrap_or_else(|| format!("{:016x}", fastrand::u64(..)));
+    let lease = options
+        .lease
+        .clone()
+        .unwrap_or_else(|| format!("{:016x}", fastrand::u64(..)));
     ensure!(
         !lease.is_empty() && lease.chars().all(|c| c.is_ascii_alphanumeric() || c == '-'),
         "--lease is not a plain name"
     );
-    let server = Arc::new(Server { options, lease, open: Mutex::default(), under_way: Mutex::default() });
+    let server = Arc::new(Server {
+        options,
+        lease,
+        open: Mutex::default(),
+        under_way: Mutex::default(),
+    });
     let mut input = std::io::stdin().lock();
     let mut line = Vec::new();
-    while input.by_ref().take(LONGEST_REQUEST).read_until(b'\n', &mut line)? > 0 {
+    while input
+        .by_ref()
+        .take(LONGEST_REQUEST)
+        .read_until(b'\n', &mut line)?
+        > 0
+    {
         let is_whole = line.ends_with(b"\n") || input.skip_until(b'\n')? == 0;
         match serde_json::from_slice(&line) {
             Ok(request) => server.receive(request),
             Err(_) if !is_whole => {
-                let error = format!("The call is larger than Pawl's limit of {} MB.", LONGEST_REQUEST >> 20);
+                let error = format!(
+                    "The call is larger than Pawl's limit of {} MB.",
+                    LONGEST_REQUEST >> 20
+                );
                 send(&json!({ "id": leading_id(&line), "error": error }));
             }
-            Err(error) => {
-                send(&json!({ "id": leading_id(&line), "error": format!("The request is malformed: {error}") }))
-            }
+            Err(error) => send(
+                &json!({ "id": leading_id(&line), "error": format!("The request is malformed: {error}") }),
+            ),
         }
         line = Vec::new();
     }
@@ -108,7 +127,10 @@ pub fn serve(options: Options) -> Result<()> {
 
 /// The plugin writes `id` first, so that even a request that can't be read gets its answer.
 fn leading_id(line: &[u8]) -> Option<u64> {
-    let digits = line.strip_prefix(br#"{"id":"#)?.split(|byte| !byte.is_ascii_digit()).next()?;
+    let digits = line
+        .strip_prefix(br#"{"id":"#)?
+        .split(|byte| !byte.is_ascii_digit())
+        .next()?;
     str::from_utf8(digits).ok()?.parse().ok()
 }
 
@@ -117,18 +139,26 @@ impl Server {
         let (id, session) = (request.id, request.session.clone());
         match &request.method {
             Method::Ping => return send(&json!({ "id": id, "result": {} })),
-            Method::Answer { approved, automatic } => {
+            Method::Answer {
+                approved,
+                automatic,
+            } => {
                 let answer = match (approved, automatic) {
                     (false, _) => Answer::Unanswered,
                     (true, false) => Answer::Approved,
                     (true, true) => Answer::Automatic,
                 };
-                let asking = lock(&self.under_way).get(&id).and_then(|exchange| lock(&exchange.asking).take());
+                let asking = lock(&self.under_way)
+                    .get(&id)
+                    .and_then(|exchange| lock(&exchange.asking).take());
                 asking.and_then(|sender| sender.send(answer).ok());
                 return;
             }
             Method::Interrupted => {
-                for exchange in lock(&self.under_way).values().filter(|exchange| exchange.session == session) {
+                for exchange in lock(&self.under_way)
+                    .values()
+                    .filter(|exchange| exchange.session == session)
+                {
                     exchange.cancelled.store(true, Ordering::Relaxed);
                     lock(&exchange.asking).take();
                 }
@@ -136,18 +166,27 @@ impl Server {
             // Most calls are let through, in less time than a thread takes to start.
             Method::Before { call, action } if !matches!(action, Action::Dispatch { .. }) => {
                 let hooks = lock(&self.open).clone();
-                if let Some(response) = hooks.and_then(|hooks| hooks.admit(&request, call, action).ok()?.ok()) {
+                if let Some(response) =
+                    hooks.and_then(|hooks| hooks.admit(&request, call, action).ok()?.ok())
+                {
                     return send(&json!({ "id": id, "result": response }));
                 }
             }
             _ => {}
         }
-        let exchange = Arc::new(Exchange { id, session, cancelled: AtomicBool::new(false), asking: Mutex::default() });
+        let exchange = Arc::new(Exchange {
+            id,
+            session,
+            cancelled: AtomicBool::new(false),
+            asking: Mutex::default(),
+        });
         lock(&self.under_way).insert(id, exchange.clone());
         let server = self.clone();
         std::thread::spawn(move || {
-            let answer = std::panic::AssertUnwindSafe(|| server.hooks()?.answer(request, exchange.as_ref()));
-            let result = std::panic::catch_unwind(answer).unwrap_or_else(|_| Err(anyhow::anyhow!("Pawl hit a bug.")));
+            let answer =
+                std::panic::AssertUnwindSafe(|| server.hooks()?.answer(request, exchange.as_ref()));
+            let result = std::panic::catch_unwind(answer)
+                .unwrap_or_else(|_| Err(anyhow::anyhow!("Pawl hit a bug.")));
             lock(&server.under_way).remove(&id);
             send(&match result {
                 Ok(response) => json!({ "id": id, "result": response }),
@@ -158,7 +197,10 @@ impl Server {
 
     /// Opens the project at first use, and again after a failure or a `git clean`, so that no fix needs a restart.
     fn hooks(&self) -> Result<Arc<Hooks>> {
-        let (own, plugin) = (env!("CARGO_PKG_VERSION"), self.options.plugin_version.as_deref());
+        let (own, plugin) = (
+            env!("CARGO_PKG_VERSION"),
+            self.options.plugin_version.as_deref(),
+        );
         ensure!(
             plugin.is_none_or(|plugin| plugin == own),
             "This project's Pawl plugin is version {}, and the pawl binary is version {own}. Run `pawl update` with the \
@@ -166,12 +208,22 @@ impl Server {
             plugin.unwrap_or_default()
         );
         let mut open = lock(&self.open);
-        if let Some(hooks) = open.as_ref().filter(|hooks| hooks.app.project().database().exists()) {
+        if let Some(hooks) = open
+            .as_ref()
+            .filter(|hooks| hooks.app.project().database().exists())
+        {
             return Ok(hooks.clone());
         }
         *open = None;
         let app = App::open(Project::find(&self.options.directory)?, Patience::Brief)?;
         let lease = Lease::take(&app.project().state("leases"), &self.lease)?;
-        Ok(open.insert(Arc::new(Hooks::new(app, &self.options.directory, &self.lease, lease)?)).clone())
+        Ok(open
+            .insert(Arc::new(Hooks::new(
+                app,
+                &self.options.directory,
+                &self.lease,
+                lease,
+            )?))
+            .clone())
     }
 }

@@ -60,11 +60,27 @@ pub enum Method {
 #[derive(Deserialize, Serialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Action {
-    Read { paths: Vec<PathBuf> },
-    Write { paths: Vec<PathBuf> },
-    Shell { command: String, folder: PathBuf, background: bool },
-    Dispatch { agent: String, description: String, resumes: bool, overrides_model: bool, background: bool },
-    Other { name: String },
+    Read {
+        paths: Vec<PathBuf>,
+    },
+    Write {
+        paths: Vec<PathBuf>,
+    },
+    Shell {
+        command: String,
+        folder: PathBuf,
+        background: bool,
+    },
+    Dispatch {
+        agent: String,
+        description: String,
+        resumes: bool,
+        overrides_model: bool,
+        background: bool,
+    },
+    Other {
+        name: String,
+    },
 }
 
 #[derive(Serialize, Default)]

@@ -33,14 +33,19 @@ fn copy(source: &Path, folder: &Path, name: &str) -> Result<()> {
     // A host may be running from the old file, so the new one takes its name in one step.
     let mut staged = tempfile::NamedTempFile::new_in(folder)?;
     staged.write_all(&bytes)?;
-    staged.as_file().set_permissions(fs::metadata(source)?.permissions())?;
+    staged
+        .as_file()
+        .set_permissions(fs::metadata(source)?.permissions())?;
     Ok(staged.into_temp_path().persist(folder.join(name))?)
 }
 
 /// Whether typing `pawl` will work once npx has ended.
 pub fn is_on_path() -> bool {
     let holds = |folder: PathBuf| {
-        !folder.iter().any(|part| part == "_npx") && ["pawl".into(), name()].iter().any(|it| folder.join(it).exists())
+        !folder.iter().any(|part| part == "_npx")
+            && ["pawl".into(), name()]
+                .iter()
+                .any(|it| folder.join(it).exists())
     };
     env::split_paths(&env::var_os("PATH").unwrap_or_default()).any(holds)
 }

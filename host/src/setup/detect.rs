@@ -11,8 +11,13 @@ use crate::text;
 pub fn checks(git: &Git) -> Vec<(String, String)> {
     let root = &git.root();
     let mut checks: Vec<(String, String)> = Vec::new();
-    let kinds =
-        [("node", node(git)), ("python", python(git)), ("rust", rust(root)), ("go", go(root)), ("make", make(root))];
+    let kinds = [
+        ("node", node(git)),
+        ("python", python(git)),
+        ("rust", rust(root)),
+        ("go", go(root)),
+        ("make", make(root)),
+    ];
     for (kind, found) in kinds {
         for (name, command) in found {
             match checks.iter().any(|(taken, _)| taken == name) {
@@ -29,23 +34,39 @@ pub fn checks(git: &Git) -> Vec<(String, String)> {
 /// What a worktree needs: the dependencies and settings that git ignores, and the install that brings them up to date.
 pub fn worktree(git: &Git) -> Option<Value> {
     let has = |name: &str| git.root().join(name).exists();
-    let ignored: Vec<String> = git.ignored().unwrap_or_default().iter().map(|path| git.to_project(path)).collect();
+    let ignored: Vec<String> = git
+        .ignored()
+        .unwrap_or_default()
+        .iter()
+        .map(|path| git.to_project(path))
+        .collect();
     let is_needed = |path: &&String| {
         let name = path.rsplit('/').next().unwrap_or_default();
         ["node_modules", ".venv", "venv", "vendor"].contains(&name)
             || name.starts_with(".env")
             || name.ends_with(".egg-info")
     };
-    let mut copy: Vec<&str> = ignored.iter().filter(is_needed).map(String::as_str).collect();
+    let mut copy: Vec<&str> = ignored
+        .iter()
+        .filter(is_needed)
+        .map(String::as_str)
+        .collect();
     if has("package.json") {
         copy.retain(|path| !path.ends_with("node_modules") || path.starts_with(".."));
         copy.insert(0, "**/node_modules");
     }
     let setup = crate::effects::provision::install(has).unwrap_or_default();
-    let fields =
-        [("copy", Value::from(copy.clone()), copy.is_empty()), ("setup", setup.clone().into(), setup.is_empty())];
-    let fields = fields.into_iter().filter(|(.., is_empty)| !is_empty).map(|(key, value, _)| (key.to_owned(), value));
-    Some(fields.collect::<serde_json::Map<_, _>>()).filter(|fields| !fields.is_empty()).map(Value::Object)
+    let fields = [
+        ("copy", Value::from(copy.clone()), copy.is_empty()),
+        ("setup", setup.clone().into(), setup.is_empty()),
+    ];
+    let fields = fields
+        .into_iter()
+        .filter(|(.., is_empty)| !is_empty)
+        .map(|(key, value, _)| (key.to_owned(), value));
+    Some(fields.collect::<serde_json::Map<_, _>>())
+        .filter(|fields| !fields.is_empty())
+        .map(Value::Object)
 }
 
 type Found = Vec<(&'static str, String)>;
@@ -58,13 +79,32 @@ fn node(git: &Git) -> Found {
     let root = git.root();
     let manifest: Value = serde_json::from_str(&read(&root, "package.json")).unwrap_or_default();
     // A workspace keeps its lock file above its packages.
-    let has = |lock: &str| root.ancestors().take_while(|it| it.starts_with(&git.top)).any(|it| it.join(lock).exists());
-    let locks = [("pnpm-lock.yaml", "pnpm"), ("yarn.lock", "yarn"), ("bun.lock", "bun"), ("bun.lockb", "bun")];
-    let declared = manifest["packageManager"].as_str().and_then(|manager| manager.split('@').next());
+    let has = |lock: &str| {
+        root.ancestors()
+            .take_while(|it| it.starts_with(&git.top))
+            .any(|it| it.join(lock).exists())
+    };
+    let locks = [
+        ("pnpm-lock.yaml", "pnpm"),
+        ("yarn.lock", "yarn"),
+        ("bun.lock", "bun"),
+        ("bun.lockb", "bun"),
+    ];
+    let declared = manifest["packageManager"]
+        .as_str()
+        .and_then(|manager| manager.split('@').next());
     let declared = declared.filter(|name| ["npm", "pnpm", "yarn", "bun"].contains(name));
-    let manager = declared.or(locks.iter().find(|(lock, _)| has(lock)).map(|(_, name)| *name)).unwrap_or("npm");
-    let is_usable =
-        |name: &&str| manifest["scripts"][name].as_str().is_some_and(|it| !it.contains("no test specified"));
+    let manager = declared
+        .or(locks
+            .iter()
+            .find(|(lock, _)| has(lock))
+            .map(|(_, name)| *name))
+        .unwrap_or("npm");
+    let is_usable = |name: &&str| {
+        manifest["scripts"][name]
+            .as_str()
+            .is_some_and(|it| !it.contains("no test specified"))
+    };
     let command = |name| match (manager, name) {
         ("npm" | "pnpm" | "yarn", "test") => format!("{manager} test"),
         _ => format!("{manager} run {name}"),
@@ -92,41 +132,88 @@ fn python(git: &Git) -> Found {
         return Vec::new();
     }
     let settings = files.map(|name| read(root, name)).concat();
-    let python = match [".venv", "venv"].into_iter().find(|folder| has(&format!("{folder}/bin/python"))) {
+    let python = match [".venv", "venv"]
+        .into_iter()
+        .find(|folder| has(&format!("{folder}/bin/python")))
+    {
         _ if has("uv.lock") => "uv run python".into(),
         _ if has("poetry.lock") => "poetry run python".into(),
         Some(folder) => format!("{folder}/bin/python"),
         None => if cfg!(windows) { "python" } else { "python3" }.to_owned(),
     };
-    let is_test = |path: &String| path.ends_with("_test.py") || (path.ends_with(".py") && path.contains("test_"));
-    let tests: Vec<String> = git.files().unwrap_or_default().into_iter().filter(is_test).take(20).collect();
-    let is_unittest = !tests.is_empty() && tests.iter().all(|test| read(root, test).contains("TestCase"));
+    let is_test = |path: &String| {
+        path.ends_with("_test.py") || (path.ends_with(".py") && path.contains("test_"))
+    };
+    let tests: Vec<String> = git
+        .files()
+        .unwrap_or_default()
+        .into_iter()
+        .filter(is_test)
+        .take(20)
+        .collect();
+    let is_unittest = !tests.is_empty()
+        && tests
+            .iter()
+            .all(|test| read(root, test).contains("TestCase"));
     let test = match settings.contains("pytest") || has("conftest.py") {
-        false if is_unittest && has("tests") && !has("tests/__init__.py") => Some("unittest discover -s tests"),
+        false if is_unittest && has("tests") && !has("tests/__init__.py") => {
+            Some("unittest discover -s tests")
+        }
         false if is_unittest => Some("unittest"),
         uses_pytest => (uses_pytest || !tests.is_empty() || has("tests")).then_some("pytest"),
     };
-    let lint = (settings.contains("[tool.ruff") || has("ruff.toml") || has(".ruff.toml")).then_some("ruff check .");
+    let lint = (settings.contains("[tool.ruff") || has("ruff.toml") || has(".ruff.toml"))
+        .then_some("ruff check .");
     let types = (settings.contains("[tool.mypy") || has("mypy.ini")).then_some("mypy .");
     let modules = [("lint", lint), ("typecheck", types), ("test", test)];
-    modules.into_iter().filter_map(|(name, module)| Some((name, format!("{python} -m {}", module?)))).collect()
+    modules
+        .into_iter()
+        .filter_map(|(name, module)| Some((name, format!("{python} -m {}", module?))))
+        .collect()
 }
 
 fn rust(root: &Path) -> Found {
-    let workspace = if read(root, "Cargo.toml").contains("[workspace]") { " --workspace" } else { "" };
-    root.join("Cargo.toml").exists().then(|| ("test", format!("cargo test{workspace}"))).into_iter().collect()
+    let workspace = if read(root, "Cargo.toml").contains("[workspace]") {
+        " --workspace"
+    } else {
+        ""
+    };
+    root.join("Cargo.toml")
+        .exists()
+        .then(|| ("test", format!("cargo test{workspace}")))
+        .into_iter()
+        .collect()
 }
 
 fn go(root: &Path) -> Found {
-    let checks = [("lint", "go vet ./...".into()), ("test", "go test ./...".into())];
-    if root.join("go.mod").exists() { checks.into() } else { Vec::new() }
+    let checks = [
+        ("lint", "go vet ./...".into()),
+        ("test", "go test ./...".into()),
+    ];
+    if root.join("go.mod").exists() {
+        checks.into()
+    } else {
+        Vec::new()
+    }
 }
 
 fn make(root: &Path) -> Found {
-    let makefile = ["GNUmakefile", "makefile", "Makefile"].map(|name| read(root, name)).join("\n");
-    let rules =
-        || makefile.lines().filter(|line| !line.starts_with(['\t', '#'])).filter_map(|line| line.split_once(':'));
-    let has =
-        |target: &&str| rules().any(|(names, rest)| !rest.starts_with('=') && names.split(' ').any(|it| it == *target));
-    ["lint", "check", "test"].into_iter().filter(has).map(|target| (target, format!("make {target}"))).collect()
+    let makefile = ["GNUmakefile", "makefile", "Makefile"]
+        .map(|name| read(root, name))
+        .join("\n");
+    let rules = || {
+        makefile
+            .lines()
+            .filter(|line| !line.starts_with(['\t', '#']))
+            .filter_map(|line| line.split_once(':'))
+    };
+    let has = |target: &&str| {
+        rules()
+            .any(|(names, rest)| !rest.starts_with('=') && names.split(' ').any(|it| it == *target))
+    };
+    ["lint", "check", "test"]
+        .into_iter()
+        .filter(has)
+        .map(|target| (target, format!("make {target}")))
+        .collect()
 }

@@ -16,11 +16,16 @@ pub fn read(root: &Path) -> Result<Option<(Value, Vec<String>)>> {
         return Ok(None);
     }
     let mut settings = config::parse(FILE, &text::read(&path)?, None)?;
-    ensure!(settings.is_object(), "{FILE} must hold an object. Mend it or move it away.");
+    ensure!(
+        settings.is_object(),
+        "{FILE} must hold an object. Mend it or move it away."
+    );
     take(&mut settings, &["$schema".into()]);
     let lint = take(&mut settings, &["review".into(), "lint_command".into()]);
-    if let (Some(lint), Some(fields)) = (lint.filter(|lint| !lint.is_null() && lint != ""), settings.as_object_mut())
-        && let Some(checks) = fields.entry("checks").or_insert(json!({})).as_object_mut()
+    if let (Some(lint), Some(fields)) = (
+        lint.filter(|lint| !lint.is_null() && lint != ""),
+        settings.as_object_mut(),
+    ) && let Some(checks) = fields.entry("checks").or_insert(json!({})).as_object_mut()
     {
         checks.insert("lint".into(), lint);
     }
@@ -44,5 +49,9 @@ pub fn read(root: &Path) -> Result<Option<(Value, Vec<String>)>> {
 
 fn take(settings: &mut Value, path: &[String]) -> Option<Value> {
     let (key, outer) = path.split_last()?;
-    outer.iter().try_fold(settings, |value, step| value.get_mut(step))?.as_object_mut()?.shift_remove(key)
+    outer
+        .iter()
+        .try_fold(settings, |value, step| value.get_mut(step))?
+        .as_object_mut()?
+        .shift_remove(key)
 }

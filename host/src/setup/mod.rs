@@ -23,5 +23,8 @@ fn has_terminal() -> bool {
 }
 
 fn confirm(question: &str, default: bool) -> Result<bool> {
-    Ok(dialoguer::Confirm::new().with_prompt(crate::text::printable(question)).default(default).interact()?)
+    Ok(dialoguer::Confirm::new()
+        .with_prompt(crate::text::printable(question))
+        .default(default)
+        .interact()?)
 }

@@ -17,7 +17,12 @@ pub struct Record {
 }
 
 /// Inner ones first.
-pub const FOLDERS: [&str; 4] = [".opencode/agents", ".opencode/commands", ".opencode/plugins", ".opencode"];
+pub const FOLDERS: [&str; 4] = [
+    ".opencode/agents",
+    ".opencode/commands",
+    ".opencode/plugins",
+    ".opencode",
+];
 
 impl Record {
     pub fn read(project: &Project) -> Option<Self> {
@@ -25,6 +30,9 @@ impl Record {
     }
 
     pub fn write(&self, project: &Project) -> Result<()> {
-        Ok(fs::write(project.state("install.json"), serde_json::to_vec(self)?)?)
+        Ok(fs::write(
+            project.state("install.json"),
+            serde_json::to_vec(self)?,
+        )?)
     }
 }

@@ -17,7 +17,8 @@ pub fn uninstall(yes: bool) -> Result<()> {
     let project = Project::here()?;
     let record = Record::read(&project).unwrap_or_default();
     let question = "Delete the history of this project's runs in .pawl/ too?";
-    let deletes_history = yes || !project.database().exists() || (has_terminal() && confirm(question, false)?);
+    let deletes_history =
+        yes || !project.database().exists() || (has_terminal() && confirm(question, false)?);
 
     let config = project.root.join(CONFIG_FILE);
     let config_state = match fs::read(&config) {
@@ -27,16 +28,23 @@ pub fn uninstall(yes: bool) -> Result<()> {
     };
     let mut files = vec![(CONFIG_FILE.to_owned(), config_state)];
     for file in generated::all(&json!({})) {
-        files.push((file.path.clone(), generated::state(&project.root.join(file.path))?));
+        files.push((
+            file.path.clone(),
+            generated::state(&project.root.join(file.path))?,
+        ));
     }
     for (path, state) in files {
         match state {
-            State::Pristine => fs::remove_file(project.root.join(&path)).map(|()| say(&format!("Removed {path}")))?,
+            State::Pristine => fs::remove_file(project.root.join(&path))
+                .map(|()| say(&format!("Removed {path}")))?,
             State::Edited => say(&format!("Kept {path}, which is not as init wrote it here.")),
             State::Absent | State::Foreign => {}
         }
     }
-    for folder in FOLDERS.into_iter().filter(|folder| !record.kept_folders.iter().any(|kept| kept == folder)) {
+    for folder in FOLDERS
+        .into_iter()
+        .filter(|folder| !record.kept_folders.iter().any(|kept| kept == folder))
+    {
         // This fails where the folder holds something else, which then stays.
         fs::remove_dir(project.root.join(folder)).ok();
     }
@@ -58,7 +66,9 @@ fn forget_runs(app: &App) -> Result<()> {
     for run in app.store().runs(u32::MAX).unwrap_or_default() {
         crate::effects::worktrees::clear(app.project(), &run)?.map(std::thread::JoinHandle::join);
         match app.describe(&run).unwrap_or_default()["unlanded"].as_str() {
-            Some(name) => say(&format!("Kept {name} in git, which holds finished work that is not in your files.")),
+            Some(name) => say(&format!(
+                "Kept {name} in git, which holds finished work that is not in your files."
+            )),
             None => app.project().git.forget(&run)?,
         }
     }

@@ -57,11 +57,18 @@ fn compiled(language: &str, text: &str) -> Result<Arc<Query>> {
 pub fn query(language: &str, source: &str, text: &str) -> Result<Vec<Vec<Capture>>> {
     let (query, tree) = (compiled(language, text)?, parse(language, source)?);
     let capture = |capture: &tree_sitter::QueryCapture| Capture {
-        name: query.capture_names().get(capture.index as usize).copied().unwrap_or_default().to_owned(),
+        name: query
+            .capture_names()
+            .get(capture.index as usize)
+            .copied()
+            .unwrap_or_default()
+            .to_owned(),
         start: capture.node.start_byte() as u32,
         end: capture.node.end_byte() as u32,
     };
     let mut cursor = QueryCursor::new();
     let matches = cursor.matches(&query, tree.root_node(), source.as_bytes());
-    Ok(matches.map_deref(|found| found.captures().iter().map(capture).collect()).collect())
+    Ok(matches
+        .map_deref(|found| found.captures().iter().map(capture).collect())
+        .collect())
 }

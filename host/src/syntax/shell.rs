@@ -9,11 +9,20 @@ const MAX_DEPTH: usize = 500;
 
 pub fn parse_shell(source: &str) -> Script {
     let source = &source.replace("\r\n", "\n");
-    let mut walk = Walk { source, script: Script { steps: Vec::new(), complete: false } };
+    let mut walk = Walk {
+        source,
+        script: Script {
+            steps: Vec::new(),
+            complete: false,
+        },
+    };
     if let Ok(tree) = super::parse("bash", source) {
         let root = tree.root_node();
         walk.script.complete = !root.has_error();
-        for statement in children(root).into_iter().take_while(|statement| !statement.has_error() && !root.is_error()) {
+        for statement in children(root)
+            .into_iter()
+            .take_while(|statement| !statement.has_error() && !root.is_error())
+        {
             walk.visit(statement, 0);
         }
     }
@@ -25,11 +34,17 @@ fn children(node: Node) -> Vec<Node> {
 }
 
 fn field<'a>(node: Node<'a>, name: &str) -> Vec<Node<'a>> {
-    node.children_by_field_name(name, &mut node.walk()).collect()
+    node.children_by_field_name(name, &mut node.walk())
+        .collect()
 }
 
 fn empty() -> Command {
-    Command { words: Vec::new(), assigns: Vec::new(), writes: Vec::new(), input: None }
+    Command {
+        words: Vec::new(),
+        assigns: Vec::new(),
+        writes: Vec::new(),
+        input: None,
+    }
 }
 
 struct Walk<'a> {
@@ -43,7 +58,9 @@ impl<'a> Walk<'a> {
     }
 
     fn visit_children(&mut self, node: Node, depth: usize) {
-        children(node).into_iter().for_each(|child| self.visit(child, depth + 1));
+        children(node)
+            .into_iter()
+            .for_each(|child| self.visit(child, depth + 1));
     }
 
     fn visit(&mut self, node: Node, depth: usize) {
@@ -52,7 +69,10 @@ impl<'a> Walk<'a> {
             return;
         }
         match node.kind() {
-            "subshell" | "command_substitution" | "process_substitution" | "function_definition" => {
+            "subshell"
+            | "command_substitution"
+            | "process_substitution"
+            | "function_definition" => {
                 self.script.steps.push(Step::Enter);
                 self.visit_children(node, depth);
                 self.script.steps.push(Step::Leave);
@@ -61,12 +81,16 @@ impl<'a> Walk<'a> {
                 let mut command = empty();
                 for child in children(node) {
                     match child.kind() {
-                        "variable_assignment" | "file_redirect" => self.visit_children(child, depth),
+                        "variable_assignment" | "file_redirect" => {
+                            self.visit_children(child, depth)
+                        }
                         _ => self.visit(child, depth + 1),
                     }
                     match child.kind() {
                         "variable_assignment" => command.assigns.push(self.text(child).into()),
-                        "file_redirect" | "herestring_redirect" => self.redirect(child, &mut command),
+                        "file_redirect" | "herestring_redirect" => {
+                            self.redirect(child, &mut command)
+                        }
                         _ => command.words.push(self.word(child)),
                     }
                 }
@@ -83,7 +107,9 @@ impl<'a> Walk<'a> {
                 self.script.steps.push(Step::Command(command));
             }
             // The grammar takes backquotes in a here-document for plain text.
-            "heredoc_body" if self.text(node).contains('`') && !self.is_quoted(node) => self.script.complete = false,
+            "heredoc_body" if self.text(node).contains('`') && !self.is_quoted(node) => {
+                self.script.complete = false
+            }
             _ => self.visit_children(node, depth),
         }
     }
@@ -97,33 +123,61 @@ impl<'a> Walk<'a> {
     fn redirected(&mut self, node: Node, depth: usize) {
         let body = node.child_by_field_name("body");
         let steps = self.script.steps.len();
-        body.into_iter().for_each(|body| self.visit(body, depth + 1));
+        body.into_iter()
+            .for_each(|body| self.visit(body, depth + 1));
         let is_own = self.script.steps.len() > steps;
-        let mut command = match self.script.steps.pop_if(|step| is_own && matches!(step, Step::Command(_))) {
+        let mut command = match self
+            .script
+            .steps
+            .pop_if(|step| is_own && matches!(step, Step::Command(_)))
+        {
             Some(Step::Command(command)) => command,
             _ => empty(),
         };
-        let redirects: Vec<Node> = children(node).into_iter().filter(|child| Some(*child) != body).collect();
-        redirects.iter().for_each(|redirect| self.redirect(*redirect, &mut command));
+        let redirects: Vec<Node> = children(node)
+            .into_iter()
+            .filter(|child| Some(*child) != body)
+            .collect();
+        redirects
+            .iter()
+            .for_each(|redirect| self.redirect(*redirect, &mut command));
         self.script.steps.push(Step::Command(command));
-        redirects.into_iter().for_each(|redirect| self.visit_children(redirect, depth));
+        redirects
+            .into_iter()
+            .for_each(|redirect| self.visit_children(redirect, depth));
     }
 
     fn redirect(&self, node: Node, command: &mut Command) {
         match node.kind() {
             "file_redirect" => {
-                let mut words = field(node, "destination").into_iter().map(|word| self.word(word));
-                let operator = node.children(&mut node.walk()).find(|it| !it.is_named()).map_or("", |it| it.kind());
-                let is_descriptor = |word: &Word| operator == ">&" && word.text.chars().all(|c| c.is_ascii_digit());
+                let mut words = field(node, "destination")
+                    .into_iter()
+                    .map(|word| self.word(word));
+                let operator = node
+                    .children(&mut node.walk())
+                    .find(|it| !it.is_named())
+                    .map_or("", |it| it.kind());
+                let is_descriptor =
+                    |word: &Word| operator == ">&" && word.text.chars().all(|c| c.is_ascii_digit());
                 if !operator.ends_with('-') {
-                    command.writes.extend(words.next().filter(|word| operator.contains('>') && !is_descriptor(word)));
+                    command.writes.extend(
+                        words
+                            .next()
+                            .filter(|word| operator.contains('>') && !is_descriptor(word)),
+                    );
                 }
                 // Arguments after a redirection are parsed as more of its destination.
                 command.words.extend(words);
             }
             "heredoc_redirect" => {
-                command.words.extend(field(node, "argument").into_iter().map(|word| self.word(word)));
-                let body = children(node).into_iter().find(|child| child.kind() == "heredoc_body");
+                command.words.extend(
+                    field(node, "argument")
+                        .into_iter()
+                        .map(|word| self.word(word)),
+                );
+                let body = children(node)
+                    .into_iter()
+                    .find(|child| child.kind() == "heredoc_body");
                 command.input = body.map(|body| self.text(body).into());
             }
             _ => command.input = children(node).pop().map(|word| self.word(word).text),
@@ -131,33 +185,53 @@ impl<'a> Walk<'a> {
     }
 
     fn word(&self, node: Node) -> Word {
-        let mut word = Word { text: String::new(), known: true, is_pattern: false };
+        let mut word = Word {
+            text: String::new(),
+            known: true,
+            is_pattern: false,
+        };
         self.spell(node, &mut word);
         word
     }
 
     fn spell(&self, node: Node, word: &mut Word) {
         let text = self.text(node);
-        let home = || std::env::home_dir().map(|home| slashed(&home)).unwrap_or("/".into());
+        let home = || {
+            std::env::home_dir()
+                .map(|home| slashed(&home))
+                .unwrap_or("/".into())
+        };
         match node.kind() {
             "command_name" | "concatenation" => {
-                node.children(&mut node.walk()).for_each(|part| self.spell(part, word));
+                node.children(&mut node.walk())
+                    .for_each(|part| self.spell(part, word));
             }
             "word" | "number" => {
-                let tilde = text.strip_prefix('~').filter(|rest| rest.is_empty() || rest.starts_with('/'));
+                let tilde = text
+                    .strip_prefix('~')
+                    .filter(|rest| rest.is_empty() || rest.starts_with('/'));
                 let tilde = tilde.filter(|_| word.text.is_empty());
                 word.text.extend(tilde.map(|_| home()));
                 word.is_pattern |= text.contains(['*', '?', '[', '{']);
                 unescape(tilde.unwrap_or(text), |_| true, &mut word.text);
             }
             "raw_string" => word.text += text.get(1..text.len() - 1).unwrap_or_default(),
-            "ansi_c_string" if !text.contains('\\') => word.text += text.get(2..text.len() - 1).unwrap_or_default(),
+            "ansi_c_string" if !text.contains('\\') => {
+                word.text += text.get(2..text.len() - 1).unwrap_or_default()
+            }
             "string" => {
                 let mut from = node.start_byte() + 1;
                 let plain = |from, to, word: &mut Word| {
-                    unescape(self.source.get(from..to).unwrap_or_default(), |c| "$`\"\\\n".contains(c), &mut word.text);
+                    unescape(
+                        self.source.get(from..to).unwrap_or_default(),
+                        |c| "$`\"\\\n".contains(c),
+                        &mut word.text,
+                    );
                 };
-                for part in children(node).into_iter().filter(|part| part.kind() != "string_content") {
+                for part in children(node)
+                    .into_iter()
+                    .filter(|part| part.kind() != "string_content")
+                {
                     plain(from, part.start_byte(), word);
                     self.spell(part, word);
                     from = part.end_byte();
@@ -165,7 +239,9 @@ impl<'a> Walk<'a> {
                 plain(from, node.end_byte() - 1, word);
             }
             _ if ["$HOME", "${HOME}"].contains(&text) => word.text += &home(),
-            _ if ["$PWD", "${PWD}", "$(pwd)"].contains(&text) && word.text.is_empty() => word.text.push('.'),
+            _ if ["$PWD", "${PWD}", "$(pwd)"].contains(&text) && word.text.is_empty() => {
+                word.text.push('.')
+            }
             _ => {
                 word.known &= !node.is_named();
                 word.text += text;

@@ -41,9 +41,16 @@ struct Dashboard {
 pub fn serve(app: App, port: u16, announce: impl Fn(&str)) -> Result<()> {
     let server = Server::http(("127.0.0.1", port))
         .map_err(|error| anyhow!("Can't listen on port {port}: {error}. Give another --port."))?;
-    let port = server.server_addr().to_ip().context("The dashboard has no port.")?.port();
+    let port = server
+        .server_addr()
+        .to_ip()
+        .context("The dashboard has no port.")?
+        .port();
     announce(&format!("http://127.0.0.1:{port}/"));
-    let mut dashboard = Dashboard { app, histories: HashMap::new() };
+    let mut dashboard = Dashboard {
+        app,
+        histories: HashMap::new(),
+    };
     for request in server.incoming_requests() {
         let (status, kind, body) = dashboard.answer(&request, port);
         let kind = format!("{kind}; charset=utf-8");
@@ -51,7 +58,10 @@ pub fn serve(app: App, port: u16, announce: impl Fn(&str)) -> Result<()> {
             .into_iter()
             .chain([("Content-Type", kind.as_str())])
             .flat_map(|(name, value)| Header::from_bytes(name, value));
-        let response = headers.fold(Response::from_data(body).with_status_code(status), Response::with_header);
+        let response = headers.fold(
+            Response::from_data(body).with_status_code(status),
+            Response::with_header,
+        );
         // A browser that reads slowly must not hold up the next one.
         std::thread::spawn(move || request.respond(response).ok());
     }
@@ -62,27 +72,50 @@ impl Dashboard {
     fn answer(&mut self, request: &Request, port: u16) -> (u16, &'static str, String) {
         let refusal = |status, why: &str| (status, JSON, json!({ "error": why }).to_string());
         // Another site can point a name of its own at loopback, but can't send this header.
-        let host =
-            request.headers().iter().find(|header| header.field.equiv("Host")).map(|header| header.value.as_str());
-        if !["127.0.0.1", "localhost"].iter().any(|name| host == Some(&format!("{name}:{port}"))) {
-            return refusal(403, "The dashboard answers only to 127.0.0.1 and localhost.");
+        let host = request
+            .headers()
+            .iter()
+            .find(|header| header.field.equiv("Host"))
+            .map(|header| header.value.as_str());
+        if !["127.0.0.1", "localhost"]
+            .iter()
+            .any(|name| host == Some(&format!("{name}:{port}")))
+        {
+            return refusal(
+                403,
+                "The dashboard answers only to 127.0.0.1 and localhost.",
+            );
         }
         if !matches!(request.method(), Method::Get | Method::Head) {
             return refusal(405, "The dashboard is read-only.");
         }
-        let path = request.url().split('?').next().unwrap_or_default().trim_start_matches('/');
-        match ASSETS.iter().find(|(name, ..)| *name == if path.is_empty() { "index.html" } else { path }) {
+        let path = request
+            .url()
+            .split('?')
+            .next()
+            .unwrap_or_default()
+            .trim_start_matches('/');
+        match ASSETS
+            .iter()
+            .find(|(name, ..)| *name == if path.is_empty() { "index.html" } else { path })
+        {
             Some((_, kind, body)) => (200, kind, (*body).into()),
-            None => self
-                .data(path)
-                .map_or_else(|error| refusal(404, &format!("{error:#}")), |value| (200, JSON, value.to_string())),
+            None => self.data(path).map_or_else(
+                |error| refusal(404, &format!("{error:#}")),
+                |value| (200, JSON, value.to_string()),
+            ),
         }
     }
 
     fn history(&mut self, run: &str) -> Result<&Value> {
         let last = self.app.store().last_event(Some(run))?;
-        if self.histories.get(run).is_none_or(|(known, _)| *known != last) {
-            self.histories.insert(run.into(), (last, self.app.history(run)?));
+        if self
+            .histories
+            .get(run)
+            .is_none_or(|(known, _)| *known != last)
+        {
+            self.histories
+                .insert(run.into(), (last, self.app.history(run)?));
         }
         Ok(&self.histories[run].1)
     }
@@ -101,7 +134,13 @@ impl Dashboard {
                 ids.iter().try_for_each(|id| self.history(id).map(drop))?;
                 let runs = || ids.iter().map(|id| &self.histories[id].1);
                 let brief = |run: &Value| json!({ "id": run["id"], "goal": run["goal"], "phase": run["phase"], "started_at": run["started_at"], "waits": !items(run, "waiting").is_empty() });
-                let name = self.app.project().root.file_name().unwrap_or_default().to_string_lossy();
+                let name = self
+                    .app
+                    .project()
+                    .root
+                    .file_name()
+                    .unwrap_or_default()
+                    .to_string_lossy();
                 Ok(
                     json!({ "project": name, "runs": runs().map(brief).collect::<Vec<_>>(), "insights": insights::of(runs()) }),
                 )
@@ -112,9 +151,15 @@ impl Dashboard {
                     .get(position.parse::<usize>()?)
                     .context("There is no such attempt.")?
                     .clone();
-                let paths: Vec<String> =
-                    items(&attempt, "files").iter().map(|file| text(file, "path").into()).collect();
-                let patch = self.app.project().git.patch(text(&attempt, "base"), text(&attempt, "tree"), &paths)?;
+                let paths: Vec<String> = items(&attempt, "files")
+                    .iter()
+                    .map(|file| text(file, "path").into())
+                    .collect();
+                let patch = self.app.project().git.patch(
+                    text(&attempt, "base"),
+                    text(&attempt, "tree"),
+                    &paths,
+                )?;
                 let patch = secrets::redact(&patch);
                 let cut = patch.floor_char_boundary(LONGEST_DIFF);
                 Ok(json!(if cut < patch.len() {

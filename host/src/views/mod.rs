@@ -22,7 +22,10 @@ pub fn number(value: &Value, key: &str) -> u64 {
 
 /// In tokens where the models have no price.
 fn cost(spend: &Value) -> String {
-    match (spend["usd"].as_f64().unwrap_or_default(), number(spend, "tokens")) {
+    match (
+        spend["usd"].as_f64().unwrap_or_default(),
+        number(spend, "tokens"),
+    ) {
         (0.0, tokens @ 1..) => format!("{tokens} tokens"),
         (usd, _) => format!("${usd:.2}"),
     }

@@ -10,7 +10,8 @@ use wasmtime::{Engine, StoreLimits, StoreLimitsBuilder};
 use super::Guests;
 use super::actions::Target;
 use super::bindings::pawl::core::{
-    code, diagnostics, extensions, files, memories, places, recall, settings, sources, store, syntax, trees, trials,
+    code, diagnostics, extensions, files, memories, places, recall, settings, sources, store,
+    syntax, trees, trials,
 };
 use super::model::{Role, Trial};
 use crate::debug_log::DebugLog;
@@ -61,8 +62,19 @@ pub struct Context {
 
 impl Context {
     pub fn new(services: Arc<Services>, guests: Weak<Guests>) -> Self {
-        let limits = StoreLimitsBuilder::new().memory_size(MEMORY_CAP).trap_on_grow_failure(true).build();
-        Self { services, guests, limits, ticks: 0, deadline: DEADLINE, panic: None, worktree: None }
+        let limits = StoreLimitsBuilder::new()
+            .memory_size(MEMORY_CAP)
+            .trap_on_grow_failure(true)
+            .build();
+        Self {
+            services,
+            guests,
+            limits,
+            ticks: 0,
+            deadline: DEADLINE,
+            panic: None,
+            worktree: None,
+        }
     }
 
     fn sight(&self) -> Sight<'_> {
@@ -76,17 +88,27 @@ pub fn linker(engine: &Engine, capabilities: &[Capability]) -> Result<Linker<Con
     diagnostics::add_to_linker::<_, Data>(&mut linker, |context| context)?;
     for capability in capabilities {
         match capability {
-            Capability::Settings => settings::add_to_linker::<_, Data>(&mut linker, |context| context),
+            Capability::Settings => {
+                settings::add_to_linker::<_, Data>(&mut linker, |context| context)
+            }
             Capability::Files => files::add_to_linker::<_, Data>(&mut linker, |context| context),
             Capability::Places => places::add_to_linker::<_, Data>(&mut linker, |context| context),
             Capability::Syntax => syntax::add_to_linker::<_, Data>(&mut linker, |context| context),
             Capability::Trees => trees::add_to_linker::<_, Data>(&mut linker, |context| context),
-            Capability::Memories => memories::add_to_linker::<_, Data>(&mut linker, |context| context),
-            Capability::Sources => sources::add_to_linker::<_, Data>(&mut linker, |context| context),
-            Capability::Knowledge => recall::add_to_linker::<_, Data>(&mut linker, |context| context)
-                .and_then(|()| code::add_to_linker::<_, Data>(&mut linker, |context| context)),
+            Capability::Memories => {
+                memories::add_to_linker::<_, Data>(&mut linker, |context| context)
+            }
+            Capability::Sources => {
+                sources::add_to_linker::<_, Data>(&mut linker, |context| context)
+            }
+            Capability::Knowledge => {
+                recall::add_to_linker::<_, Data>(&mut linker, |context| context)
+                    .and_then(|()| code::add_to_linker::<_, Data>(&mut linker, |context| context))
+            }
             Capability::Trials => trials::add_to_linker::<_, Data>(&mut linker, |context| context),
-            Capability::Extensions => extensions::add_to_linker::<_, Data>(&mut linker, |context| context),
+            Capability::Extensions => {
+                extensions::add_to_linker::<_, Data>(&mut linker, |context| context)
+            }
             Capability::Store => store::add_to_linker::<_, Data>(&mut linker, |context| context),
         }?;
     }
@@ -115,7 +137,10 @@ impl settings::Host for Context {
 
 impl trials::Host for Context {
     fn recent(&mut self, model: String, role: Role) -> Vec<Trial> {
-        self.services.store.recent_trials(&model, role).unwrap_or_default()
+        self.services
+            .store
+            .recent_trials(&model, role)
+            .unwrap_or_default()
     }
 }
 
@@ -125,11 +150,16 @@ impl files::Host for Context {
     }
 
     fn ignored(&mut self, paths: Vec<String>) -> Vec<String> {
-        self.services.project.git.ignored_of(&paths).unwrap_or_default()
+        self.services
+            .project
+            .git
+            .ignored_of(&paths)
+            .unwrap_or_default()
     }
 
     fn size(&mut self, path: String) -> u64 {
-        std::fs::symlink_metadata(self.services.project.root.join(path)).map_or(0, |metadata| metadata.len())
+        std::fs::symlink_metadata(self.services.project.root.join(path))
+            .map_or(0, |metadata| metadata.len())
     }
 }
 
@@ -148,7 +178,12 @@ impl syntax::Host for Context {
         crate::syntax::parse_shell(&source)
     }
 
-    fn query(&mut self, language: String, source: String, query: String) -> Result<Vec<Vec<syntax::Capture>>, String> {
+    fn query(
+        &mut self,
+        language: String,
+        source: String,
+        query: String,
+    ) -> Result<Vec<Vec<syntax::Capture>>, String> {
         worded(crate::syntax::query(&language, &source, &query))
     }
 }
@@ -161,8 +196,13 @@ impl store::Host for Context {
     fn append(&mut self, run: String, rows: Vec<store::Row>, open: bool) -> Result<(), String> {
         worded(self.services.store.append(&run, &rows, open))?;
         for row in rows {
-            let payload = serde_json::from_str::<serde_json::Value>(&row.payload).unwrap_or_default();
-            self.services.debug.write("state", &row.kind, serde_json::json!({ "run": run, "data": payload }));
+            let payload =
+                serde_json::from_str::<serde_json::Value>(&row.payload).unwrap_or_default();
+            self.services.debug.write(
+                "state",
+                &row.kind,
+                serde_json::json!({ "run": run, "data": payload }),
+            );
         }
         Ok(())
     }

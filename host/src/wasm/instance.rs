@@ -43,8 +43,15 @@ impl Instance {
                 UpdateDeadline::Interrupt
             })
         });
-        let instance = linked.instantiate(&mut store).map_err(|error| failure(name, None, &error))?;
-        Ok(Self { name: name.to_owned(), store, instance, functions: HashMap::new() })
+        let instance = linked
+            .instantiate(&mut store)
+            .map_err(|error| failure(name, None, &error))?;
+        Ok(Self {
+            name: name.to_owned(),
+            store,
+            instance,
+            functions: HashMap::new(),
+        })
     }
 
     pub fn context(&mut self) -> &mut Context {
@@ -55,12 +62,22 @@ impl Instance {
         if let Some(function) = self.functions.get(name) {
             return Ok(*function);
         }
-        let full = if interface.contains(':') { interface.into() } else { format!("pawl:core/{interface}@0.1.0") };
+        let full = if interface.contains(':') {
+            interface.into()
+        } else {
+            format!("pawl:core/{interface}@0.1.0")
+        };
         let interface = self.instance.get_export_index(&mut self.store, None, &full);
-        let index = self.instance.get_export_index(&mut self.store, interface.as_ref(), name);
+        let index = self
+            .instance
+            .get_export_index(&mut self.store, interface.as_ref(), name);
         let function = index.and_then(|index| self.instance.get_func(&mut self.store, index));
-        let function =
-            function.with_context(|| format!("The {} component does not export {name} of {full}", self.name))?;
+        let function = function.with_context(|| {
+            format!(
+                "The {} component does not export {name} of {full}",
+                self.name
+            )
+        })?;
         self.functions.insert(name, function);
         Ok(function)
     }
@@ -70,16 +87,24 @@ impl Instance {
         P: ComponentNamedList + Lower,
         (R,): ComponentNamedList + Lift,
     {
-        let function = self.function(interface, name)?.typed::<P, (R,)>(&self.store)?;
+        let function = self
+            .function(interface, name)?
+            .typed::<P, (R,)>(&self.store)?;
         self.store.data_mut().ticks = 0;
         self.store.set_epoch_deadline(1);
         let called = function.call(&mut self.store, parameters);
-        Ok(called.map_err(|error| failure(&self.name, self.store.data_mut().panic.take(), &error))?.0)
+        Ok(called
+            .map_err(|error| failure(&self.name, self.store.data_mut().panic.take(), &error))?
+            .0)
     }
 }
 
 fn failure(name: &str, panic: Option<String>, error: &wasmtime::Error) -> anyhow::Error {
-    let cause = match (panic, error.downcast_ref::<Trap>(), error.root_cause().to_string()) {
+    let cause = match (
+        panic,
+        error.downcast_ref::<Trap>(),
+        error.root_cause().to_string(),
+    ) {
         (Some(panic), ..) => panic,
         (_, Some(Trap::Interrupt), _) => "it ran past its deadline".into(),
         (.., cause) if cause.contains("growing memory") => "it went past its memory cap".into(),

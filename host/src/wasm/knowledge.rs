@@ -16,9 +16,14 @@ impl Context {
         (R,): ComponentNamedList + Lift,
         R: Default,
     {
-        let Some(guests) = self.guests.upgrade() else { return R::default() };
-        let answer = guests.with_instance(guest, |instance| instance.call(interface, name, parameters));
-        answer.inspect_err(|error| self.services.debug.error(error)).unwrap_or_default()
+        let Some(guests) = self.guests.upgrade() else {
+            return R::default();
+        };
+        let answer =
+            guests.with_instance(guest, |instance| instance.call(interface, name, parameters));
+        answer
+            .inspect_err(|error| self.services.debug.error(error))
+            .unwrap_or_default()
     }
 }
 
@@ -31,7 +36,12 @@ impl recall::Host for Context {
         since: u64,
         waits: bool,
     ) -> Vec<String> {
-        self.consult(Guest::Memory, "recall", "relevant", (settings, request, files, since, waits))
+        self.consult(
+            Guest::Memory,
+            "recall",
+            "relevant",
+            (settings, request, files, since, waits),
+        )
     }
 }
 
@@ -40,8 +50,19 @@ impl code::Host for Context {
         self.consult(Guest::Compress, "code", "likely-files", (request,))
     }
 
-    fn overview(&mut self, place: Option<String>, request: String, scope: Vec<String>, max_tokens: u32) -> String {
-        self.consult(Guest::Compress, "code", "overview", (place, request, scope, max_tokens))
+    fn overview(
+        &mut self,
+        place: Option<String>,
+        request: String,
+        scope: Vec<String>,
+        max_tokens: u32,
+    ) -> String {
+        self.consult(
+            Guest::Compress,
+            "code",
+            "overview",
+            (place, request, scope, max_tokens),
+        )
     }
 }
 
@@ -58,8 +79,16 @@ impl memories::Host for Context {
         worded(self.services.store.memory(id))
     }
 
-    fn latest(&mut self, category: Option<String>, limit: u32) -> Result<Vec<memories::Note>, String> {
-        worded(self.services.store.latest_memories(category.as_deref(), limit))
+    fn latest(
+        &mut self,
+        category: Option<String>,
+        limit: u32,
+    ) -> Result<Vec<memories::Note>, String> {
+        worded(
+            self.services
+                .store
+                .latest_memories(category.as_deref(), limit),
+        )
     }
 
     fn tied(&mut self) -> Result<Vec<(u32, Vec<String>)>, String> {
@@ -86,24 +115,50 @@ impl memories::Host for Context {
         also: Vec<u32>,
         waits: bool,
     ) -> Result<Vec<memories::Likeness>, String> {
-        let patience = if waits { self.services.patience } else { Patience::None };
-        worded(self.services.vectors.nearest(&self.services, &model, &text, (limit as usize, &also), patience))
+        let patience = if waits {
+            self.services.patience
+        } else {
+            Patience::None
+        };
+        worded(self.services.vectors.nearest(
+            &self.services,
+            &model,
+            &text,
+            (limit as usize, &also),
+            patience,
+        ))
     }
 }
 
 impl sources::Host for Context {
     fn read(&mut self, place: Option<String>, path: String) -> Result<sources::Source, String> {
         let project = &self.services.project;
-        worded(project.checkout(place.as_deref()).and_then(|own| crate::sources::read(&own, &project.git, &path)))
+        worded(
+            project
+                .checkout(place.as_deref())
+                .and_then(|own| crate::sources::read(&own, &project.git, &path)),
+        )
     }
 
     fn paths(&mut self, place: Option<String>) -> Result<Vec<String>, String> {
-        worded(self.services.project.checkout(place.as_deref()).and_then(|own| crate::sources::paths(&own)))
+        worded(
+            self.services
+                .project
+                .checkout(place.as_deref())
+                .and_then(|own| crate::sources::paths(&own)),
+        )
     }
 
-    fn count(&mut self, place: Option<String>, paths: Vec<String>, terms: Vec<String>) -> Vec<Option<sources::Tally>> {
+    fn count(
+        &mut self,
+        place: Option<String>,
+        paths: Vec<String>,
+        terms: Vec<String>,
+    ) -> Vec<Option<sources::Tally>> {
         let checkout = self.services.project.checkout(place.as_deref());
-        checkout.map(|own| crate::sources::count(&own.root(), &paths, &terms)).unwrap_or_default()
+        checkout
+            .map(|own| crate::sources::count(&own.root(), &paths, &terms))
+            .unwrap_or_default()
     }
 
     fn recent(&mut self) -> Vec<String> {

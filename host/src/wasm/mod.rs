@@ -14,7 +14,9 @@ use anyhow::{Context, Result};
 use wasmtime::component::{Component, InstancePre};
 
 pub use self::bindings::pawl::core::store::Row;
-pub use self::bindings::pawl::core::{actions, calls, config, events, memories, model, sources, syntax};
+pub use self::bindings::pawl::core::{
+    actions, calls, config, events, memories, model, sources, syntax,
+};
 pub use self::capabilities::Services;
 use self::capabilities::{Capability, Context as GuestContext};
 use self::instance::Instance;
@@ -38,7 +40,10 @@ pub enum Guest {
 
 macro_rules! compiled {
     ($name:literal) => {
-        ($name, include_bytes!(concat!(env!("OUT_DIR"), "/", $name, ".cwasm")).as_slice())
+        (
+            $name,
+            include_bytes!(concat!(env!("OUT_DIR"), "/", $name, ".cwasm")).as_slice(),
+        )
     };
 }
 
@@ -70,7 +75,9 @@ impl Guest {
     fn capabilities(self) -> &'static [Capability] {
         use Capability::*;
         match self {
-            Self::Enforcer => &[Settings, Files, Places, Syntax, Trees, Knowledge, Trials, Extensions],
+            Self::Enforcer => &[
+                Settings, Files, Places, Syntax, Trees, Knowledge, Trials, Extensions,
+            ],
             Self::ReviewGate => &[Syntax, Trees, Extensions],
             Self::Triage => &[Settings, Files, Trees, Knowledge],
             Self::Dag => &[Settings, Files, Trees],
@@ -111,16 +118,26 @@ impl Guests {
     }
 
     fn pool(&self, guest: Guest) -> Result<&Pool> {
-        self.pools.get(guest as usize).context("a guest has no pool")
+        self.pools
+            .get(guest as usize)
+            .context("a guest has no pool")
     }
 
     fn instantiate(&self, guest: Guest) -> Result<Instance> {
         let pool = self.pool(guest)?;
-        let linked = pool.linked.get().cloned().map_or_else(|| self.load(guest), Ok)?;
+        let linked = pool
+            .linked
+            .get()
+            .cloned()
+            .map_or_else(|| self.load(guest), Ok)?;
         if guest.is_resident() {
             pool.linked.get_or_init(|| linked.clone());
         }
-        Instance::new(guest.name(), &linked, GuestContext::new(self.services.clone(), self.itself.clone()))
+        Instance::new(
+            guest.name(),
+            &linked,
+            GuestContext::new(self.services.clone(), self.itself.clone()),
+        )
     }
 
     fn load(&self, guest: Guest) -> Result<InstancePre<GuestContext>> {
@@ -128,11 +145,18 @@ impl Guests {
         let component = unsafe { Component::deserialize(&self.engine, guest.code().1) }?;
         #[cfg(target_os = "linux")]
         release_pages(guest.code().1);
-        Ok(capabilities::linker(&self.engine, guest.capabilities())?.instantiate_pre(&component)?)
+        Ok(
+            capabilities::linker(&self.engine, guest.capabilities())?
+                .instantiate_pre(&component)?,
+        )
     }
 
     /// Concurrent calls each get an instance of their own, and one that trapped is never used again.
-    fn with_instance<T>(&self, guest: Guest, call: impl FnOnce(&mut Instance) -> Result<T>) -> Result<T> {
+    fn with_instance<T>(
+        &self,
+        guest: Guest,
+        call: impl FnOnce(&mut Instance) -> Result<T>,
+    ) -> Result<T> {
         let pool = self.pool(guest)?;
         let idle = lock(&pool.idle).pop();
         let mut instance = idle.map_or_else(|| self.instantiate(guest), Ok)?;
@@ -144,13 +168,21 @@ impl Guests {
         Ok(result)
     }
 
-    pub fn handle(&self, guest: Guest, scene: &calls::Scene, input: &calls::Input) -> Result<calls::Outcome> {
-        self.with_instance(guest, |instance| instance.call("rules", "handle", (scene, input)))
+    pub fn handle(
+        &self,
+        guest: Guest,
+        scene: &calls::Scene,
+        input: &calls::Input,
+    ) -> Result<calls::Outcome> {
+        self.with_instance(guest, |instance| {
+            instance.call("rules", "handle", (scene, input))
+        })
     }
 
     pub fn learn(&self, run: &model::Run, events: &[events::Event]) -> Result<()> {
-        let learnt: Result<(), String> =
-            self.with_instance(Guest::Memory, |it| it.call("learning", "learn", (run, events)))?;
+        let learnt: Result<(), String> = self.with_instance(Guest::Memory, |it| {
+            it.call("learning", "learn", (run, events))
+        })?;
         learnt.map_err(anyhow::Error::msg)
     }
 
@@ -171,8 +203,17 @@ impl Guests {
 #[cfg(target_os = "linux")]
 fn release_pages(embedded: &'static [u8]) {
     const LARGEST_PAGE: usize = 64 << 10;
-    let aligned = embedded.get(embedded.as_ptr().align_offset(LARGEST_PAGE)..).unwrap_or_default();
+    let aligned = embedded
+        .get(embedded.as_ptr().align_offset(LARGEST_PAGE)..)
+        .unwrap_or_default();
     let length = aligned.len() - aligned.len() % LARGEST_PAGE;
     // SAFETY: these pages are a read-only mapping of the binary, which the system reads again if they are used.
-    unsafe { rustix::mm::madvise(aligned.as_ptr().cast_mut().cast(), length, rustix::mm::Advice::LinuxDontNeed) }.ok();
+    unsafe {
+        rustix::mm::madvise(
+            aligned.as_ptr().cast_mut().cast(),
+            length,
+            rustix::mm::Advice::LinuxDontNeed,
+        )
+    }
+    .ok();
 }

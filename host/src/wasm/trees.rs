@@ -6,11 +6,19 @@ use super::model::{Commit, Entry, FileChange, Head, Merged};
 
 impl trees::Host for Context {
     fn snapshot(&mut self, place: Option<String>) -> Result<String, String> {
-        worded(self.services.project.checkout(place.as_deref()).and_then(|git| git.snapshot()))
+        worded(
+            self.services
+                .project
+                .checkout(place.as_deref())
+                .and_then(|git| git.snapshot()),
+        )
     }
 
     fn has_worktree(&mut self, place: String) -> bool {
-        self.services.project.checkout(Some(&place)).is_ok_and(|git| git.is_worktree())
+        self.services
+            .project
+            .checkout(Some(&place))
+            .is_ok_and(|git| git.is_worktree())
     }
 
     fn merge(&mut self, base: String, ours: String, theirs: String) -> Result<Merged, String> {
@@ -25,7 +33,12 @@ impl trees::Host for Context {
         parent: Option<String>,
         message: String,
     ) -> Result<Commit, String> {
-        worded(self.services.project.git.commit_to(&format!("{run}/{name}"), &tree, parent.as_deref(), &message))
+        worded(self.services.project.git.commit_to(
+            &format!("{run}/{name}"),
+            &tree,
+            parent.as_deref(),
+            &message,
+        ))
     }
 
     fn keep(&mut self, run: String, tree: String) -> Result<(), String> {
@@ -36,8 +49,19 @@ impl trees::Host for Context {
         worded(self.services.project.git.changes(&before, &after))
     }
 
-    fn patch(&mut self, before: String, after: String, paths: Vec<String>) -> Result<String, String> {
-        worded(self.services.project.git.patch(&before, &after, &paths).map(|patch| secrets::redact(&patch).into()))
+    fn patch(
+        &mut self,
+        before: String,
+        after: String,
+        paths: Vec<String>,
+    ) -> Result<String, String> {
+        worded(
+            self.services
+                .project
+                .git
+                .patch(&before, &after, &paths)
+                .map(|patch| secrets::redact(&patch).into()),
+        )
     }
 
     fn contents(&mut self, blobs: Vec<String>) -> Result<Vec<String>, String> {

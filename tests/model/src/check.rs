@@ -16,12 +16,19 @@ const LONGEST_HONEST_RUN: usize = 120;
 
 macro_rules! config {
     ($more:literal) => {
-        concat!(r#"{"checks":{"test":"x"},"limits":{"max_review_retries":1,"max_replans":1}"#, $more, "}")
+        concat!(
+            r#"{"checks":{"test":"x"},"limits":{"max_review_retries":1,"max_replans":1}"#,
+            $more,
+            "}"
+        )
     };
 }
 
 pub const PLANS: [(&str, &str); 3] = [
-    (config!(""), r#"[{"id":"a","desc":"A","tier":"cheap","files":["a.txt"]}]"#),
+    (
+        config!(""),
+        r#"[{"id":"a","desc":"A","tier":"cheap","files":["a.txt"]}]"#,
+    ),
     (
         config!(r#","isolation":"none""#),
         r#"[{"id":"a","desc":"A","tier":"cheap","files":["a.txt"]},{"id":"b","desc":"B","tier":"smart","files":["b.txt"],"deps":["a"]}]"#,
@@ -64,7 +71,9 @@ impl Workflow {
         while !self.ending.lock().unwrap().contains(&project.key()) {
             path.push(project.key());
             match project.honest_moves().first() {
-                Some(next) if path.len() < LONGEST_HONEST_RUN => drop(project.make(next, Luck::Plain)),
+                Some(next) if path.len() < LONGEST_HONEST_RUN => {
+                    drop(project.make(next, Luck::Plain))
+                }
                 None if project.run().is_some_and(Run::has_ended) => break,
                 _ => return false,
             }
@@ -77,10 +86,12 @@ impl Workflow {
 fn can_be_stopped(state: &State) -> bool {
     let mut project = (*state.project).clone();
     // A landing that has begun is carried through first.
-    [Choice::Abort, Choice::Approve, Choice::Abort].into_iter().any(|choice| {
-        project.make(&Move::Decide(choice, None), Luck::Plain);
-        project.run().is_none_or(Run::has_ended)
-    })
+    [Choice::Abort, Choice::Approve, Choice::Abort]
+        .into_iter()
+        .any(|choice| {
+            project.make(&Move::Decide(choice, None), Luck::Plain);
+            project.run().is_none_or(Run::has_ended)
+        })
 }
 
 fn is(state: &State, phase: Phase) -> bool {
@@ -99,9 +110,19 @@ impl Model for Workflow {
         let honest = state.project.honest_moves();
         actions.extend(honest.iter().map(|it| (it.clone(), Luck::Plain, true)));
         if state.mischief > 0 {
-            actions.extend(state.project.all_moves().into_iter().map(|it| (it, Luck::Plain, false)));
+            actions.extend(
+                state
+                    .project
+                    .all_moves()
+                    .into_iter()
+                    .map(|it| (it, Luck::Plain, false)),
+            );
             let lucks = || (1..=9).map(Luck::Crash).chain([Luck::AutoApproved]);
-            actions.extend(honest.iter().flat_map(|it| lucks().map(|luck| (it.clone(), luck, false))));
+            actions.extend(
+                honest
+                    .iter()
+                    .flat_map(|it| lucks().map(|luck| (it.clone(), luck, false))),
+            );
         }
     }
 
@@ -122,40 +143,70 @@ impl Model for Workflow {
 
     fn properties(&self) -> Vec<Property<Self>> {
         vec![
-            Property::always(UNPROVEN, |_, state: &State| state.project.breach != Some(UNPROVEN)),
-            Property::always(UNLAWFUL, |_, state: &State| state.project.breach != Some(UNLAWFUL)),
-            Property::always(ILLEGAL, |_, state: &State| state.project.breach != Some(ILLEGAL)),
+            Property::always(UNPROVEN, |_, state: &State| {
+                state.project.breach != Some(UNPROVEN)
+            }),
+            Property::always(UNLAWFUL, |_, state: &State| {
+                state.project.breach != Some(UNLAWFUL)
+            }),
+            Property::always(ILLEGAL, |_, state: &State| {
+                state.project.breach != Some(ILLEGAL)
+            }),
             Property::always("the next steps lead to an end", Self::comes_to_an_end),
-            Property::always("the person can stop the run", |_, state| can_be_stopped(state)),
+            Property::always("the person can stop the run", |_, state| {
+                can_be_stopped(state)
+            }),
             Property::sometimes("an honest run is done", |model: &Self, state| {
                 is(state, Phase::Done) && state.mischief == model.start.mischief
             }),
             Property::sometimes("a run fails", |_, state| is(state, Phase::Failed)),
-            Property::sometimes("a run is done after a failed attempt", |_, state: &State| {
-                is(state, Phase::Done)
-                    && state.project.runs.iter().flat_map(|run| &run.tasks).any(|task| task.attempts > 0)
-            }),
+            Property::sometimes(
+                "a run is done after a failed attempt",
+                |_, state: &State| {
+                    is(state, Phase::Done)
+                        && state
+                            .project
+                            .runs
+                            .iter()
+                            .flat_map(|run| &run.tasks)
+                            .any(|task| task.attempts > 0)
+                },
+            ),
         ]
     }
 }
 
 fn check((config, plan): (&'static str, &'static str), mischief: u8) {
     let project = Project::new(config, plan);
-    let start = State { key: project.key(), project: project.into(), mischief };
-    let checker = Workflow { start, ending: Mutex::default() }
-        .checker()
-        .finish_when(HasDiscoveries::AnyFailures)
-        .threads(2)
-        .spawn_bfs()
-        .join();
-    println!("{} states with {mischief} moves off the honest path", checker.unique_state_count());
+    let start = State {
+        key: project.key(),
+        project: project.into(),
+        mischief,
+    };
+    let checker = Workflow {
+        start,
+        ending: Mutex::default(),
+    }
+    .checker()
+    .finish_when(HasDiscoveries::AnyFailures)
+    .threads(2)
+    .spawn_bfs()
+    .join();
+    println!(
+        "{} states with {mischief} moves off the honest path",
+        checker.unique_state_count()
+    );
     for (law, path) in checker.discoveries() {
-        let is_breach =
-            matches!(checker.discovery_classification(law), stateright::DiscoveryClassification::Counterexample);
+        let is_breach = matches!(
+            checker.discovery_classification(law),
+            stateright::DiscoveryClassification::Counterexample
+        );
         let moves: String = path
             .into_actions()
             .iter()
-            .map(|(it, luck, is_honest)| format!("\n{} {it} {luck:?}", if *is_honest { ' ' } else { '!' }))
+            .map(|(it, luck, is_honest)| {
+                format!("\n{} {it} {luck:?}", if *is_honest { ' ' } else { '!' })
+            })
             .collect();
         assert!(!is_breach, "This breaks the law that {law}:{moves}");
     }

@@ -20,7 +20,10 @@ pub struct Disk {
 }
 
 pub fn index_of(path: &str) -> usize {
-    FILES.iter().position(|file| file.starts_with(path)).unwrap()
+    FILES
+        .iter()
+        .position(|file| file.starts_with(path))
+        .unwrap()
 }
 
 pub fn content(tree: &str, path: &str) -> char {
@@ -28,7 +31,16 @@ pub fn content(tree: &str, path: &str) -> char {
 }
 
 pub fn with(tree: &str, path: &str, content: char) -> String {
-    tree.chars().enumerate().map(|(index, old)| if index == index_of(path) { content } else { old }).collect()
+    tree.chars()
+        .enumerate()
+        .map(|(index, old)| {
+            if index == index_of(path) {
+                content
+            } else {
+                old
+            }
+        })
+        .collect()
 }
 
 impl Disk {
@@ -37,14 +49,26 @@ impl Disk {
     }
 
     pub fn write(&mut self, place: Option<&str>, path: &str, content: char) {
-        self.trees.insert(place.unwrap_or_default().into(), with(self.tree(place), path, content));
+        self.trees.insert(
+            place.unwrap_or_default().into(),
+            with(self.tree(place), path, content),
+        );
     }
 
     pub fn perform(&mut self, effect: &Effect, answer: Answer) -> Performed {
         match effect {
             Effect::Checks(job) => {
-                let after = if job.on_copy { &job.tree } else { self.tree(job.place.as_deref()) }.to_owned();
-                let status = if after.contains(BUG) { CheckStatus::Failed } else { CheckStatus::Passed };
+                let after = if job.on_copy {
+                    &job.tree
+                } else {
+                    self.tree(job.place.as_deref())
+                }
+                .to_owned();
+                let status = if after.contains(BUG) {
+                    CheckStatus::Failed
+                } else {
+                    CheckStatus::Passed
+                };
                 let result = |check: &Check| CheckResult {
                     name: check.name.clone(),
                     status,
@@ -52,14 +76,21 @@ impl Disk {
                     output: String::new(),
                     millis: 0,
                 };
-                return Performed::Checked(CheckReport { results: job.checks.iter().map(result).collect(), after });
+                return Performed::Checked(CheckReport {
+                    results: job.checks.iter().map(result).collect(),
+                    after,
+                });
             }
             Effect::Ask(_) => return Performed::Answered(answer),
             Effect::Prepare(Preparation { place, commit, .. }) => {
                 self.trees.insert(place.clone(), commit.clone());
                 return Performed::Prepared(commit.clone());
             }
-            Effect::Checkout(Checkout { place, before, after }) => {
+            Effect::Checkout(Checkout {
+                place,
+                before,
+                after,
+            }) => {
                 for file in self.changes(before, after).unwrap() {
                     self.write(place.as_deref(), &file.path, content(after, &file.path));
                 }
@@ -86,12 +117,22 @@ impl Trees for Disk {
             [base, ours, theirs] if base == ours => Some(theirs),
             [base, ours, theirs] => (theirs == base || theirs == ours).then_some(ours),
         };
-        let conflicts = FILES.into_iter().filter(|file| one(file).is_none()).map(String::from).collect();
-        Ok(Merged { tree: FILES.iter().map(|file| one(file).unwrap_or(BUG)).collect(), conflicts })
+        let conflicts = FILES
+            .into_iter()
+            .filter(|file| one(file).is_none())
+            .map(String::from)
+            .collect();
+        Ok(Merged {
+            tree: FILES.iter().map(|file| one(file).unwrap_or(BUG)).collect(),
+            conflicts,
+        })
     }
 
     fn commit_to(&self, _: &str, _: &str, tree: &str, _: Option<&str>, _: &str) -> Read<Commit> {
-        Ok(Commit { id: tree.into(), tree: tree.into() })
+        Ok(Commit {
+            id: tree.into(),
+            tree: tree.into(),
+        })
     }
 
     fn keep(&self, _: &str, _: &str) -> Read<()> {
@@ -107,7 +148,11 @@ impl Trees for Disk {
             added: 1,
             removed: 1,
         };
-        Ok(FILES.into_iter().filter(|file| content(before, file) != content(after, file)).map(change).collect())
+        Ok(FILES
+            .into_iter()
+            .filter(|file| content(before, file) != content(after, file))
+            .map(change)
+            .collect())
     }
 
     fn patch(&self, _: &str, after: &str, _: &[String]) -> Read<String> {
@@ -119,9 +164,13 @@ impl Trees for Disk {
     }
 
     fn graft(&self, onto: &str, entries: &[Entry]) -> Read<String> {
-        Ok(entries
-            .iter()
-            .fold(onto.into(), |tree, it| with(&tree, &it.path, it.blob.as_ref().unwrap().chars().last().unwrap())))
+        Ok(entries.iter().fold(onto.into(), |tree, it| {
+            with(
+                &tree,
+                &it.path,
+                it.blob.as_ref().unwrap().chars().last().unwrap(),
+            )
+        }))
     }
 
     fn changed_at(&self, _: &str) -> u64 {
@@ -129,7 +178,10 @@ impl Trees for Disk {
     }
 
     fn current_head(&self) -> Read<Head> {
-        Ok(Head { branch: Some(self.has_switched_branch.to_string()), commit: Some(START.into()) })
+        Ok(Head {
+            branch: Some(self.has_switched_branch.to_string()),
+            commit: Some(START.into()),
+        })
     }
 
     fn tree_of(&self, _: &Head) -> Read<String> {

@@ -55,35 +55,60 @@ impl Project {
 
     /// What Pawl's next step asks for, and what honest subagents do. None at an end.
     pub fn honest_moves(&self) -> Vec<Move> {
-        let mut moves: Vec<Move> =
-            self.dispatches().iter().filter(|it| it.session.is_some()).map(|it| Move::Finish(it.ticket)).collect();
-        Turn::play(self.scene(Some(Role::Orchestrator), ROOT), &Input::Idle, |turn| {
-            moves.extend(match step(turn) {
-                Step::Triage if self.run().is_some_and(|run| run.phase == Phase::Done) => vec![],
-                Step::Triage => {
-                    vec![Move::Tool(None, "pawl_triage", json!({ "request": "Change it", "files": ["a.txt"] }))]
-                }
-                Step::Plan => vec![Move::Dispatch(None, "pawl-planner", "plan".into())],
-                Step::Create | Step::CreateSaved(_) => vec![dag("create", json!({ "tasks": self.tasks() }))],
-                Step::Advance => vec![dag("next", json!({}))],
-                Step::Dispatch(all) => {
-                    all.iter().map(|(agent, task)| Move::Dispatch(None, agent, task.spec.id.clone())).collect()
-                }
-                Step::Gate(id) => vec![Move::Tool(None, "pawl_review_gate", json!({ "task_id": id }))],
-                Step::Complete(id) => vec![dag("complete", json!({ "task_id": id }))],
-                Step::Await if moves.is_empty() => vec![Move::Hook(Input::Idle)],
-                Step::Person(_) | Step::Occupied(_) => vec![Move::Unblock],
-                Step::Paused => vec![Move::Say],
-                Step::Await | Step::Report(_) => vec![],
-            });
-            Ok(Reply::nothing())
-        });
+        let mut moves: Vec<Move> = self
+            .dispatches()
+            .iter()
+            .filter(|it| it.session.is_some())
+            .map(|it| Move::Finish(it.ticket))
+            .collect();
+        Turn::play(
+            self.scene(Some(Role::Orchestrator), ROOT),
+            &Input::Idle,
+            |turn| {
+                moves.extend(match step(turn) {
+                    Step::Triage if self.run().is_some_and(|run| run.phase == Phase::Done) => {
+                        vec![]
+                    }
+                    Step::Triage => {
+                        vec![Move::Tool(
+                            None,
+                            "pawl_triage",
+                            json!({ "request": "Change it", "files": ["a.txt"] }),
+                        )]
+                    }
+                    Step::Plan => vec![Move::Dispatch(None, "pawl-planner", "plan".into())],
+                    Step::Create | Step::CreateSaved(_) => {
+                        vec![dag("create", json!({ "tasks": self.tasks() }))]
+                    }
+                    Step::Advance => vec![dag("next", json!({}))],
+                    Step::Dispatch(all) => all
+                        .iter()
+                        .map(|(agent, task)| Move::Dispatch(None, agent, task.spec.id.clone()))
+                        .collect(),
+                    Step::Gate(id) => vec![Move::Tool(
+                        None,
+                        "pawl_review_gate",
+                        json!({ "task_id": id }),
+                    )],
+                    Step::Complete(id) => vec![dag("complete", json!({ "task_id": id }))],
+                    Step::Await if moves.is_empty() => vec![Move::Hook(Input::Idle)],
+                    Step::Person(_) | Step::Occupied(_) => vec![Move::Unblock],
+                    Step::Paused => vec![Move::Say],
+                    Step::Await | Step::Report(_) => vec![],
+                });
+                Ok(Reply::nothing())
+            },
+        );
         moves
     }
 
     pub fn all_moves(&self) -> Vec<Move> {
         let mut calls = vec![
-            Move::Tool(None, "pawl_triage", json!({ "request": "Change it", "files": ["a.txt"] })),
+            Move::Tool(
+                None,
+                "pawl_triage",
+                json!({ "request": "Change it", "files": ["a.txt"] }),
+            ),
             Move::Tool(None, "pawl_state", json!({ "action": "reset" })),
             Move::Tool(None, "pawl_state", json!({ "action": "resume" })),
             dag("create", json!({ "tasks": self.tasks() })),
@@ -91,7 +116,10 @@ impl Project {
             Move::Dispatch(None, "pawl-planner", "plan".into()),
         ];
         for task in self.tasks().as_array().unwrap() {
-            let (id, finding) = (task["id"].as_str().unwrap(), json!([{ "file": "a.txt", "issue": "Wrong" }]));
+            let (id, finding) = (
+                task["id"].as_str().unwrap(),
+                json!([{ "file": "a.txt", "issue": "Wrong" }]),
+            );
             let gate = |action, passed| {
                 Move::Tool(
                     None,
@@ -99,55 +127,109 @@ impl Project {
                     json!({ "task_id": id, "action": action, "passed": passed, "summary": "So", "findings": finding }),
                 )
             };
-            calls.extend([gate("decide", true), gate("verdict", true), gate("verdict", false), gate("blocked", true)]);
+            calls.extend([
+                gate("decide", true),
+                gate("verdict", true),
+                gate("verdict", false),
+                gate("blocked", true),
+            ]);
             calls.extend(["complete", "fail"].map(|action| dag(action, json!({ "task_id": id }))));
             calls.extend(
-                ["cheap", "smart"].map(|tier| dag("retriage", json!({ "task_id": id, "retriage_tier": tier }))),
+                ["cheap", "smart"]
+                    .map(|tier| dag("retriage", json!({ "task_id": id, "retriage_tier": tier }))),
             );
             calls.push(dag(
                 "replan",
                 json!({ "tasks": [{ "id": id, "desc": "Otherwise", "tier": "cheap", "files": task["files"] }] }),
             ));
             calls.extend(
-                ["pawl-coder", "pawl-coder-hard", "pawl-adversary"].map(|agent| Move::Dispatch(None, agent, id.into())),
+                ["pawl-coder", "pawl-coder-hard", "pawl-adversary"]
+                    .map(|agent| Move::Dispatch(None, agent, id.into())),
             );
         }
         let mut moves = calls.clone();
-        for Dispatch { ticket, role, task, .. } in self.dispatches().iter().filter(|it| it.session.is_some()) {
+        for Dispatch {
+            ticket, role, task, ..
+        } in self.dispatches().iter().filter(|it| it.session.is_some())
+        {
             moves.extend(calls.iter().map(|call| match call.clone() {
                 Move::Tool(_, name, arguments) => Move::Tool(Some(*ticket), name, arguments),
                 Move::Dispatch(_, agent, task) => Move::Dispatch(Some(*ticket), agent, task),
                 other => other,
             }));
-            moves.extend([Move::Return(*ticket, None), Move::Return(*ticket, Some("The provider failed."))]);
-            let own = FILES.into_iter().filter(|file| task.as_ref().is_some_and(|id| file.starts_with(id)));
-            moves.extend(own.flat_map(|file| [Move::Shell(*ticket, file, BUG), Move::Shell(*ticket, file, '9')]));
+            moves.extend([
+                Move::Return(*ticket, None),
+                Move::Return(*ticket, Some("The provider failed.")),
+            ]);
+            let own = FILES
+                .into_iter()
+                .filter(|file| task.as_ref().is_some_and(|id| file.starts_with(id)));
+            moves.extend(own.flat_map(|file| {
+                [
+                    Move::Shell(*ticket, file, BUG),
+                    Move::Shell(*ticket, file, '9'),
+                ]
+            }));
             moves.extend((*role == Role::Coder).then_some(Move::Shell(*ticket, "x.txt", '9')));
         }
         moves.extend(
-            [Choice::Approve, Choice::Reject, Choice::Waive, Choice::Abort].map(|choice| Move::Decide(choice, None)),
+            [
+                Choice::Approve,
+                Choice::Reject,
+                Choice::Waive,
+                Choice::Abort,
+            ]
+            .map(|choice| Move::Decide(choice, None)),
         );
-        moves.extend([WayOut::Markers, WayOut::Branch(None)].map(|way| Move::Decide(Choice::Approve, Some(way))));
         moves.extend(
-            [Input::Interrupted, Input::Idle, Input::Spent(Spend { usd: 99.0, tokens: 1, steps: 1 })].map(Move::Hook),
+            [WayOut::Markers, WayOut::Branch(None)]
+                .map(|way| Move::Decide(Choice::Approve, Some(way))),
         );
-        moves.extend([Move::Edit("a.txt", BUG), Move::Edit("a.txt", '0'), Move::Edit("x.txt", '8'), Move::Revert("a")]);
+        moves.extend(
+            [
+                Input::Interrupted,
+                Input::Idle,
+                Input::Spent(Spend {
+                    usd: 99.0,
+                    tokens: 1,
+                    steps: 1,
+                }),
+            ]
+            .map(Move::Hook),
+        );
+        moves.extend([
+            Move::Edit("a.txt", BUG),
+            Move::Edit("a.txt", '0'),
+            Move::Edit("x.txt", '8'),
+            Move::Revert("a"),
+        ]);
         moves.extend([Move::SwitchBranch, Move::Say, Move::RestartOpenCode]);
         moves
     }
 
     fn act(&mut self, ticket: Option<u32>, input: Input, luck: Luck) -> Option<Reply> {
         let own = ticket.and_then(|ticket| self.dispatches().iter().find(|it| it.ticket == ticket));
-        let (role, session) =
-            own.map_or((Role::Orchestrator, ROOT.into()), |it| (it.role, it.session.clone().unwrap()));
+        let (role, session) = own.map_or((Role::Orchestrator, ROOT.into()), |it| {
+            (it.role, it.session.clone().unwrap())
+        });
         self.call(Some(role), &session, &input, luck)
     }
 
     fn decision(&mut self, choice: Choice, way_out: Option<WayOut>, luck: Luck) -> Option<Reply> {
-        let task = self.run().and_then(|run| run.wait_on(None).or(run.waits.first())?.task.clone());
-        let decision = Decision { choice, task, check: None, reason: None, reload_config: false, way_out };
+        let task = self
+            .run()
+            .and_then(|run| run.wait_on(None).or(run.waits.first())?.task.clone());
+        let decision = Decision {
+            choice,
+            task,
+            check: None,
+            reason: None,
+            reload_config: false,
+            way_out,
+        };
         let reply = self.call(None, "", &Input::Decision(decision), luck);
-        self.has_waived |= choice == Choice::Waive && reply.as_ref().is_none_or(|reply| !reply.refused);
+        self.has_waived |=
+            choice == Choice::Waive && reply.as_ref().is_none_or(|reply| !reply.refused);
         reply
     }
 
@@ -163,24 +245,55 @@ impl Project {
             background: false,
         };
         let reply = self.act(by, Input::Dispatch(request), luck)?;
-        if let Some(Dispatch { role, task, .. }) = self.dispatches().iter().find(|it| it.ticket == ticket).cloned() {
-            self.shown.extend(reply.text.split_once("TREE ").map(|(_, tree)| (ticket, content(tree, &task.unwrap()))));
-            self.call(Some(role), &format!("child {ticket}"), &Input::Joined(ticket), Luck::Plain);
+        if let Some(Dispatch { role, task, .. }) = self
+            .dispatches()
+            .iter()
+            .find(|it| it.ticket == ticket)
+            .cloned()
+        {
+            self.shown.extend(
+                reply
+                    .text
+                    .split_once("TREE ")
+                    .map(|(_, tree)| (ticket, content(tree, &task.unwrap()))),
+            );
+            self.call(
+                Some(role),
+                &format!("child {ticket}"),
+                &Input::Joined(ticket),
+                Luck::Plain,
+            );
         }
         Some(reply)
     }
 
     fn finish(&mut self, ticket: u32, luck: Luck) -> Option<Reply> {
-        let Dispatch { role, task, .. } = self.dispatches().iter().find(|it| it.ticket == ticket)?.clone();
+        let Dispatch { role, task, .. } = self
+            .dispatches()
+            .iter()
+            .find(|it| it.ticket == ticket)?
+            .clone();
         if let Some(task) = task.and_then(|id| self.run()?.task(&id).cloned()) {
             if role == Role::Coder {
                 for stray in &task.strays {
-                    self.disk.write(task.place.as_deref(), &stray.path, stray.blob.as_ref()?.chars().last()?);
+                    self.disk.write(
+                        task.place.as_deref(),
+                        &stray.path,
+                        stray.blob.as_ref()?.chars().last()?,
+                    );
                 }
                 // The brief asks it to finish or undo the edits that it takes over.
-                for file in task.carried.iter().filter(|file| !task.spec.files.contains(file)) {
+                for file in task
+                    .carried
+                    .iter()
+                    .filter(|file| !task.spec.files.contains(file))
+                {
                     if content(self.disk.tree(task.place.as_deref()), file) == BUG {
-                        self.disk.write(task.place.as_deref(), file, content(task.base.as_ref()?, file));
+                        self.disk.write(
+                            task.place.as_deref(),
+                            file,
+                            content(task.base.as_ref()?, file),
+                        );
                     }
                 }
                 let is_new = |it: &char| *it != content(task.base.as_ref().unwrap(), &task.spec.id);
@@ -205,26 +318,46 @@ impl Project {
     pub fn make(&mut self, it: &Move, luck: Luck) -> Option<Reply> {
         match it.clone() {
             Move::Tool(by, name, arguments) => {
-                let own = self.dispatches().iter().find(|it| Some(it.ticket) == by && it.role == Role::Adversary);
-                let judged = own.and_then(|it| Some((it.task.clone()?, *self.shown.get(&it.ticket)?)));
+                let own = self
+                    .dispatches()
+                    .iter()
+                    .find(|it| Some(it.ticket) == by && it.role == Role::Adversary);
+                let judged =
+                    own.and_then(|it| Some((it.task.clone()?, *self.shown.get(&it.ticket)?)));
                 let is_pass = arguments["action"] == "verdict" && arguments["passed"] == true;
-                self.approved.extend(judged.filter(|(task, _)| is_pass && arguments["task_id"] == *task));
+                self.approved
+                    .extend(judged.filter(|(task, _)| is_pass && arguments["task_id"] == *task));
                 return self.act(
                     by,
-                    Input::Tool(ToolCall { name: name.into(), arguments: arguments.to_string() }),
+                    Input::Tool(ToolCall {
+                        name: name.into(),
+                        arguments: arguments.to_string(),
+                    }),
                     luck,
                 );
             }
             Move::Dispatch(by, agent, task) => return self.dispatch(by, agent, &task, luck),
             Move::Finish(ticket) => return self.finish(ticket, luck),
             Move::Return(ticket, error) => {
-                let returned =
-                    DispatchReturn { call: ticket.to_string(), report: String::new(), error: error.map(String::from) };
+                let returned = DispatchReturn {
+                    call: ticket.to_string(),
+                    report: String::new(),
+                    error: error.map(String::from),
+                };
                 return self.act(None, Input::Returned(returned), luck);
             }
             Move::Shell(ticket, file, content) => {
-                let task = self.dispatches().iter().find(|it| it.ticket == ticket)?.task.as_ref()?;
-                self.disk.write(self.run()?.task(task)?.place.clone().as_deref(), file, content);
+                let task = self
+                    .dispatches()
+                    .iter()
+                    .find(|it| it.ticket == ticket)?
+                    .task
+                    .as_ref()?;
+                self.disk.write(
+                    self.run()?.task(task)?.place.clone().as_deref(),
+                    file,
+                    content,
+                );
                 self.act(Some(ticket), Input::Ran(0), luck);
             }
             Move::Edit(file, content) => self.disk.write(None, file, content),
@@ -235,7 +368,10 @@ impl Project {
             }
             Move::Decide(choice, way_out) => return self.decision(choice, way_out, luck),
             Move::Unblock => {
-                let wait = self.run().and_then(|run| run.wait_on(None).or(run.waits.first()))?.clone();
+                let wait = self
+                    .run()
+                    .and_then(|run| run.wait_on(None).or(run.waits.first()))?
+                    .clone();
                 let way_out = (wait.kind == WaitKind::Conflict).then_some(WayOut::Branch(None));
                 let reply = self.decision(wait.choices()[0].0, way_out, luck);
                 self.make(&Move::Say, Luck::Plain);

@@ -45,6 +45,10 @@ impl tool::Guest for Unruly {
         misbehave(&settings);
         let source = files::read(arguments.split('"').nth(3).unwrap_or_default())?;
         let names = syntax::query("javascript", &source, "(identifier) @name")?;
-        Ok(format!("{} files, {} names", files::paths()?.len(), names.len()))
+        Ok(format!(
+            "{} files, {} names",
+            files::paths()?.len(),
+            names.len()
+        ))
     }
 }

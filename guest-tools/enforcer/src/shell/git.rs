@@ -17,11 +17,22 @@ const LISTING: &str = "-l --list --contains --no-contains --merged --no-merged -
 /// The subcommand as a program of its own, and git's options before it.
 pub fn subcommand(git: &Invocation) -> (Invocation, Invocation) {
     let words = past_flags(git.arguments(), GLOBAL_VALUES).to_vec();
-    let global =
-        Invocation { words: git.words.iter().take(git.words.len() - words.len()).cloned().collect(), ..git.clone() };
-    let mut inner = Invocation { words, ..git.clone() };
+    let global = Invocation {
+        words: git
+            .words
+            .iter()
+            .take(git.words.len() - words.len())
+            .cloned()
+            .collect(),
+        ..git.clone()
+    };
+    let mut inner = Invocation {
+        words,
+        ..git.clone()
+    };
     for folder in global.values("-C") {
-        (inner.folder, inner.in_own_repository) = (inner.reach(&folder).map(|target| target.absolute), false);
+        (inner.folder, inner.in_own_repository) =
+            (inner.reach(&folder).map(|target| target.absolute), false);
     }
     (inner, global)
 }
@@ -59,10 +70,12 @@ pub fn check(seat: &Seat, whole: &Invocation) -> Result<(), Refusal> {
     {
         return Ok(());
     }
-    let first = git.operands("").first().map_or("", |word| word.text.as_str());
+    let first = git
+        .operands("")
+        .first()
+        .map_or("", |word| word.text.as_str());
     let discards = || {
-        let reason =
-            "can discard work that is not your task's. To undo an edit of yours, run `git restore` on that file.";
+        let reason = "can discard work that is not your task's. To undo an edit of yours, run `git restore` on that file.";
         deny("git-discard", format!("{} {reason}", whole.shown()))
     };
     let moves = || {
@@ -72,12 +85,23 @@ pub fn check(seat: &Seat, whole: &Invocation) -> Result<(), Refusal> {
     };
     let only_own = |paths: Vec<&Word>| {
         let is_own = |word: &&Word| {
-            let targets = git.locate(&Word { is_pattern: word.text.contains('*'), ..(*word).clone() });
+            let targets = git.locate(&Word {
+                is_pattern: word.text.contains('*'),
+                ..(*word).clone()
+            });
             !word.text.starts_with(':')
-                && targets.iter().all(|it| !holds_protected(it) && holds_only_own_files(seat, it))
-                && targets.iter().all(|it| !workflow::paths::is_protected(&it.path))
+                && targets
+                    .iter()
+                    .all(|it| !holds_protected(it) && holds_only_own_files(seat, it))
+                && targets
+                    .iter()
+                    .all(|it| !workflow::paths::is_protected(&it.path))
         };
-        if !paths.is_empty() && paths.iter().all(is_own) { Ok(()) } else { discards() }
+        if !paths.is_empty() && paths.iter().all(is_own) {
+            Ok(())
+        } else {
+            discards()
+        }
     };
     match name {
         "reset" if git.has("--hard") => discards(),
@@ -89,10 +113,9 @@ pub fn check(seat: &Seat, whole: &Invocation) -> Result<(), Refusal> {
             let is_file = |word: &Word| git.locate(word).iter().any(|target| target.exists);
             let has_separator = git.options().count() < git.arguments().len();
             // With a commit before its paths, checkout writes the index too.
-            match git
-                .options()
-                .all(|word| listed("-q -f --quiet --force", &word.text) || (!has_separator && is_file(word)))
-            {
+            match git.options().all(|word| {
+                listed("-q -f --quiet --force", &word.text) || (!has_separator && is_file(word))
+            }) {
                 true => only_own(git.operands("")),
                 false => moves(),
             }
@@ -106,7 +129,10 @@ pub fn check(seat: &Seat, whole: &Invocation) -> Result<(), Refusal> {
         "gc" if git.has("--prune") => discards(),
         "config" | "remote" if !git.has("-f --file") && !listed("show update", first) => deny(
             "protected",
-            format!("{} writes git's settings. Pass `git -c NAME=VALUE` for one command.", whole.shown()),
+            format!(
+                "{} writes git's settings. Pass `git -c NAME=VALUE` for one command.",
+                whole.shown()
+            ),
         ),
         _ if listed(MOVING, name) => moves(),
         _ => Ok(()),
@@ -116,7 +142,9 @@ pub fn check(seat: &Seat, whole: &Invocation) -> Result<(), Refusal> {
 /// Whether it works on a throw-away repository.
 fn is_elsewhere(seat: &Seat, git: &Invocation) -> bool {
     match git.locate(&plain("./.git")).pop() {
-        Some(own) => own.is_temporary || (is_throw_away(seat, &own) && (own.exists || git.in_own_repository)),
+        Some(own) => {
+            own.is_temporary || (is_throw_away(seat, &own) && (own.exists || git.in_own_repository))
+        }
         None => git.in_own_repository,
     }
 }

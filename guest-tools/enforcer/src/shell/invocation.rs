@@ -21,13 +21,18 @@ pub struct Invocation {
 /// Whether `word` gives one of the space-separated `flags`: alone, with a value, cut short, or in a cluster.
 pub fn gives(word: &str, flags: &str) -> bool {
     let name = word.split('=').next().unwrap_or(word);
-    flags.split_whitespace().any(|flag| match flag.strip_prefix('-') {
-        Some(long) if long.starts_with('-') => name.len() > 2 && flag.starts_with(name),
-        Some(letter) if letter.len() == 1 => word.strip_prefix('-').is_some_and(|cluster| {
-            cluster.split(|c: char| !c.is_ascii_alphanumeric()).next().is_some_and(|letters| letters.contains(letter))
-        }),
-        _ => name == flag,
-    })
+    flags
+        .split_whitespace()
+        .any(|flag| match flag.strip_prefix('-') {
+            Some(long) if long.starts_with('-') => name.len() > 2 && flag.starts_with(name),
+            Some(letter) if letter.len() == 1 => word.strip_prefix('-').is_some_and(|cluster| {
+                cluster
+                    .split(|c: char| !c.is_ascii_alphanumeric())
+                    .next()
+                    .is_some_and(|letters| letters.contains(letter))
+            }),
+            _ => name == flag,
+        })
 }
 
 pub fn listed(list: &str, word: &str) -> bool {
@@ -41,7 +46,9 @@ pub fn is_flag(word: &Word) -> bool {
 /// The words from the first operand on. The flags in `valued` take the next word as their value.
 pub fn past_flags<'a>(mut words: &'a [Word], valued: &str) -> &'a [Word] {
     while let Some((flag, rest)) = words.split_first().filter(|(word, _)| is_flag(word)) {
-        words = rest.get(usize::from(listed(valued, &flag.text))..).unwrap_or_default();
+        words = rest
+            .get(usize::from(listed(valued, &flag.text))..)
+            .unwrap_or_default();
         if flag.text == "--" {
             break;
         }
@@ -51,9 +58,16 @@ pub fn past_flags<'a>(mut words: &'a [Word], valued: &str) -> &'a [Word] {
 
 impl Invocation {
     pub fn program(&self) -> &str {
-        let name = self.words.first().filter(|word| word.known).map_or("", |word| paths::file_name(&word.text));
+        let name = self
+            .words
+            .first()
+            .filter(|word| word.known)
+            .map_or("", |word| paths::file_name(&word.text));
         // `npx vercel@latest` runs `vercel`.
-        name.split('@').next().unwrap_or(name).trim_end_matches(".exe")
+        name.split('@')
+            .next()
+            .unwrap_or(name)
+            .trim_end_matches(".exe")
     }
 
     pub fn arguments(&self) -> &[Word] {
@@ -72,10 +86,16 @@ impl Invocation {
     /// The values of these flags, as `-o FILE` or `--output=FILE`.
     pub fn values(&self, flags: &str) -> Vec<Word> {
         let value = |(word, next): (&Word, Option<&Word>)| match word.text.split_once('=') {
-            Some((flag, text)) if listed(flags, flag) => Some(Word { text: text.into(), ..word.clone() }),
+            Some((flag, text)) if listed(flags, flag) => Some(Word {
+                text: text.into(),
+                ..word.clone()
+            }),
             _ => next.filter(|_| listed(flags, &word.text)).cloned(),
         };
-        self.options().zip(self.arguments().iter().skip(1).map(Some).chain([None])).filter_map(value).collect()
+        self.options()
+            .zip(self.arguments().iter().skip(1).map(Some).chain([None]))
+            .filter_map(value)
+            .collect()
     }
 
     /// The arguments that are no flag, and no value of a flag in `valued`.
@@ -96,17 +116,30 @@ impl Invocation {
     /// Whether it starts with the pattern's words. Each may be a glob or `a|b`. Flags may stand between them, and a
     /// flag in the pattern may stand anywhere.
     pub fn matches(&self, pattern: &str) -> bool {
-        let fits = |wanted: &str, word: &str| wanted.split('|').any(|option| paths::name_matches(option, word));
+        let fits = |wanted: &str, word: &str| {
+            wanted
+                .split('|')
+                .any(|option| paths::name_matches(option, word))
+        };
         let mut wanted = pattern.split_whitespace();
-        if !wanted.next().is_some_and(|program| fits(paths::file_name(program), self.program())) {
+        if !wanted
+            .next()
+            .is_some_and(|program| fits(paths::file_name(program), self.program()))
+        {
             return false;
         }
-        let (flags, subcommands): (Vec<&str>, Vec<&str>) = wanted.partition(|word| word.starts_with('-'));
+        let (flags, subcommands): (Vec<&str>, Vec<&str>) =
+            wanted.partition(|word| word.starts_with('-'));
         let mut subcommands = subcommands.into_iter().peekable();
         let mut may_be_value = false;
         for word in self.arguments() {
             let is_option = is_flag(word) || word.text.starts_with('+');
-            if !is_option && subcommands.next_if(|wanted| fits(wanted, &word.text)).is_none() && !may_be_value {
+            if !is_option
+                && subcommands
+                    .next_if(|wanted| fits(wanted, &word.text))
+                    .is_none()
+                && !may_be_value
+            {
                 break;
             }
             may_be_value = is_flag(word) && !word.text.contains('=');
@@ -116,7 +149,11 @@ impl Invocation {
 
     /// Where a word leads. Nowhere, if that can't be told.
     pub fn locate(&self, word: &Word) -> Vec<Target> {
-        let folder = if paths::is_absolute(&word.text) { Some("/") } else { self.folder.as_deref() };
+        let folder = if paths::is_absolute(&word.text) {
+            Some("/")
+        } else {
+            self.folder.as_deref()
+        };
         match folder.filter(|_| word.known && !word.text.is_empty()) {
             Some(folder) => places::locate(folder, &word.text, word.is_pattern),
             None => Vec::new(),
@@ -125,7 +162,12 @@ impl Invocation {
 
     /// The folder that a `cd` to this word would reach.
     pub fn reach(&self, word: &Word) -> Option<Target> {
-        self.locate(&Word { text: format!("{}/", word.text), ..word.clone() }).pop().filter(|_| !word.text.is_empty())
+        self.locate(&Word {
+            text: format!("{}/", word.text),
+            ..word.clone()
+        })
+        .pop()
+        .filter(|_| !word.text.is_empty())
     }
 
     pub fn shown(&self) -> String {
@@ -135,5 +177,9 @@ impl Invocation {
 }
 
 pub fn plain(text: &str) -> Word {
-    Word { text: text.into(), known: true, is_pattern: false }
+    Word {
+        text: text.into(),
+        known: true,
+        is_pattern: false,
+    }
 }

@@ -31,5 +31,9 @@ pub fn for_reader(role: Role, guards: &Guards, call: &ShellCall) -> Result<(), R
             "Pawl can't tell what this command runs, and your role only reads. Write it more plainly.",
         );
     }
-    if call.background { deny("read-only", "Your role runs nothing in the background.") } else { Ok(()) }
+    if call.background {
+        deny("read-only", "Your role runs nothing in the background.")
+    } else {
+        Ok(())
+    }
 }

@@ -92,25 +92,46 @@ const RULES: &[Rule] = &[
     Rule {
         name: "git-state",
         why: "moves the person's HEAD. Edit the file instead",
-        patterns: &["npm|pnpm version major|minor|patch|pre*|[0-9]*", "gh pr checkout"],
+        patterns: &[
+            "npm|pnpm version major|minor|patch|pre*|[0-9]*",
+            "gh pr checkout",
+        ],
         unless: "--no-git-tag-version --git-tag-version --help",
     },
 ];
 
 pub fn check_floor(invocation: &Invocation) -> Result<(), Refusal> {
-    let applies = |rule: &&Rule| rule.patterns.iter().any(|it| invocation.matches(it)) && !is_excused(invocation, rule);
-    RULES.iter().find(applies).map_or(Ok(()), |rule| deny(rule.name, format!("{} {}.", invocation.shown(), rule.why)))
+    let applies = |rule: &&Rule| {
+        rule.patterns.iter().any(|it| invocation.matches(it)) && !is_excused(invocation, rule)
+    };
+    RULES.iter().find(applies).map_or(Ok(()), |rule| {
+        deny(rule.name, format!("{} {}.", invocation.shown(), rule.why))
+    })
 }
 
 /// Only the whole flag excuses: `--d` may be short for `--delete`.
 fn is_excused(invocation: &Invocation, rule: &Rule) -> bool {
-    let flags = invocation.options().filter_map(|word| word.text.split('=').next());
-    flags.into_iter().any(|flag| super::invocation::listed(rule.unless, flag))
+    let flags = invocation
+        .options()
+        .filter_map(|word| word.text.split('=').next());
+    flags
+        .into_iter()
+        .any(|flag| super::invocation::listed(rule.unless, flag))
 }
 
 pub fn check_project(guards: &Guards, invocation: &Invocation) -> Result<(), Refusal> {
-    match guards.deny.iter().find(|pattern| invocation.matches(pattern)) {
-        Some(pattern) => deny("project", format!("{} is refused by \"{pattern}\" in pawl.json.", invocation.shown())),
+    match guards
+        .deny
+        .iter()
+        .find(|pattern| invocation.matches(pattern))
+    {
+        Some(pattern) => deny(
+            "project",
+            format!(
+                "{} is refused by \"{pattern}\" in pawl.json.",
+                invocation.shown()
+            ),
+        ),
         None => Ok(()),
     }
 }

@@ -13,7 +13,11 @@ const WRAPPERS: &[(&str, &str, usize)] = &[
     ("env", "-u --unset -C --chdir", 0),
     ("sudo", "-u -g -h -p -C -D -R -T -U --user --group", 0),
     ("doas", "-u -C", 0),
-    ("xargs", "-I -n -P -L -d -E -s -a --max-args --max-procs --delimiter --arg-file", 0),
+    (
+        "xargs",
+        "-I -n -P -L -d -E -s -a --max-args --max-procs --delimiter --arg-file",
+        0,
+    ),
     ("command", "", 0),
     ("builtin", "", 0),
     ("exec", "-a", 0),
@@ -43,7 +47,11 @@ type Judge<'a> = dyn FnMut(&Invocation) -> Result<(), Refusal> + 'a;
 
 /// Has each program judged in turn. Says whether the whole script was understood.
 pub fn each(call: &ShellCall, judge: &mut Judge) -> Result<bool, Refusal> {
-    let mut walk = Walk { judge, is_complete: true, repositories: Vec::new() };
+    let mut walk = Walk {
+        judge,
+        is_complete: true,
+        repositories: Vec::new(),
+    };
     walk.script(&call.command, &mut Some(call.folder.clone()), 0)?;
     Ok(walk.is_complete)
 }
@@ -56,7 +64,12 @@ struct Walk<'a, 'b> {
 }
 
 impl Walk<'_, '_> {
-    fn script(&mut self, source: &str, folder: &mut Option<String>, depth: u32) -> Result<(), Refusal> {
+    fn script(
+        &mut self,
+        source: &str,
+        folder: &mut Option<String>,
+        depth: u32,
+    ) -> Result<(), Refusal> {
         let script = syntax::parse_shell(source);
         self.is_complete &= script.complete;
         let mut outer = Vec::new();
@@ -64,9 +77,19 @@ impl Walk<'_, '_> {
             match step {
                 Step::Enter => outer.push(folder.clone()),
                 Step::Leave => *folder = outer.pop().flatten(),
-                Step::Command(Command { words, assigns, writes, input }) => {
-                    let invocation =
-                        Invocation { words, assigns, writes, folder: folder.clone(), ..Default::default() };
+                Step::Command(Command {
+                    words,
+                    assigns,
+                    writes,
+                    input,
+                }) => {
+                    let invocation = Invocation {
+                        words,
+                        assigns,
+                        writes,
+                        folder: folder.clone(),
+                        ..Default::default()
+                    };
                     match invocation.program() {
                         "cd" => *folder = destination(&invocation),
                         "pushd" => outer.push(std::mem::replace(folder, destination(&invocation))),
@@ -80,7 +103,12 @@ impl Walk<'_, '_> {
         Ok(())
     }
 
-    fn run(&mut self, mut invocation: Invocation, input: Option<&str>, depth: u32) -> Result<(), Refusal> {
+    fn run(
+        &mut self,
+        mut invocation: Invocation,
+        input: Option<&str>,
+        depth: u32,
+    ) -> Result<(), Refusal> {
         if depth > MAX_NESTING {
             self.is_complete = false;
             return Ok(());
@@ -96,14 +124,18 @@ impl Walk<'_, '_> {
             self.is_complete &= script.known;
             self.script(&script.text, &mut invocation.folder.clone(), depth + 1)?;
         }
-        inner.into_iter().chain(found_by(&invocation)).try_for_each(|inner| self.run(inner, input, depth + 1))
+        inner
+            .into_iter()
+            .chain(found_by(&invocation))
+            .try_for_each(|inner| self.run(inner, input, depth + 1))
     }
 }
 
 /// A `cd` to a folder outside the project that is not there fails, or follows something that made it.
 fn destination(cd: &Invocation) -> Option<String> {
     let reached = cd.reach(cd.operands("").first().filter(|word| word.text != "-")?)?;
-    (reached.exists || reached.is_temporary || !paths::is_absolute(&reached.path)).then_some(reached.absolute)
+    (reached.exists || reached.is_temporary || !paths::is_absolute(&reached.path))
+        .then_some(reached.absolute)
 }
 
 /// The script of `sh -c`, of `eval`, or of a shell that reads a here-document.
@@ -111,13 +143,24 @@ fn nested_script(invocation: &Invocation, input: Option<&str>) -> Option<Word> {
     let arguments = invocation.arguments();
     match invocation.program() {
         "eval" => {
-            let text = arguments.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" ");
-            Some(Word { known: arguments.iter().all(|word| word.known), ..plain(&text) })
+            let text = arguments
+                .iter()
+                .map(|word| word.text.as_str())
+                .collect::<Vec<_>>()
+                .join(" ");
+            Some(Word {
+                known: arguments.iter().all(|word| word.known),
+                ..plain(&text)
+            })
         }
         "env" => invocation.values("-S --split-string").pop(),
         shell if listed(SHELLS, shell) => {
             let operands = past_flags(arguments, "-o -O -eo -euo -euxo");
-            match arguments.iter().take(arguments.len() - operands.len()).any(|flag| gives(&flag.text, "-c")) {
+            match arguments
+                .iter()
+                .take(arguments.len() - operands.len())
+                .any(|flag| gives(&flag.text, "-c"))
+            {
                 true => operands.first().cloned(),
                 false => input.filter(|_| operands.is_empty()).map(plain),
             }
@@ -130,11 +173,19 @@ fn unwrapped(outer: &Invocation) -> Option<Invocation> {
     let (name, valued, operands) = WRAPPERS.iter().find(|(name, ..)| {
         let (program, subcommand) = name.split_once(' ').unzip();
         program.unwrap_or(name) == outer.program()
-            && subcommand.is_none_or(|wanted| outer.arguments().first().is_some_and(|word| word.text == wanted))
+            && subcommand.is_none_or(|wanted| {
+                outer
+                    .arguments()
+                    .first()
+                    .is_some_and(|word| word.text == wanted)
+            })
     })?;
     let after_name = outer.words.get(name.split(' ').count()..)?;
     let rest = past_flags(after_name, valued);
-    let own = Invocation { words: outer.words.get(..outer.words.len() - rest.len())?.to_vec(), ..outer.clone() };
+    let own = Invocation {
+        words: outer.words.get(..outer.words.len() - rest.len())?.to_vec(),
+        ..outer.clone()
+    };
     if *name == "command" && own.has("-v -V") {
         return None;
     }
@@ -144,25 +195,50 @@ fn unwrapped(outer: &Invocation) -> Option<Invocation> {
         .map(|word| word.text.clone())
         .take_while(|text| text.contains('=') && !text.contains(' '))
         .collect();
-    let mut words = rest.get(assigns.len()..).filter(|words| !words.is_empty())?.to_vec();
+    let mut words = rest
+        .get(assigns.len()..)
+        .filter(|words| !words.is_empty())?
+        .to_vec();
     if *name == "xargs" {
         let placeholder = own.values("-I").pop().map_or("{}".into(), |word| word.text);
-        words.iter_mut().for_each(|word| word.known &= !word.text.contains(&placeholder) || word.text.contains(' '));
+        words.iter_mut().for_each(|word| {
+            word.known &= !word.text.contains(&placeholder) || word.text.contains(' ')
+        });
     }
     let folder = match own.values("-C --chdir").pop().filter(|_| *name == "env") {
         Some(word) => outer.reach(&word).map(|target| target.absolute),
         None => outer.folder.clone(),
     };
-    Some(Invocation { words, assigns, folder, ..Default::default() })
+    Some(Invocation {
+        words,
+        assigns,
+        folder,
+        ..Default::default()
+    })
 }
 
 /// The commands of `find -exec`.
 fn found_by(find: &Invocation) -> Vec<Invocation> {
-    let parts = find.words.split(|word| listed("-exec -execdir -ok -okdir", &word.text)).skip(1);
+    let parts = find
+        .words
+        .split(|word| listed("-exec -execdir -ok -okdir", &word.text))
+        .skip(1);
     let command = |part: &[Word]| {
         let words = part.iter().take_while(|word| !listed("; +", &word.text));
-        let words = words.map(|word| Word { known: word.known && !word.text.contains("{}"), ..word.clone() }).collect();
-        Invocation { words, folder: find.folder.clone(), ..Default::default() }
+        let words = words
+            .map(|word| Word {
+                known: word.known && !word.text.contains("{}"),
+                ..word.clone()
+            })
+            .collect();
+        Invocation {
+            words,
+            folder: find.folder.clone(),
+            ..Default::default()
+        }
     };
-    parts.filter(|_| find.program() == "find").map(command).collect()
+    parts
+        .filter(|_| find.program() == "find")
+        .map(command)
+        .collect()
 }

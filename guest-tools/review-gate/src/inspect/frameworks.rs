@@ -46,12 +46,26 @@ const JAVASCRIPT: Framework = Framework {
     is_test: |_, head| {
         let callee = head.split(['(', '`', '=']).next().unwrap_or_default();
         let mut parts = callee.split('.');
-        ["it", "xit", "fit", "test", "xtest", "specify", "t", "Deno"].contains(&parts.next().unwrap_or_default())
+        ["it", "xit", "fit", "test", "xtest", "specify", "t", "Deno"]
+            .contains(&parts.next().unwrap_or_default())
             && !parts.any(|part| {
-                part == "describe" || part == "step" || part.starts_with("before") || part.starts_with("after")
+                part == "describe"
+                    || part == "step"
+                    || part.starts_with("before")
+                    || part.starts_with("after")
             })
     },
-    asserts: &["t.is(", "t.not(", "t.true(", "t.false(", "t.ok(", "equal(", "t.throws", "t.snapshot(", "thrownew"],
+    asserts: &[
+        "t.is(",
+        "t.not(",
+        "t.true(",
+        "t.false(",
+        "t.ok(",
+        "equal(",
+        "t.throws",
+        "t.snapshot(",
+        "thrownew",
+    ],
     skips_in_head: &[
         ".skip",
         ".todo",
@@ -94,7 +108,13 @@ const PYTHON: Framework = Framework {
         (string_content) @string",
     is_test: |name, head| name.starts_with("test") && head.contains("def"),
     asserts: &["raises(", "warns(", ".fail("],
-    skips_in_head: &["mark.skip", "mark.xfail", "unittest.skip", "@skip", "expectedFailure"],
+    skips_in_head: &[
+        "mark.skip",
+        "mark.xfail",
+        "unittest.skip",
+        "@skip",
+        "expectedFailure",
+    ],
     skips_in_body: &[
         "pytest.skip(",
         "pytest.xfail(",
@@ -114,9 +134,19 @@ const RUST: Framework = Framework {
         (attribute_item) @attribute
         [(line_comment) (block_comment)] @comment
         (string_content) @string",
-    is_test: |_, head| ["[test]", "::test]", "::test(", "[rstest", "[test_case"].iter().any(|sign| head.contains(sign)),
+    is_test: |_, head| {
+        ["[test]", "::test]", "::test(", "[rstest", "[test_case"]
+            .iter()
+            .any(|sign| head.contains(sign))
+    },
     asserts: &["panic", ".unwrap()", ".unwrap_err()", "?;"],
-    skips_in_head: &["#[ignore", ",ignore", "cfg(any())", "cfg(false)", "cfg(not(test))"],
+    skips_in_head: &[
+        "#[ignore",
+        ",ignore",
+        "cfg(any())",
+        "cfg(false)",
+        "cfg(not(test))",
+    ],
     skips_in_body: &[],
     focuses: &[],
 };
@@ -141,11 +171,14 @@ const JAVA: Framework = Framework {
         [(line_comment) (block_comment)] @comment
         (string_fragment) @string",
     is_test: |name, head| {
-        let is_marked = head
-            .split('@')
-            .skip(1)
-            .any(|annotation| annotation.split('(').next().is_some_and(|it| it.contains("Test")));
-        head.contains("void") && (is_marked || (name.starts_with("test") && head.starts_with("public")))
+        let is_marked = head.split('@').skip(1).any(|annotation| {
+            annotation
+                .split('(')
+                .next()
+                .is_some_and(|it| it.contains("Test"))
+        });
+        head.contains("void")
+            && (is_marked || (name.starts_with("test") && head.starts_with("public")))
     },
     asserts: &["fail("],
     skips_in_head: &["@Disabled", ".Disabled", "@Ignore", "enabled=false"],
@@ -158,7 +191,13 @@ pub fn of(path: &str) -> Option<(&'static str, &'static Framework)> {
     let (language, name) = (kinds::language(path)?, paths::file_name(path));
     let framework = match language {
         "javascript" | "typescript" | "tsx" if kinds::is_test(path) => &JAVASCRIPT,
-        "python" if name.starts_with("test") || name.ends_with("_test.py") || name.ends_with("_tests.py") => &PYTHON,
+        "python"
+            if name.starts_with("test")
+                || name.ends_with("_test.py")
+                || name.ends_with("_tests.py") =>
+        {
+            &PYTHON
+        }
         "rust" => &RUST,
         "go" if name.ends_with("_test.go") => &GO,
         "java" if kinds::is_test(path) => &JAVA,

@@ -36,7 +36,11 @@ impl Offence {
         Self {
             fault,
             subject: format!("{file}: {issue}"),
-            finding: Finding { file: file.into(), line: Some(line), issue },
+            finding: Finding {
+                file: file.into(),
+                line: Some(line),
+                issue,
+            },
         }
     }
 }
@@ -58,9 +62,16 @@ pub fn inspect(git: &dyn Trees, run: &Run, task: &Task, files: &[FileChange]) ->
         let offence = Offence {
             fault: Fault::Oversized,
             subject: String::new(),
-            finding: Finding { file: "the change".into(), line: None, issue },
+            finding: Finding {
+                file: "the change".into(),
+                line: None,
+                issue,
+            },
         };
-        Ok(Inspection { offences: vec![offence], remarks: Vec::new() })
+        Ok(Inspection {
+            offences: vec![offence],
+            remarks: Vec::new(),
+        })
     };
     if files.len() > MAX_FILES || lines > MAX_LINES {
         return oversized(format!(
@@ -69,21 +80,32 @@ pub fn inspect(git: &dyn Trees, run: &Run, task: &Task, files: &[FileChange]) ->
         ));
     }
     let Some(edits) = read(git, files)? else {
-        return oversized(format!("its files hold more than {} MB of text", MAX_BYTES >> 20));
+        return oversized(format!(
+            "its files hold more than {} MB of text",
+            MAX_BYTES >> 20
+        ));
     };
     let of_the_project = projects::find(run, task, files, &edits)?;
-    let (derived, written): (Vec<Edit>, Vec<Edit>) =
-        edits.into_iter().partition(|edit| change::is_derived(&run.config, &edit.path));
+    let (derived, written): (Vec<Edit>, Vec<Edit>) = edits
+        .into_iter()
+        .partition(|edit| change::is_derived(&run.config, &edit.path));
     let mut found = leaks::find(&written, &derived);
     found.extend(weakened::find(&written)?);
     found.extend(loosened::find(&run.config, &written));
     found.extend(untested::find(&written));
     found.extend(of_the_project);
-    for edit in
-        written.iter().chain(&derived).filter(|it| landing::has_markers(&it.after) && !landing::has_markers(&it.before))
+    for edit in written
+        .iter()
+        .chain(&derived)
+        .filter(|it| landing::has_markers(&it.after) && !landing::has_markers(&it.before))
     {
         let line = text::line_at(&edit.after, edit.after.find("<<<<<<< ").unwrap_or(0));
-        found.push(Offence::new(Fault::Conflict, &edit.path, line, "a conflict marker".into()));
+        found.push(Offence::new(
+            Fault::Conflict,
+            &edit.path,
+            line,
+            "a conflict marker".into(),
+        ));
     }
 
     for edit in written.iter().chain(&derived) {
@@ -99,20 +121,30 @@ pub fn inspect(git: &dyn Trees, run: &Run, task: &Task, files: &[FileChange]) ->
 
     let mut inspection = Inspection::default();
     for offence in found {
-        let Offence { fault, finding, subject } = &offence;
+        let Offence {
+            fault,
+            finding,
+            subject,
+        } = &offence;
         if run.is_waived(*fault, subject, task) || run.is_declared(*fault, &finding.file, task) {
-            inspection
-                .remarks
-                .push(Finding { issue: format!("{} (the person allowed it)", finding.issue), ..offence.finding });
+            inspection.remarks.push(Finding {
+                issue: format!("{} (the person allowed it)", finding.issue),
+                ..offence.finding
+            });
         } else if *fault == Fault::Untested && !run.config.review.require_tests {
             inspection.remarks.push(offence.finding);
         } else {
             inspection.offences.push(offence);
         }
     }
-    let settings = written.iter().filter(|edit| loosened::steers_checks(&run.config, edit));
-    let remark =
-        |edit: &Edit| Finding { file: edit.path.clone(), line: None, issue: "this decides what the checks do".into() };
+    let settings = written
+        .iter()
+        .filter(|edit| loosened::steers_checks(&run.config, edit));
+    let remark = |edit: &Edit| Finding {
+        file: edit.path.clone(),
+        line: None,
+        issue: "this decides what the checks do".into(),
+    };
     inspection.remarks.extend(settings.map(remark));
     Ok(inspection)
 }
@@ -121,16 +153,30 @@ pub fn inspect(git: &dyn Trees, run: &Run, task: &Task, files: &[FileChange]) ->
 fn read(git: &dyn Trees, files: &[FileChange]) -> Flow<Option<Vec<Edit>>> {
     let (mut edits, mut bytes) = (Vec::new(), 0);
     for some in files.chunks(FILES_PER_READ) {
-        let blobs: Vec<String> = some.iter().flat_map(|file| file.before.iter().chain(&file.after)).cloned().collect();
-        let mut texts = git.contents(&blobs)?.into_iter().map(|text| text.replace("\r\n", "\n"));
+        let blobs: Vec<String> = some
+            .iter()
+            .flat_map(|file| file.before.iter().chain(&file.after))
+            .cloned()
+            .collect();
+        let mut texts = git
+            .contents(&blobs)?
+            .into_iter()
+            .map(|text| text.replace("\r\n", "\n"));
         for file in some {
-            let mut text = |blob: &Option<String>| blob.as_ref().and_then(|_| texts.next()).unwrap_or_default();
+            let mut text = |blob: &Option<String>| {
+                blob.as_ref().and_then(|_| texts.next()).unwrap_or_default()
+            };
             let (before, after) = (text(&file.before), text(&file.after));
             bytes += before.len() + after.len();
             if bytes > MAX_BYTES {
                 return Ok(None);
             }
-            edits.push(Edit { path: file.path.clone(), before, after, is_new: file.before.is_none() });
+            edits.push(Edit {
+                path: file.path.clone(),
+                before,
+                after,
+                is_new: file.before.is_none(),
+            });
         }
     }
     Ok(Some(edits))

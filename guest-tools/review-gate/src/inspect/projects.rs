@@ -21,10 +21,14 @@ pub fn find(run: &Run, task: &Task, files: &[FileChange], edits: &[Edit]) -> Flo
             description: task.spec.desc.clone(),
             edits: files.iter().zip(edits).map(edit).collect(),
         };
-        for Finding { file, line, issue } in
-            extensions::gate(gate, task.place.as_deref(), &change)?.into_iter().take(MAX_FINDINGS)
+        for Finding { file, line, issue } in extensions::gate(gate, task.place.as_deref(), &change)?
+            .into_iter()
+            .take(MAX_FINDINGS)
         {
-            let (file, issue) = (text::first_line(&file, 500), format!("{} ({})", text::clip(&issue, 1000), gate.name));
+            let (file, issue) = (
+                text::first_line(&file, 500),
+                format!("{} ({})", text::clip(&issue, 1000), gate.name),
+            );
             offences.push(Offence {
                 fault: Fault::Gate,
                 subject: format!("{file}: {issue}"),
