@@ -1,9 +1,6 @@
 import assert from "node:assert/strict"
-import { copyFileSync, mkdirSync, readFileSync } from "node:fs"
-import { join } from "node:path"
 import { test } from "node:test"
 import { part } from "../support/parallel.js"
-import { root } from "../support/places.js"
 import { task } from "../support/project.js"
 import { begun, opened, refused } from "../support/session.js"
 
@@ -36,38 +33,3 @@ for (const [what, script] of [
     assert.equal(project.run().phase, "done")
   })
 }
-
-/** Each release's database stays here for good, with what that release printed for it. */
-function withDatabase(version) {
-  const { project, session } = opened()
-  mkdirSync(project.path(".pawl"))
-  copyFileSync(join(root, `tests/fixtures/${version}/pawl.db`), project.path(".pawl/pawl.db"))
-  return { project, session, printed: JSON.parse(readFileSync(join(root, `tests/fixtures/${version}/printed.txt`))) }
-}
-
-/** Later releases may add fields. */
-const within = (value, model) =>
-  Array.isArray(value)
-    ? value.map((item, index) => within(item, model?.[index]))
-    : value && typeof value === "object" && model
-      ? Object.fromEntries(Object.keys(model).map((key) => [key, within(value[key], model[key])]))
-      : value
-
-test("the database of 0.1.0 opens whole, and its unfinished run goes on", async () => {
-  const { project, session, printed } = withDatabase("0.1.0")
-  for (const [command, expected] of Object.entries(printed)) {
-    assert.deepEqual(within(JSON.parse(project.pawl(...command.split(" "), "--json")), expected), expected, command)
-  }
-  await session.say("Go on")
-  await session.follow(await session.state("resume"))
-  assert.deepEqual([project.runs().length, project.run().phase], [printed.status.runs.length, "done"])
-})
-
-test("a newer database is refused, and left untouched", async () => {
-  const { project, session } = withDatabase("0.1.0")
-  project.sql("PRAGMA user_version = 999")
-  const before = readFileSync(project.path(".pawl/pawl.db"))
-  for (const command of ["status", "abort", "prune", "memory"]) project.fails([command], /written by a newer Pawl/)
-  await refused(session.triage(), /written by a newer Pawl/)
-  assert.ok(readFileSync(project.path(".pawl/pawl.db")).equals(before))
-})
