@@ -1,0 +1,78 @@
+// The hooks' cost on a write inside real OpenCode, where a whole step runs between two calls and leaves them cold.
+import assert from "node:assert/strict"
+import { renameSync } from "node:fs"
+import { join } from "node:path"
+import { follow, passing, triage, write } from "../support/model.js"
+import { OpenCode, VERSIONS } from "../support/opencode.js"
+import { freshFolder } from "../support/places.js"
+import { GOOD, task } from "../support/project.js"
+import { median, ratio } from "./measure.js"
+
+const WRITES = 50
+const ROUNDS = 3
+
+/** Stands in for the plugin, and adds up the time that its hooks before and after each write take. */
+const stopwatch = (log) => `
+import { writeFileSync } from "node:fs"
+import plugin from "../timed.js"
+
+const times = {}
+const timed = (hook) => async (call, output) => {
+  const start = performance.now()
+  await hook(call, output)
+  const took = performance.now() - start
+  const id = call.callID ?? call.id
+  if (call.tool === "write") times[id] = (times[id] ?? 0) + took
+  else writeFileSync(${JSON.stringify(log)}, JSON.stringify(Object.values(times)))
+}
+const replacing = (object, key, value) =>
+  new Proxy({}, { get: (_, wanted) => (wanted === key ? value : object[wanted]) })
+
+export default {
+  ...plugin,
+  async server(input) {
+    const hooks = await plugin.server(input)
+    for (const name of ["tool.execute.before", "tool.execute.after"]) hooks[name] = timed(hooks[name])
+    return hooks
+  },
+  setup(context) {
+    const { tool } = context
+    const hook = (name, run) => tool.hook(name, timed(run))
+    return plugin.setup(tool ? replacing(context, "tool", replacing(tool, "hook", hook)) : context)
+  },
+}
+`
+
+/** The times of one coder's steps, and of the hooks within them. */
+async function run(version) {
+  const steps = []
+  const opencode = await OpenCode.with(version, {
+    async *pawl() {
+      return yield* follow(yield triage(), [task()])
+    },
+    async *coder() {
+      for (let step = 0; step < WRITES; step++) {
+        const start = performance.now()
+        yield write("src/math.js", `${GOOD}// ${step}\n`)
+        steps.push(performance.now() - start)
+      }
+    },
+    adversary: passing,
+  })
+  const { project } = opencode
+  const log = join(freshFolder(), "times.json")
+  renameSync(project.path(".opencode/plugins/pawl.js"), project.path(".opencode/timed.js"))
+  project.write(".opencode/plugins/pawl.js", stopwatch(log))
+  project.commit("Time the hooks")
+  await opencode.run("Add subtract")
+  const hooks = JSON.parse(project.read(log))
+  assert.deepEqual([project.run().phase, hooks.length], ["done", WRITES])
+  return { steps, hooks }
+}
+
+for (const version of VERSIONS) {
+  const runs = []
+  for (let round = 0; round < ROUNDS; round++) runs.push(await run(version))
+  const [hooks, steps] = ["hooks", "steps"].map((kind) => median(runs.flatMap((times) => times[kind])))
+  ratio(`OpenCode ${version}: the hooks on a write / its step`, hooks, steps, 0.01)
+}
