@@ -1,4 +1,4 @@
-//! Builds what the binary embeds: the guests, as components compiled to machine code, and the plugin, as one file.
+//! Builds what the binary embeds: the guests, as components compiled to machine code.
 
 #[path = "../src/wasm/engine.rs"]
 mod engine;
@@ -20,14 +20,22 @@ const GUESTS: &[&str] = &[
     "memory",
     "compress",
 ];
-/// In the order in which they depend on each other.
-const PLUGIN_MODULES: &[&str] = &["host", "actions", "display", "core", "v1", "v2", "index"];
 
 fn main() -> Result<()> {
     let root = Path::new(&env::var("CARGO_MANIFEST_DIR")?).join("..");
     let out = PathBuf::from(env::var("OUT_DIR")?);
-    for input in ["guest-tools", "wit", "opencode-plugin/src", "Cargo.lock"] {
+    for input in ["guest-tools", "wit", "host/assets/plugin.js", "Cargo.lock"] {
         println!("cargo::rerun-if-changed=../{input}");
+    }
+    fs::copy("assets/plugin.js", out.join("pawl.js"))?;
+    let roles = shipped_roles(&root)?.join(" ");
+    println!("cargo::rustc-env=PAWL_ROLES={roles}");
+    // Clippy makes no binary, so the files only have to exist.
+    if cfg!(clippy) {
+        for guest in GUESTS {
+            fs::write(out.join(format!("{guest}.cwasm")), "")?;
+        }
+        return Ok(());
     }
     let modules = build_guests(&root, &out)?;
     let mut config = engine::config();
@@ -52,14 +60,6 @@ fn main() -> Result<()> {
             fs::write(stamp, inputs)?;
         }
     }
-    fs::write(
-        out.join("pawl.js"),
-        bundle_plugin(&root.join("opencode-plugin/src"))?,
-    )?;
-    println!(
-        "cargo::rustc-env=PAWL_ROLES={}",
-        shipped_roles(&root)?.join(" ")
-    );
     Ok(())
 }
 
@@ -83,7 +83,7 @@ fn build_guests(root: &Path, out: &Path) -> Result<PathBuf> {
     let rustc = toolchain::guest_rustc().ok_or_else(|| {
         anyhow!("Pawl's rules are built for {target}. Run `rustup target add {target}`, or `cargo xtask setup`.")
     })?;
-    // Beside the profile's folder, so that debug, release and clippy builds share one build of the guests.
+    // Beside the profile's folder, so that every profile shares the guests' dependencies.
     let folder = out
         .ancestors()
         .nth(4)
@@ -104,6 +104,11 @@ fn build_guests(root: &Path, out: &Path) -> Result<PathBuf> {
     cargo
         .args(GUESTS.iter().flat_map(|guest| ["-p", guest]))
         .env("RUSTC", rustc);
+    // An incremental build is quicker after an edit, but slower from cold and larger.
+    if env::var("PROFILE")? == "debug" && env::var("CARGO_INCREMENTAL").as_deref() != Ok("0") {
+        cargo.env("CARGO_PROFILE_GUEST_INCREMENTAL", "true");
+        cargo.env("CARGO_PROFILE_GUEST_CODEGEN_UNITS", "256");
+    }
     for inherited in [
         "RUSTFLAGS",
         "CARGO_ENCODED_RUSTFLAGS",
@@ -113,29 +118,4 @@ fn build_guests(root: &Path, out: &Path) -> Result<PathBuf> {
     }
     ensure!(cargo.status()?.success(), "the guests did not build");
     Ok(folder.join(target).join("guest"))
-}
-
-/// Joins the modules into one scope, and puts the JSON that they import in line.
-fn bundle_plugin(source: &Path) -> Result<String> {
-    let tools: serde_json::Value =
-        serde_json::from_str(&fs::read_to_string(source.join("tools.json"))?)?;
-    let mut bundle = format!("const TOOLS = {tools}\n");
-    for module in PLUGIN_MODULES {
-        bundle.push('\n');
-        for line in fs::read_to_string(source.join(module).with_extension("js"))?.lines() {
-            if !(line.starts_with("import ") && line.contains(" from \".")) {
-                bundle += line
-                    .strip_prefix("export ")
-                    .filter(|rest| !rest.starts_with("default"))
-                    .unwrap_or(line);
-                bundle.push('\n');
-            }
-        }
-    }
-    let version = format!("const VERSION = \"{}\"", env::var("CARGO_PKG_VERSION")?);
-    ensure!(
-        bundle.contains(&version),
-        "opencode-plugin/src/host.js must say {version}"
-    );
-    Ok(bundle)
 }

@@ -65,6 +65,10 @@ test("cargo install --git gives a binary that runs a change", async () => {
   const author = ["-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"]
   for (const line of ["init --quiet", "add --all", "commit --quiet --message=Source"])
     execFileSync("git", [...author, ...line.split(" ")], { cwd: source })
+  // The dependencies are built already. Cargo takes the binary out of its target folder, so it gets a copy.
+  const copying = { recursive: true, preserveTimestamps: true, filter: (path) => basename(path) !== "incremental" }
+  if (!existsSync(join(target, "install")))
+    for (const name of ["debug", "guests"]) cpSync(join(target, name), join(target, "install", name), copying)
   const options = ["--locked", "--debug", "--quiet", "--root", installed, "--target-dir", join(target, "install")]
   execFileSync("cargo", ["install", "--git", pathToFileURL(source).href, ...options, "pawl"], { cwd: installed })
   const { opencode, run } = await newUser(1)

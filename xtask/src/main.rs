@@ -1,5 +1,6 @@
 //! `cargo xtask`: everything that working on Pawl takes, with the set-up that it needs.
 
+mod bundle;
 mod pack;
 #[path = "../../host/src/memory/runtime.rs"]
 mod runtime;
@@ -19,6 +20,7 @@ cargo xtask demo           play a run in real OpenCode, with a scripted model
 cargo xtask test [FILE...] run every test, or only these files of tests/
 cargo xtask soak           the long checks: 1,000 kills, removed rules, a deeper model check
 cargo xtask bench [NAME...] measure a release build
+cargo xtask bundle         join the plugin's modules into the file that the binary embeds
 cargo xtask pack           build the npm package into dist/
 cargo xtask lint           rustfmt, clippy, biome and tsc";
 
@@ -33,6 +35,7 @@ fn main() -> ExitCode {
         Some(("test", [])) => test(),
         Some(("test", files)) => node_tests(files.iter().map(PathBuf::from).collect()),
         Some(("bench", names)) => bench(names),
+        Some(("bundle", [])) => bundle::write(),
         Some(("pack", [])) => pack::pack("release", &root().join("dist")),
         Some(("soak", [])) => soak(),
         Some(("lint", [])) => lint(),
@@ -101,7 +104,7 @@ fn path_with(folder: PathBuf) -> Result<std::ffi::OsString> {
 
 /// Runs Node with a fresh `pawl`. `tests/support/places.js` finds the rest.
 fn node<T: AsRef<std::ffi::OsStr>>(arguments: impl IntoIterator<Item = T>) -> Result<()> {
-    setup::all()?;
+    bundle::write()?;
     run(&mut command("cargo build --locked --package pawl"))?;
     let mut components = command(
         "cargo build --locked --package house-rules --package unruly --profile guest --target",
@@ -122,6 +125,7 @@ fn node_tests(files: Vec<PathBuf>) -> Result<()> {
         .iter()
         .any(|file| file.iter().any(|part| part == "install"))
     {
+        bundle::write()?;
         pack::pack("dev", &target().join("test-package"))?;
     }
     let options = ["--test", "--test-reporter=spec", "--test-concurrency=2"].map(PathBuf::from);
@@ -144,17 +148,18 @@ fn test() -> Result<()> {
 }
 
 fn lint() -> Result<()> {
-    setup::all()?;
+    bundle::check()?;
     run(&mut command("cargo fmt --all --check"))?;
     run(&mut command(
         "cargo clippy --locked --workspace --all-targets -- --deny warnings",
     ))?;
-    let mut guests =
-        command("cargo clippy --locked --workspace --exclude pawl --exclude xtask --target");
+    let mut guests = command(
+        "cargo clippy --locked --workspace --exclude pawl --exclude xtask --profile guest --target",
+    );
     guests
         .arg(toolchain::GUEST_TARGET)
         .arg("--target-dir")
-        .arg(target().join("guest-lint"));
+        .arg(target().join("guests"));
     if toolchain::guest_rustc().is_some_and(|rustc| rustc.starts_with(toolchain::fallback())) {
         guests
             .env("PATH", path_with(toolchain::fallback().join("bin"))?)
@@ -172,7 +177,7 @@ fn lint() -> Result<()> {
 
 /// The plugin runs under Bun, and OpenCode's binary can act as that.
 fn bench(names: &[String]) -> Result<()> {
-    setup::all()?;
+    bundle::write()?;
     run(&mut command(
         "cargo build --locked --release --package pawl",
     ))?;

@@ -1,0 +1,750 @@
+// opencode-plugin/src/core.js
+import { writeFileSync } from "node:fs";
+
+// opencode-plugin/src/host.js
+import { spawn } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import { existsSync, readFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { dirname, isAbsolute, join, sep } from "node:path";
+import { createInterface } from "node:readline";
+var VERSION = "0.1.0";
+var INSTALL = "Pawl is not installed on this machine. Install it with `cargo install --locked --path host` in a checkout of Pawl, then run `pawl init` in this project.";
+var PING_MILLIS = 1e4;
+var HostDown = class extends Error {
+};
+var userFolder = () => join(process.env.XDG_DATA_HOME || join(homedir(), ".local", "share"), "pawl");
+function findBinary(directory) {
+  const name = process.platform === "win32" ? "pawl.exe" : "pawl";
+  const places = [join(userFolder(), "bin", VERSION, name)];
+  for (let folder = directory; folder !== dirname(folder); folder = dirname(folder)) {
+    const note = join(folder, ".pawl", "host-path");
+    if (existsSync(note)) places.push(readFileSync(note, "utf8"));
+  }
+  return process.env.PAWL_BIN || (places.find((place) => existsSync(place)) ?? name);
+}
+function hasExtras(folder) {
+  const config = join(folder, "pawl.json");
+  if (!existsSync(config)) return folder !== dirname(folder) && hasExtras(dirname(folder));
+  return existsSync(join(folder, ".opencode", "pawl")) || /"specialists"\s*:\s*true|"as"\s*:\s*"tool"/.test(readFileSync(config, "utf8"));
+}
+var absolute = (base, path) => isAbsolute(path) ? path : `${base}${sep}${path}`;
+var Host = class {
+  /** @type {Link | undefined} */
+  #link;
+  #lease = randomUUID();
+  #lastId = 0;
+  #directory;
+  /** @param {string} directory */
+  constructor(directory) {
+    this.#directory = directory;
+  }
+  /**
+   * Every request can be repeated safely, so one that a dying host dropped is sent once more.
+   * @param {object} request @param {Listener} [listener] @returns {Promise<Reply>}
+   */
+  request(request, listener = {}) {
+    return this.#send(request, listener).catch((error) => {
+      if (error instanceof HostDown) return this.#send(request, listener);
+      throw error;
+    });
+  }
+  stop() {
+    this.#link?.child.stdin.end();
+    this.#link = void 0;
+  }
+  /** @param {object} request @param {Listener} listener @returns {Promise<Reply>} */
+  #send(request, listener) {
+    return new Promise((resolve, reject) => {
+      this.#link ??= this.#start();
+      const id = ++this.#lastId;
+      this.#link.pending.set(id, { resolve, reject, listener });
+      this.#link.child.stdin.write(`${JSON.stringify({ id, ...request }, wellFormed)}
+`);
+    });
+  }
+  /** @returns {Link} */
+  #start() {
+    const options = ["--directory", this.#directory, "--lease", this.#lease, "--plugin-version", VERSION];
+    const child = spawn(findBinary(this.#directory), ["serve", ...options], { windowsHide: true });
+    const link = { child, pending: /* @__PURE__ */ new Map() };
+    let lastWords = "";
+    let silentPings = 0;
+    const watch = setInterval(() => {
+      if (link.pending.size === 0) return;
+      if (++silentPings > 3) child.kill("SIGKILL");
+      else child.stdin.write('{"id":0,"method":"ping"}\n');
+    }, PING_MILLIS).unref();
+    const end = (why) => {
+      clearInterval(watch);
+      if (this.#link === link) this.#link = void 0;
+      for (const { reject } of link.pending.values()) reject(new HostDown(why));
+      link.pending.clear();
+    };
+    child.on("error", (error) => end("code" in error && error.code === "ENOENT" ? INSTALL : error.message));
+    child.on("close", (code, signal) => end(`Pawl's host stopped (${signal ?? `exit ${code}`}). ${lastWords}`.trim()));
+    child.stdin.on("error", () => {
+    });
+    child.stderr.on("data", (data) => {
+      lastWords = `${lastWords}${data}`.slice(-500);
+    });
+    createInterface({ input: child.stdout }).on("line", (line) => {
+      silentPings = 0;
+      receive(link, line).catch(() => child.kill("SIGKILL"));
+    });
+    return link;
+  }
+};
+var wellFormed = (_key, value) => typeof value === "string" ? value.toWellFormed() : value;
+async function receive({ child, pending }, line) {
+  const { id, result, error, ask, progress } = JSON.parse(line);
+  const waiting = pending.get(id);
+  if (!waiting) return;
+  if (progress) return waiting.listener.progress?.(progress);
+  if (ask) {
+    const answer = await waiting.listener.ask?.(ask) ?? { approved: false, automatic: false };
+    child.stdin.write(`${JSON.stringify({ id, method: "answer", ...answer })}
+`);
+    return;
+  }
+  pending.delete(id);
+  if (result) waiting.resolve(result);
+  else waiting.reject(new Error(error));
+}
+
+// opencode-plugin/src/actions.js
+var READING = ["read", "glob", "grep", "list", "lsp"];
+var WRITING = ["edit", "write", "multiedit"];
+var PATCHING = ["apply_patch", "patch"];
+var SHELLS = ["bash", "shell"];
+var DISPATCHING = ["task", "subagent"];
+var HARMLESS = ["todowrite", "todoread", "question", "skill", "webfetch", "websearch", "codesearch", "invalid"];
+var PATH_KEYS = ["filePath", "path"];
+var PATCH_HEADER = /^(\s*\*\*\* (?:Add File|Update File|Delete File|Move to):)(.*)$/gm;
+function actionOf(tool, args, directory) {
+  const text = (value) => typeof value === "string" ? value : "";
+  const paths = PATH_KEYS.filter((key) => text(args[key])).map((key) => absolute(directory, args[key]));
+  if (HARMLESS.includes(tool)) return { kind: "read", paths: [] };
+  if (READING.includes(tool)) return { kind: "read", paths: paths.length > 0 ? paths : [directory] };
+  if (WRITING.includes(tool)) return { kind: "write", paths };
+  if (PATCHING.includes(tool)) {
+    const headers = [...text(args.patchText).matchAll(PATCH_HEADER)];
+    return { kind: "write", paths: headers.map(([, , path]) => absolute(directory, text(path).trim())) };
+  }
+  const background = Boolean(args.background);
+  if (SHELLS.includes(tool)) {
+    return { kind: "shell", command: text(args.command), folder: absolute(directory, text(args.workdir)), background };
+  }
+  if (DISPATCHING.includes(tool)) {
+    return {
+      kind: "dispatch",
+      agent: text(tool === "task" ? args.subagent_type : args.agent),
+      description: text(args.description),
+      resumes: Boolean(args.task_id || args.sessionID),
+      overrides_model: Boolean(args.model),
+      background
+    };
+  }
+  return { kind: "other", name: tool };
+}
+function redirect(tool, args, action) {
+  if (action.kind === "shell") Object.assign(args, { command: action.command, workdir: action.folder });
+  if (action.kind !== "read" && action.kind !== "write") return;
+  const paths = [...action.paths];
+  if (PATCHING.includes(tool)) {
+    args.patchText = String(args.patchText).replace(PATCH_HEADER, (_, header) => `${header} ${paths.shift()}`);
+    return;
+  }
+  const keys = PATH_KEYS.filter((key) => args[key]);
+  for (const key of keys.length > 0 ? keys : ["path"]) if (paths.length > 0) args[key] = paths.shift();
+}
+
+// opencode-plugin/src/tools.json
+var tools_default = {
+  pawl_triage: {
+    description: "Scores a request for a change and starts its run. Call it before any other step.",
+    input: {
+      type: "object",
+      properties: {
+        request: { type: "string", description: "What is to be changed" },
+        files: { type: "array", items: { type: "string" }, description: "The files it touches, new ones too" }
+      },
+      required: ["request"]
+    }
+  },
+  pawl_dag: {
+    description: "The plan. create: set its tasks. next: start what is ready. complete: finish a task that passed the gate. fail: give one up. retriage: change a task's tier or add files. replan: add or rewrite unfinished tasks.",
+    input: {
+      type: "object",
+      properties: {
+        action: { type: "string", enum: ["create", "next", "complete", "fail", "retriage", "replan"] },
+        tasks: {
+          type: "array",
+          items: {
+            type: "object",
+            properties: {
+              id: { type: "string" },
+              desc: { type: "string" },
+              tier: { type: "string", enum: ["cheap", "smart"] },
+              files: {
+                type: "array",
+                items: { type: "string" },
+                description: "Files, folders or globs that it may write"
+              },
+              deps: { type: "array", items: { type: "string" } },
+              fixes: { type: "array", items: { type: "string" }, description: "Red checks to turn green" },
+              replaces: { type: "string", description: "The task that it takes over from" },
+              weakens: {
+                type: "array",
+                items: { type: "string" },
+                description: "Test files where the request means removing or loosening tests"
+              },
+              adopt: { type: "boolean", description: "Review the uncommitted changes already in its files" }
+            },
+            required: ["id", "desc", "tier", "files"]
+          }
+        },
+        task_id: { type: "string" },
+        retriage_tier: { type: "string", enum: ["cheap", "smart"] },
+        files: { type: "array", items: { type: "string" } },
+        reason: { type: "string" }
+      },
+      required: ["action"]
+    }
+  },
+  pawl_review_gate: {
+    description: "The gate. decide (default): pass, retry or escalate a task on Pawl's evidence. verdict: the adversary's review. blocked: a coder can't do its task; say why in summary.",
+    input: {
+      type: "object",
+      properties: {
+        task_id: { type: "string" },
+        action: { type: "string", enum: ["decide", "verdict", "blocked"] },
+        passed: { type: "boolean" },
+        summary: { type: "string" },
+        findings: {
+          type: "array",
+          items: {
+            type: "object",
+            properties: {
+              file: { type: "string" },
+              line: { type: "integer", minimum: 0, maximum: 1e9 },
+              issue: { type: "string" }
+            },
+            required: ["file", "issue"]
+          }
+        }
+      },
+      required: ["task_id"]
+    }
+  },
+  pawl_state: {
+    description: "The run. read: where it stands. full: with its evidence. update: set its goal or notes. reset: drop it. resume: take over one that an earlier session left.",
+    input: {
+      type: "object",
+      properties: {
+        action: { type: "string", enum: ["read", "full", "update", "reset", "resume"] },
+        patch: { type: "object", properties: { goal: { type: "string" }, notes: { type: "string" } } },
+        run_id: { type: "string" }
+      },
+      required: ["action"]
+    }
+  },
+  pawl_memory: {
+    description: "The project's lasting decisions. Query before deciding; store what the person decides for good. Subagents only query.",
+    input: {
+      type: "object",
+      properties: {
+        action: { type: "string", enum: ["store", "query", "list", "update", "delete"] },
+        category: { type: "string", enum: ["product", "technical", "architecture", "convention", "lesson"] },
+        title: { type: "string" },
+        content: { type: "string" },
+        tags: { type: "array", items: { type: "string" } },
+        files: { type: "array", items: { type: "string" } },
+        query: { type: "string" },
+        max_results: { type: "integer", minimum: 1, maximum: 1e3 },
+        id: { type: "string" }
+      },
+      required: ["action"]
+    }
+  },
+  pawl_compress: {
+    description: "Reads code in few tokens. With query: the code that a request concerns. With file: full (no comments), signatures, or minimal (imports and exports).",
+    input: {
+      type: "object",
+      properties: {
+        file: { type: "string" },
+        mode: { type: "string", enum: ["full", "signatures", "minimal"] },
+        query: { type: "string" },
+        max_tokens: { type: "integer", minimum: 1, maximum: 1e6 }
+      }
+    }
+  }
+};
+
+// opencode-plugin/src/core.js
+var AGENTS = ["pawl", "pawl-planner", "pawl-coder", "pawl-coder-hard", "pawl-adversary"];
+var QUICKEST_PERSON_MILLIS = 500;
+var SLOW_MILLIS = 3e3;
+var isPawls = (agent) => AGENTS.includes(agent ?? "");
+var messageOf = (error) => error instanceof Error ? error.message : String(error);
+var trouble = (error) => `Pawl can't go on: ${messageOf(error)}
+Next: Stop and tell the person. You can still read.`;
+var Core = class {
+  /** @type {Record<string, { description: string, input: any }>} */
+  tools = tools_default;
+  /** Shows slow work, or with no text that it has ended. @type {(session: string, text?: string) => void} */
+  show = () => {
+  };
+  #host;
+  #directory;
+  /** The calls that were let through, and whose end the host must hear of. @type {Map<string, "ran" | "returned">} */
+  #open = /* @__PURE__ */ new Map();
+  /** Per session, news that must reach the host before its next request does. @type {Map<string, Promise<unknown>>} */
+  #news = /* @__PURE__ */ new Map();
+  /** Ends of dispatches that no host was there to hear. @type {object[]} */
+  #owed = [];
+  /** What each compacted session is told again; null until it is fetched. @type {Map<string, string | null>} */
+  #recalled = /* @__PURE__ */ new Map();
+  /** @param {string} directory */
+  constructor(directory) {
+    this.#directory = directory;
+    this.#host = new Host(directory);
+  }
+  /** Only a project with tools or fields of its own waits for the host here. */
+  async load() {
+    const probe = process.env.PAWL_PROBE;
+    if (probe)
+      writeFileSync(probe, await this.#host.request({ agent: "pawl", method: "tools" }).then(() => "ok", messageOf));
+    try {
+      if (hasExtras(this.#directory))
+        this.tools = JSON.parse((await this.#host.request({ agent: "pawl", method: "tools" })).text ?? "");
+    } catch {
+    }
+    return this;
+  }
+  stop() {
+    this.#host.stop();
+  }
+  /** @param {Caller} caller @param {object} request @param {import("./host.js").Listener} [listener] */
+  async #request(caller, request, listener) {
+    await this.#news.get(caller.session);
+    for (let owed = this.#owed[0]; owed; owed = this.#owed[0]) {
+      await this.#host.request(owed);
+      this.#owed = this.#owed.filter((other) => other !== owed);
+    }
+    const started = performance.now();
+    let isShown = false;
+    const progress = (text) => {
+      listener?.progress?.(text);
+      isShown ||= performance.now() - started > SLOW_MILLIS;
+      if (isShown) this.show(caller.session, text);
+    };
+    const hide = () => isShown && this.show(caller.session);
+    const ask = (question) => {
+      hide();
+      return listener?.ask?.(question);
+    };
+    return this.#host.request({ ...caller, ...request }, { ask, progress }).finally(hide);
+  }
+  /** For an event, which OpenCode does not wait for. @param {Caller} caller @param {Promise<unknown>} sending */
+  announce({ session }, sending) {
+    const all = Promise.allSettled([this.#news.get(session), sending]).then(() => {
+      if (this.#news.get(session) === all) this.#news.delete(session);
+    });
+    this.#news.set(session, all);
+  }
+  /** The person's message, or a subagent's prompt. @param {Caller} caller @param {string} text @returns {Promise<Reply>} */
+  message(caller, text) {
+    return this.#request(caller, { method: "message", text }).catch((error) => ({ text: trouble(error) }));
+  }
+  /**
+   * Throws to refuse the call. Otherwise it may change `args`.
+   * @param {Caller} caller @param {string} call @param {string} tool @param {Arguments} args @returns {Promise<Reply>}
+   */
+  async before(caller, call, tool, args) {
+    if (!isPawls(caller.agent)) {
+      const isPawlsWork = tool in this.tools || DISPATCHING.includes(tool) && isPawls(args.subagent_type ?? args.agent);
+      if (isPawlsWork) throw new Error("Pawl's tools and subagents work only under the pawl agent.");
+      return {};
+    }
+    if (tool in this.tools) return {};
+    const action = actionOf(tool, args, this.#directory);
+    const reply = await this.#request(caller, { method: "before", call, action }).catch(
+      (error) => action.kind === "read" ? {} : (
+        /** @type {Reply} */
+        { refused: true, text: trouble(error) }
+      )
+    );
+    if (reply.refused) throw new Error(reply.text);
+    if (reply.moved) redirect(tool, args, reply.moved);
+    if (action.kind === "dispatch") args.prompt = `${args.prompt ?? ""}
+
+${reply.text}`;
+    if (action.kind !== "read" && action.kind !== "write") {
+      this.#open.set(`${caller.session}/${call}`, action.kind === "dispatch" ? "returned" : "ran");
+    }
+    return reply;
+  }
+  /**
+   * Gives the text to add to a call's result, or to put in its place.
+   * @param {Caller} caller @param {string} call @param {{ report: string, error?: string }} outcome
+   * @returns {Promise<Reply>}
+   */
+  async after(caller, call, outcome) {
+    const method = this.#open.get(`${caller.session}/${call}`);
+    if (!method) return {};
+    this.#open.delete(`${caller.session}/${call}`);
+    const request = { method, call, ...method === "returned" && outcome };
+    try {
+      return await this.#request(caller, request);
+    } catch (error) {
+      if (method === "returned") this.#owed.push({ ...caller, ...request });
+      return { text: trouble(error) };
+    }
+  }
+  /** One of Pawl's own tools. @param {Caller} caller @param {string} name @param {unknown} args @param {ToolContext} context */
+  async tool(caller, name, args, { ask, progress, signal }) {
+    let feedback = "";
+    const timedAsk = async (question) => {
+      const asked = performance.now();
+      const approved = await ask(question).then(
+        () => true,
+        (error) => {
+          feedback = error?.feedback ?? (error?._tag === "Tool.Error" ? error.message : "");
+          return false;
+        }
+      );
+      return {
+        approved,
+        automatic: performance.now() - asked < QUICKEST_PERSON_MILLIS || process.argv.includes("--auto")
+      };
+    };
+    const interrupt = () => this.interrupted(caller);
+    signal.addEventListener("abort", interrupt);
+    try {
+      const request = { method: "tool", name, arguments: args ?? {} };
+      const { text = "{}" } = await this.#request(caller, request, { ask: timedAsk, progress });
+      return feedback ? JSON.stringify({ the_person_said: feedback, ...JSON.parse(text) }) : text;
+    } catch (error) {
+      return JSON.stringify({ error: messageOf(error), next: "Stop and tell the person." });
+    } finally {
+      signal.removeEventListener("abort", interrupt);
+    }
+  }
+  /**
+   * One reply of a model's. Cached input is left out of the tokens, since it is sent again with every call.
+   * @param {Caller} caller @param {{ cost: number, tokens: { input: number, output: number, reasoning: number, cache: { write: number } } }} step
+   */
+  spent(caller, { cost, tokens: { input, output, reasoning, cache } }) {
+    const request = {
+      method: "spent",
+      usd: cost || 0,
+      tokens: Math.max(Math.round(input + output + reasoning + cache.write), 0) || 0
+    };
+    if (isPawls(caller.agent)) this.announce(caller, this.#request(caller, request));
+  }
+  /** It overtakes the session's other news, since it must end any check that they wait for. @param {Caller} caller */
+  interrupted(caller) {
+    if (caller.agent === "pawl") this.announce(caller, this.#host.request({ ...caller, method: "interrupted" }));
+  }
+  /** Gives a reminder where the orchestrator has stopped too early. @param {Caller} caller */
+  async idle(caller) {
+    if (caller.agent !== "pawl") return;
+    return (await this.#request(caller, { method: "idle" }).catch(() => (
+      /** @type {Reply} */
+      {}
+    ))).text;
+  }
+  /** @param {Caller} caller */
+  compacted({ session, agent }) {
+    if (isPawls(agent)) this.#recalled.set(session, null);
+  }
+  /** What a summary must not have lost. It stays the same from turn to turn, for the provider's cache. @param {Caller} caller */
+  async recall(caller) {
+    if (this.#recalled.get(caller.session) === null && isPawls(caller.agent)) {
+      const reply = await this.#request(caller, { method: "compacted" }).catch(() => void 0);
+      if (reply) this.#recalled.set(caller.session, reply.text ?? "");
+    }
+    return isPawls(caller.agent) ? this.#recalled.get(caller.session) : void 0;
+  }
+};
+
+// opencode-plugin/src/display.js
+var LINES_IN_PROMPT = 5;
+function oneLine(text, width) {
+  const line = String(text).replace(/[\s\p{Cc}\p{Cf}]+/gu, " ").trim();
+  return line.length > width ? `${line.slice(0, width - 1).toWellFormed()}…` : line;
+}
+function permissionFor({ title, detail }) {
+  const lines = detail.split("\n").filter(Boolean);
+  const shown = lines.slice(0, LINES_IN_PROMPT).map((line) => oneLine(line, 110));
+  const rest = lines.length > shown.length ? [`… and ${lines.length - shown.length} more lines, which \`pawl status --all\` shows`] : [];
+  const end = title.lastIndexOf(" Allow to ");
+  return [`pawl_approve: ${oneLine(title.slice(0, end), 180)}${title.slice(end)}`, ...shown, ...rest].join("\n");
+}
+function titleFor(tool, args, reply) {
+  const { error, decision, complexity, score, phase, results } = JSON.parse(reply);
+  const subject = [args?.action, args?.task_id ?? args?.file ?? args?.title ?? args?.query].filter(Boolean).join(" ");
+  const triaged = complexity && `${complexity}, score ${score}`;
+  const outcome = error ? "refused" : decision ?? triaged ?? phase?.replaceAll("_", " ") ?? (results && `${results.length} found`);
+  const name = tool.replace("pawl_", "").replace("dag", "plan").replace("_", " ");
+  return oneLine(`Pawl ${name} ${oneLine(subject, 50)}`, 80) + (outcome ? `: ${outcome}` : "");
+}
+
+// opencode-plugin/src/v1.js
+var HOUSEKEEPERS = ["title", "summary", "compaction"];
+var asRules = (rules) => typeof rules === "string" ? { "*": rules } : { ...rules ?? {} };
+function allowWorktrees(config) {
+  const worktrees = { "*/pawl/worktrees/*": "allow" };
+  for (const { permission } of AGENTS.map((name) => config.agent?.[name] ?? {})) {
+    if (permission) permission.external_directory = { ...asRules(permission.external_directory), ...worktrees };
+  }
+}
+function allowExtraTools(config, tools) {
+  for (const { permission } of AGENTS.map((name) => config.agent?.[name] ?? {})) {
+    for (const tool of tools) if (permission && !(tool in tools_default)) permission[tool] ??= "allow";
+  }
+}
+function hideFromOtherAgents(config) {
+  const permission = asRules(config.permission);
+  config.permission = { ...permission, task: { ...asRules(permission.task), "pawl-*": "deny" }, "pawl_*": "deny" };
+}
+async function server({ directory, client }) {
+  const core = await new Core(directory).load();
+  core.show = (_, message) => {
+    if (message)
+      client.tui.showToast({ body: { title: "Pawl", message, variant: "info", duration: 5500 } }).catch(() => {
+      });
+  };
+  const agents = /* @__PURE__ */ new Map();
+  const callerOf = (session) => ({ session, agent: agents.get(session) ?? "" });
+  const register = ([name, { description }]) => [
+    name,
+    {
+      description,
+      args: {},
+      execute: async (args, context) => {
+        const output = await core.tool({ session: context.sessionID, agent: context.agent }, name, args, {
+          ask: (question) => context.ask({
+            permission: permissionFor(question),
+            patterns: [question.title],
+            always: [],
+            metadata: question
+          }),
+          progress: (title) => context.metadata({ title }),
+          signal: context.abort
+        });
+        return { title: titleFor(name, args, output), output };
+      }
+    }
+  ];
+  async function remind(caller) {
+    const text = await core.idle(caller);
+    if (!text) return;
+    const body = { agent: caller.agent, parts: [{ type: (
+      /** @type {const} */
+      "text"
+    ), text, synthetic: true }] };
+    await client.session.promptAsync({ path: { id: caller.session }, body });
+  }
+  return {
+    tool: Object.fromEntries(Object.entries(core.tools).map(register)),
+    config: async (config) => {
+      hideFromOtherAgents(config);
+      allowWorktrees(config);
+      allowExtraTools(config, Object.keys(core.tools));
+    },
+    dispose: async () => core.stop(),
+    "tool.definition": async ({ toolID }, output) => {
+      const definition = Object.entries(core.tools).find(([name]) => name === toolID);
+      if (definition) Object.assign(output, { jsonSchema: definition[1].input });
+    },
+    "chat.message": async ({ sessionID }, { message, parts }) => {
+      agents.set(sessionID, message.agent);
+      const own = parts.filter((part) => part.type !== "text" || !part.synthetic);
+      if (!isPawls(message.agent) || own.length === 0) return;
+      const written = own.flatMap((part) => part.type === "text" ? [part.text] : []).join("\n");
+      const { text, model } = await core.message(callerOf(sessionID), written);
+      if (model) {
+        const [providerID = "", ...rest] = model.split("/");
+        message.model = { providerID, modelID: rest.join("/") };
+      }
+      const id = `${parts.at(-1)?.id}p`;
+      if (text) parts.push({ id, sessionID, messageID: message.id, type: "text", text, synthetic: true });
+    },
+    "chat.params": async ({ sessionID, agent }) => {
+      if (!HOUSEKEEPERS.includes(agent)) agents.set(sessionID, agent);
+    },
+    "tool.execute.before": async ({ tool, sessionID, callID }, { args }) => {
+      await core.before(callerOf(sessionID), callID, tool, args ?? {});
+    },
+    "tool.execute.after": async ({ sessionID, callID }, output) => {
+      const { text, replaces } = await core.after(callerOf(sessionID), callID, { report: output?.output ?? "" });
+      if (text) output.output = replaces ? text : `${output.output ?? ""}
+
+${text}`;
+    },
+    "shell.env": async ({ sessionID }, { env }) => {
+      const agent = agents.get(sessionID ?? "");
+      if (isPawls(agent)) env.PAWL_AGENT = agent;
+    },
+    "experimental.session.compacting": async ({ sessionID }) => core.compacted(callerOf(sessionID)),
+    "experimental.chat.messages.transform": async (_, { messages: [first] }) => {
+      const text = first && await core.recall(callerOf(first.info.sessionID));
+      if (!text) return;
+      const { id, sessionID } = first.info;
+      first.parts = [...first.parts, { id: `${id}p`, sessionID, messageID: id, type: "text", text, synthetic: true }];
+    },
+    event: async ({ event }) => {
+      if (event.type === "message.part.updated") {
+        const { part } = event.properties;
+        if (part.type === "step-finish") core.spent(callerOf(part.sessionID), part);
+        if (part.type !== "tool" || part.state.status !== "error") return;
+        const caller = callerOf(part.sessionID);
+        core.announce(caller, core.after(caller, part.callID, { report: "", error: part.state.error }));
+      } else if (event.type === "session.error" && event.properties.error?.name === "MessageAbortedError") {
+        core.interrupted(callerOf(event.properties.sessionID ?? ""));
+      } else if (event.type === "session.idle") {
+        const caller = callerOf(event.properties.sessionID);
+        core.announce(caller, remind(caller));
+      }
+    }
+  };
+}
+
+// opencode-plugin/src/v2.js
+var OUT_OF_SIGHT = /^(execute$|opencode[._])/;
+function showInTitle(context) {
+  const MARK = " · Pawl: ";
+  let queue = Promise.resolve();
+  return (sessionID, text) => {
+    const retitle = async () => {
+      const [own] = ((await context.session.get({ sessionID })).title ?? "").split(MARK);
+      await context.session.update({ sessionID, title: text ? `${own}${MARK}${text}` : own });
+    };
+    queue = queue.then(retitle).catch(() => {
+    });
+  };
+}
+async function setup(context) {
+  if (!context.tool) return;
+  const core = await new Core(context.location.directory).load();
+  core.show = showInTitle(context);
+  const agents = /* @__PURE__ */ new Map();
+  const shells = /* @__PURE__ */ new Map();
+  const callerOf = ({ sessionID, agent }) => ({
+    session: sessionID,
+    agent: agent ?? agents.get(sessionID) ?? ""
+  });
+  await context.tool.transform((tools) => {
+    for (const [name, { description }] of Object.entries(core.tools)) {
+      tools.add({
+        name,
+        description,
+        // The host checks the input, and words what is wrong with it. Models are shown the real schema, below.
+        input: { type: "object" },
+        options: { codemode: false },
+        execute: async (args, call) => {
+          const content = await core.tool(callerOf(call), name, args, {
+            ask: ({ title, detail }) => context.permission.assert({
+              sessionID: call.sessionID,
+              agent: call.agent,
+              action: permissionFor({ title, detail }),
+              resources: [title, ...detail.split("\n").filter(Boolean)],
+              source: { type: "tool", messageID: call.messageID, id: call.id }
+            }),
+            progress: (title) => void call.progress({ title }).catch(() => {
+            }),
+            signal: call.signal
+          });
+          return { content, metadata: { title: titleFor(name, Object(args), content) } };
+        }
+      });
+    }
+  });
+  await context.session.hook("context", async (request) => {
+    const caller = callerOf(request);
+    if (isPawls(caller.agent)) agents.set(caller.session, caller.agent);
+    else agents.delete(caller.session);
+    for (const [name, tool] of Object.entries(request.tools)) {
+      const own = Object.entries(core.tools).find(([ownName]) => ownName === name)?.[1];
+      if (isPawls(caller.agent) ? OUT_OF_SIGHT.test(name) : own) delete request.tools[name];
+      else if (own) tool.input = own.input;
+    }
+    const [text, [first]] = [await core.recall(caller), request.messages];
+    if (text && first?.role === "user") {
+      request.messages[0] = { ...first, content: [...first.content, { type: "text", text }] };
+    }
+  });
+  await context.session.hook("prompt", async ({ sessionID, prompt }) => {
+    const { agent } = await context.session.get({ sessionID });
+    if (!isPawls(agent)) return;
+    const { text } = await core.message({ session: sessionID, agent }, prompt.text);
+    if (text) prompt.text += `
+
+${text}`;
+  });
+  await context.tool.hook("execute.before", async (call) => {
+    if (isPawls(call.agent) && OUT_OF_SIGHT.test(call.tool)) {
+      throw new Error(`Pawl refused: its agents may not use ${call.tool}.
+Next: Call the tool that you need directly.`);
+    }
+    const args = { ...Object(call.input) };
+    const { model } = await core.before(callerOf(call), call.id, call.tool, args);
+    if (!isPawls(call.agent)) return;
+    call.input = model ? { ...args, model } : args;
+    if (call.tool === "shell") shells.set(`${call.sessionID}/${call.id}`, { command: args.command, agent: call.agent });
+  });
+  await context.shell.hook("create.before", ({ command, env }) => {
+    const shell = [...shells.values()].find((known) => known.command === command);
+    if (shell) env.PAWL_AGENT = shell.agent;
+  });
+  await context.tool.hook("execute.after", async (call) => {
+    if (!isPawls(call.agent)) return;
+    shells.delete(`${call.sessionID}/${call.id}`);
+    if (call.status === "error") {
+      const { text: text2 } = await core.after(callerOf(call), call.id, { report: "", error: call.error.message });
+      if (text2) Object.assign(call.error, { message: `${call.error.message}
+
+${text2}` });
+      return;
+    }
+    const { content = [] } = call.result;
+    const parts = typeof content === "string" ? [{ type: (
+      /** @type {const} */
+      "text"
+    ), text: content }] : content;
+    const report = parts.map((part) => part.type === "text" ? part.text : "").join("");
+    const { text, replaces } = await core.after(callerOf(call), call.id, { report });
+    if (text)
+      call.result = { ...call.result, content: [...replaces ? [] : parts, { type: "text", text: `
+
+${text}` }] };
+  });
+  await context.session.hook("compaction", (request) => core.compacted(callerOf({ sessionID: request.sessionID })));
+  await context.session.hook("experimental.idle", async ({ sessionID }) => {
+    const text = await core.idle(callerOf({ sessionID }));
+    if (text) await context.session.synthetic({ sessionID, text });
+  });
+  const stopping = new AbortController();
+  const listen = async () => {
+    for await (const event of context.event.subscribe({ signal: stopping.signal })) {
+      if (event.type === "session.step.ended") {
+        core.spent(callerOf({ sessionID: event.data.sessionID }), event.data);
+      } else if (event.type === "session.execution.interrupted")
+        core.interrupted(callerOf({ sessionID: event.data.sessionID }));
+    }
+  };
+  listen().catch(() => {
+  });
+  return () => {
+    stopping.abort();
+    core.stop();
+  };
+}
+
+// opencode-plugin/src/index.js
+var index_default = { id: "pawl", server, setup };
+export {
+  index_default as default
+};
