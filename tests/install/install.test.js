@@ -66,11 +66,16 @@ test("cargo install --git gives a binary that runs a change", async () => {
   for (const line of ["init --quiet", "add --all", "commit --quiet --message=Source"])
     execFileSync("git", [...author, ...line.split(" ")], { cwd: source })
   // The dependencies are built already. Cargo takes the binary out of its target folder, so it gets a copy.
+  const built = join(target, "install")
   const copying = { recursive: true, preserveTimestamps: true, filter: (path) => basename(path) !== "incremental" }
-  if (!existsSync(join(target, "install")))
-    for (const name of ["debug", "guests"]) cpSync(join(target, name), join(target, "install", name), copying)
-  const options = ["--locked", "--debug", "--quiet", "--root", installed, "--target-dir", join(target, "install")]
-  execFileSync("cargo", ["install", "--git", pathToFileURL(source).href, ...options, "pawl"], { cwd: installed })
+  if (!existsSync(built))
+    for (const name of ["debug", "guests/guest"]) cpSync(join(target, name), join(built, name), copying)
+  // Cargo never looks for changes in its own checkouts, so it would take any earlier build of Pawl for this one.
+  execFileSync("cargo", ["clean", "--quiet", "--workspace", "--target-dir", built], { cwd: source })
+  rmSync(join(built, "guests/wasm32-unknown-unknown"), { recursive: true, force: true })
+  const options = ["--locked", "--debug", "--quiet", "--root", installed, "--target-dir", built]
+  const env = { ...process.env, CARGO_INCREMENTAL: "0" }
+  execFileSync("cargo", ["install", "--git", pathToFileURL(source).href, ...options, "pawl"], { cwd: installed, env })
   const { opencode, run } = await newUser(1)
   run(join(installed, "bin/pawl"), INIT)
   await opencode.run("Add subtract")
