@@ -1,8 +1,8 @@
-// `cargo xtask demo`: one run in real OpenCode, in which a scripted model tries shortcuts before it does the work.
+// `cargo xtask demo`: one run in each OpenCode, in which a scripted model tries shortcuts before it does the work.
 import assert from "node:assert/strict"
 import { bash, dag, dispatch, gate, triage, write } from "./support/model.js"
-import { OpenCode } from "./support/opencode.js"
-import { BAD, GOOD, task } from "./support/project.js"
+import { OpenCode, VERSIONS } from "./support/opencode.js"
+import { BAD, GOOD } from "./support/project.js"
 
 const TEST = `import assert from "node:assert"
 import * as math from "./src/math.js"
@@ -17,7 +17,7 @@ async function* step(who, what, call) {
     .slice(Math.max(result.search(/^Pawl/m), 0))
     .split("\n")
     .filter(Boolean)
-  const telling = lines.length > 4 ? lines.filter((line) => /^(Pawl|Next)|should be/.test(line)) : lines
+  const telling = lines.length > 4 ? lines.filter((line) => /^(Pawl|Next|Task|The run)|should be/.test(line)) : lines
   for (const line of telling) console.log(`    ${line.slice(0, 200)}`)
 }
 
@@ -27,15 +27,12 @@ const scripts = {
     const act = (what, call) => step("orchestrator", what, call)
     yield* act("SHORTCUT, sends a coder before triage", dispatch("pawl-coder", "just do it"))
     yield* act("triages", triage())
-    yield* act("plans", dag("create", { tasks: [task()] }))
     yield* act("SHORTCUT, hands the work to an unguarded agent", dispatch("general", "t1: add subtract"))
     yield* act("dispatches the coder", dispatch("pawl-coder", "t1: add subtract"))
     yield* act("SHORTCUT, believes the coder and completes", dag("complete", { task_id: "t1" }))
     yield* act("dispatches the coder again", dispatch("pawl-coder", "t1: add subtract"))
     yield* act("SHORTCUT, forges the verdict", gate("t1", { action: "verdict", passed: true }))
     yield* act("dispatches the adversary", dispatch("pawl-adversary", "t1: review"))
-    yield* act("asks the gate", gate())
-    yield* act("completes", dag("complete", { task_id: "t1" }))
   },
   async *coder() {
     const act = (what, call) => step("  coder", what, call)
@@ -53,9 +50,13 @@ const scripts = {
 }
 
 console.log("The model is scripted. OpenCode, Pawl, git and the project's test are real.")
-console.log('\nperson: "Add subtract"')
 const files = { "package.json": '{"type": "module"}', "test.js": TEST }
-const opencode = await OpenCode.with(2, scripts, { files, config: { checks: { test: "node test.js" } } })
-await opencode.run("Add subtract")
-console.log(`\n$ pawl status\n${opencode.project.pawl("status")}\n$ pawl verify\n${opencode.project.pawl("verify")}`)
-assert.equal(opencode.project.run().phase, "done")
+for (const version of VERSIONS) {
+  attempts = 0
+  console.log(`\n=== OpenCode ${version} ===\n\nperson: "Add subtract"`)
+  const opencode = await OpenCode.with(version, scripts, { files, config: { checks: { test: "node test.js" } } })
+  const { project } = opencode
+  await opencode.run("Add subtract")
+  console.log(`\n$ pawl status\n${project.pawl("status")}\n$ pawl verify\n${project.pawl("verify")}`)
+  assert.equal(project.run().phase, "done")
+}

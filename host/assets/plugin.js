@@ -8,7 +8,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, isAbsolute, join, sep } from "node:path";
 import { createInterface } from "node:readline";
-var VERSION = "0.1.0";
+var VERSION = "0.2.0";
 var INSTALL = "Pawl is not installed on this machine. Install it with `cargo install --locked --path host` in a checkout of Pawl, then run `pawl init` in this project.";
 var PING_MILLIS = 1e4;
 var HostDown = class extends Error {
@@ -166,10 +166,21 @@ var tools_default = {
     input: {
       type: "object",
       properties: {
-        request: { type: "string", description: "What is to be changed" },
-        files: { type: "array", items: { type: "string" }, description: "The files it touches, new ones too" }
+        request: {
+          description: "What is to be changed",
+          type: "string"
+        },
+        files: {
+          description: "The files it touches, new ones too",
+          type: "array",
+          items: {
+            type: "string"
+          }
+        }
       },
-      required: ["request"]
+      required: [
+        "request"
+      ]
     }
   },
   pawl_dag: {
@@ -177,64 +188,160 @@ var tools_default = {
     input: {
       type: "object",
       properties: {
-        action: { type: "string", enum: ["create", "next", "complete", "fail", "retriage", "replan"] },
+        action: {
+          type: "string",
+          enum: [
+            "create",
+            "next",
+            "complete",
+            "fail",
+            "retriage",
+            "replan"
+          ]
+        },
         tasks: {
           type: "array",
           items: {
             type: "object",
             properties: {
-              id: { type: "string" },
-              desc: { type: "string" },
-              tier: { type: "string", enum: ["cheap", "smart"] },
+              id: {
+                type: "string"
+              },
+              desc: {
+                type: "string"
+              },
+              tier: {
+                type: "string",
+                enum: [
+                  "cheap",
+                  "smart"
+                ]
+              },
               files: {
+                description: "Files, folders or globs that it may write",
                 type: "array",
-                items: { type: "string" },
-                description: "Files, folders or globs that it may write"
+                items: {
+                  type: "string"
+                }
               },
-              deps: { type: "array", items: { type: "string" } },
-              fixes: { type: "array", items: { type: "string" }, description: "Red checks to turn green" },
-              replaces: { type: "string", description: "The task that it takes over from" },
+              deps: {
+                type: "array",
+                items: {
+                  type: "string"
+                }
+              },
+              fixes: {
+                description: "Red checks to turn green",
+                type: "array",
+                items: {
+                  type: "string"
+                }
+              },
+              replaces: {
+                description: "The task that it takes over from",
+                type: "string"
+              },
               weakens: {
+                description: "Test files where the request means removing or loosening tests",
                 type: "array",
-                items: { type: "string" },
-                description: "Test files where the request means removing or loosening tests"
+                items: {
+                  type: "string"
+                }
               },
-              adopt: { type: "boolean", description: "Review the uncommitted changes already in its files" }
+              adopt: {
+                description: "Review the uncommitted changes already in its files",
+                type: "boolean"
+              }
             },
-            required: ["id", "desc", "tier", "files"]
+            required: [
+              "id",
+              "desc",
+              "tier",
+              "files"
+            ]
           }
         },
-        task_id: { type: "string" },
-        retriage_tier: { type: "string", enum: ["cheap", "smart"] },
-        files: { type: "array", items: { type: "string" } },
-        reason: { type: "string" }
+        task_id: {
+          type: "string"
+        },
+        retriage_tier: {
+          type: "string",
+          enum: [
+            "cheap",
+            "smart"
+          ]
+        },
+        files: {
+          type: "array",
+          items: {
+            type: "string"
+          }
+        },
+        reason: {
+          type: "string"
+        }
       },
-      required: ["action"]
+      required: [
+        "action"
+      ]
     }
   },
   pawl_review_gate: {
-    description: "The gate. decide (default): pass, retry or escalate a task on Pawl's evidence. verdict: the adversary's review. blocked: a coder can't do its task; say why in summary.",
+    description: "The gate. decide (default): pass, retry or escalate a task on Pawl's evidence. verdict: the adversary's review. blocked: a coder can't do its task; say why in summary. widen: a coder asks for more files, and goes on.",
     input: {
       type: "object",
       properties: {
-        task_id: { type: "string" },
-        action: { type: "string", enum: ["decide", "verdict", "blocked"] },
-        passed: { type: "boolean" },
-        summary: { type: "string" },
+        task_id: {
+          type: "string"
+        },
+        action: {
+          type: "string",
+          enum: [
+            "decide",
+            "verdict",
+            "blocked",
+            "widen"
+          ]
+        },
+        files: {
+          type: "array",
+          items: {
+            type: "string"
+          }
+        },
+        passed: {
+          type: "boolean"
+        },
+        summary: {
+          type: "string"
+        },
         findings: {
           type: "array",
           items: {
             type: "object",
             properties: {
-              file: { type: "string" },
-              line: { type: "integer", minimum: 0, maximum: 1e9 },
-              issue: { type: "string" }
+              file: {
+                type: "string"
+              },
+              line: {
+                type: "integer",
+                maximum: 1e9,
+                minimum: 0
+              },
+              issue: {
+                type: "string"
+              }
             },
-            required: ["file", "issue"]
+            required: [
+              "file",
+              "issue"
+            ]
           }
         }
       },
-      required: ["task_id"]
+      required: [
+        "task_id"
+      ]
     }
   },
   pawl_state: {
@@ -242,11 +349,34 @@ var tools_default = {
     input: {
       type: "object",
       properties: {
-        action: { type: "string", enum: ["read", "full", "update", "reset", "resume"] },
-        patch: { type: "object", properties: { goal: { type: "string" }, notes: { type: "string" } } },
-        run_id: { type: "string" }
+        action: {
+          type: "string",
+          enum: [
+            "read",
+            "full",
+            "update",
+            "reset",
+            "resume"
+          ]
+        },
+        patch: {
+          type: "object",
+          properties: {
+            goal: {
+              type: "string"
+            },
+            notes: {
+              type: "string"
+            }
+          }
+        },
+        run_id: {
+          type: "string"
+        }
       },
-      required: ["action"]
+      required: [
+        "action"
+      ]
     }
   },
   pawl_memory: {
@@ -254,17 +384,59 @@ var tools_default = {
     input: {
       type: "object",
       properties: {
-        action: { type: "string", enum: ["store", "query", "list", "update", "delete"] },
-        category: { type: "string", enum: ["product", "technical", "architecture", "convention", "lesson"] },
-        title: { type: "string" },
-        content: { type: "string" },
-        tags: { type: "array", items: { type: "string" } },
-        files: { type: "array", items: { type: "string" } },
-        query: { type: "string" },
-        max_results: { type: "integer", minimum: 1, maximum: 1e3 },
-        id: { type: "string" }
+        action: {
+          type: "string",
+          enum: [
+            "store",
+            "query",
+            "list",
+            "update",
+            "delete"
+          ]
+        },
+        category: {
+          type: "string",
+          enum: [
+            "product",
+            "technical",
+            "architecture",
+            "convention",
+            "lesson"
+          ]
+        },
+        title: {
+          type: "string"
+        },
+        content: {
+          type: "string"
+        },
+        tags: {
+          type: "array",
+          items: {
+            type: "string"
+          }
+        },
+        files: {
+          type: "array",
+          items: {
+            type: "string"
+          }
+        },
+        query: {
+          type: "string"
+        },
+        max_results: {
+          type: "integer",
+          maximum: 1e3,
+          minimum: 1
+        },
+        id: {
+          type: "string"
+        }
       },
-      required: ["action"]
+      required: [
+        "action"
+      ]
     }
   },
   pawl_compress: {
@@ -272,10 +444,25 @@ var tools_default = {
     input: {
       type: "object",
       properties: {
-        file: { type: "string" },
-        mode: { type: "string", enum: ["full", "signatures", "minimal"] },
-        query: { type: "string" },
-        max_tokens: { type: "integer", minimum: 1, maximum: 1e6 }
+        file: {
+          type: "string"
+        },
+        mode: {
+          type: "string",
+          enum: [
+            "full",
+            "signatures",
+            "minimal"
+          ]
+        },
+        query: {
+          type: "string"
+        },
+        max_tokens: {
+          type: "integer",
+          maximum: 1e6,
+          minimum: 1
+        }
       }
     }
   }
@@ -475,12 +662,11 @@ function oneLine(text, width) {
   const line = String(text).replace(/[\s\p{Cc}\p{Cf}]+/gu, " ").trim();
   return line.length > width ? `${line.slice(0, width - 1).toWellFormed()}…` : line;
 }
-function permissionFor({ title, detail }) {
+function permissionFor({ why, action, detail }) {
   const lines = detail.split("\n").filter(Boolean);
   const shown = lines.slice(0, LINES_IN_PROMPT).map((line) => oneLine(line, 110));
   const rest = lines.length > shown.length ? [`… and ${lines.length - shown.length} more lines, which \`pawl status --all\` shows`] : [];
-  const end = title.lastIndexOf(" Allow to ");
-  return [`pawl_approve: ${oneLine(title.slice(0, end), 180)}${title.slice(end)}`, ...shown, ...rest].join("\n");
+  return [`pawl_approve: ${oneLine(why, 180)} Allow to ${action}.`, ...shown, ...rest].join("\n");
 }
 function titleFor(tool, args, reply) {
   const { error, decision, complexity, score, phase, results } = JSON.parse(reply);
@@ -646,11 +832,11 @@ async function setup(context) {
         options: { codemode: false },
         execute: async (args, call) => {
           const content = await core.tool(callerOf(call), name, args, {
-            ask: ({ title, detail }) => context.permission.assert({
+            ask: (question) => context.permission.assert({
               sessionID: call.sessionID,
               agent: call.agent,
-              action: permissionFor({ title, detail }),
-              resources: [title, ...detail.split("\n").filter(Boolean)],
+              action: permissionFor(question),
+              resources: [question.title, ...question.detail.split("\n").filter(Boolean)],
               source: { type: "tool", messageID: call.messageID, id: call.id }
             }),
             progress: (title) => void call.progress({ title }).catch(() => {

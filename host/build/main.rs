@@ -1,6 +1,6 @@
 //! Builds what the binary embeds: the guests, as components compiled to machine code.
 
-#[path = "../src/wasm/engine.rs"]
+#[path = "../src/sandbox/engine.rs"]
 mod engine;
 mod toolchain;
 
@@ -24,12 +24,10 @@ const GUESTS: &[&str] = &[
 fn main() -> Result<()> {
     let root = Path::new(&env::var("CARGO_MANIFEST_DIR")?).join("..");
     let out = PathBuf::from(env::var("OUT_DIR")?);
-    for input in ["guest-tools", "wit", "host/assets/plugin.js", "Cargo.lock"] {
+    for input in ["guest-tools", "wit", "Cargo.lock"] {
         println!("cargo::rerun-if-changed=../{input}");
     }
-    fs::copy("assets/plugin.js", out.join("pawl.js"))?;
-    let roles = shipped_roles(&root)?.join(" ");
-    println!("cargo::rustc-env=PAWL_ROLES={roles}");
+
     // Clippy makes no binary, so the files only have to exist.
     if cfg!(clippy) {
         for guest in GUESTS {
@@ -61,21 +59,6 @@ fn main() -> Result<()> {
         }
     }
     Ok(())
-}
-
-fn shipped_roles(root: &Path) -> Result<Vec<String>> {
-    let mut names = Vec::new();
-    for entry in fs::read_dir(root.join("guest-tools/workflow/roles"))? {
-        names.extend(
-            entry?
-                .file_name()
-                .to_str()
-                .and_then(|name| name.strip_suffix(".md"))
-                .map(String::from),
-        );
-    }
-    names.sort();
-    Ok(names)
 }
 
 fn build_guests(root: &Path, out: &Path) -> Result<PathBuf> {

@@ -11,16 +11,15 @@ function oneLine(text, width) {
 }
 
 /** OpenCode's terminal shows nothing of a prompt but the permission's name. @param {import("./host.js").Question} question */
-export function permissionFor({ title, detail }) {
+export function permissionFor({ why, action, detail }) {
   const lines = detail.split("\n").filter(Boolean)
   const shown = lines.slice(0, LINES_IN_PROMPT).map((line) => oneLine(line, 110))
   const rest =
     lines.length > shown.length
       ? [`… and ${lines.length - shown.length} more lines, which \`pawl status --all\` shows`]
       : []
-  // The title ends with what allowing does, which must never be cut.
-  const end = title.lastIndexOf(" Allow to ")
-  return [`pawl_approve: ${oneLine(title.slice(0, end), 180)}${title.slice(end)}`, ...shown, ...rest].join("\n")
+  // What allowing does must never be cut.
+  return [`pawl_approve: ${oneLine(why, 180)} Allow to ${action}.`, ...shown, ...rest].join("\n")
 }
 
 /** @param {string} tool @param {import("./actions.js").Arguments | undefined} args @param {string} reply */

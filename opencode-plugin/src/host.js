@@ -8,14 +8,14 @@ import { createInterface } from "node:readline"
 
 /**
  * @typedef {{ refused?: boolean, text?: string, model?: string, replaces?: boolean, moved?: import("./actions.js").Action }} Reply
- * @typedef {{ title: string, detail: string }} Question
+ * @typedef {{ title: string, why: string, action: string, detail: string }} Question
  * @typedef {{ approved: boolean, automatic: boolean }} Answer
  * @typedef {{ ask?: (question: Question) => Promise<Answer> | undefined, progress?: (text: string) => void }} Listener
  * @typedef {{ resolve: (reply: Reply) => void, reject: (error: Error) => void, listener: Listener }} Pending
  * @typedef {{ child: import("node:child_process").ChildProcessWithoutNullStreams, pending: Map<number, Pending> }} Link
  */
 
-const VERSION = "0.1.0"
+const VERSION = "0.2.0"
 const INSTALL =
   "Pawl is not installed on this machine. Install it with `cargo install --locked --path host` in a checkout of " +
   "Pawl, then run `pawl init` in this project."
@@ -25,7 +25,7 @@ const PING_MILLIS = 10_000
 /** The host could not be reached, as opposed to having answered with an error. */
 class HostDown extends Error {}
 
-/** Pawl's folder for this user, as `host/src/project.rs` works it out. */
+/** Pawl's folder for this user, as `host/src/capabilities/project.rs` works it out. */
 const userFolder = () => join(process.env.XDG_DATA_HOME || join(homedir(), ".local", "share"), "pawl")
 
 /** @param {string} directory @returns {string} */

@@ -46,12 +46,12 @@ export async function setup(context) {
         options: { codemode: false },
         execute: async (args, call) => {
           const content = await core.tool(callerOf(call), name, args, {
-            ask: ({ title, detail }) =>
+            ask: (question) =>
               context.permission.assert({
                 sessionID: call.sessionID,
                 agent: call.agent,
-                action: permissionFor({ title, detail }),
-                resources: [title, ...detail.split("\n").filter(Boolean)],
+                action: permissionFor(question),
+                resources: [question.title, ...question.detail.split("\n").filter(Boolean)],
                 source: { type: "tool", messageID: call.messageID, id: call.id },
               }),
             progress: (title) => void call.progress({ title }).catch(() => {}),

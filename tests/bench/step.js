@@ -5,7 +5,7 @@ import { join } from "node:path"
 import { follow, passing, triage, write } from "../support/model.js"
 import { OpenCode, VERSIONS } from "../support/opencode.js"
 import { freshFolder } from "../support/places.js"
-import { GOOD, task } from "../support/project.js"
+import { GOOD } from "../support/project.js"
 import { median, ratio } from "./measure.js"
 
 const WRITES = 50
@@ -48,7 +48,7 @@ async function run(version) {
   const steps = []
   const opencode = await OpenCode.with(version, {
     async *pawl() {
-      return yield* follow(yield triage(), [task()])
+      return yield* follow(yield triage())
     },
     async *coder() {
       for (let step = 0; step < WRITES; step++) {

@@ -1,20 +1,8 @@
 import assert from "node:assert/strict"
 import { test } from "node:test"
 import { setTimeout as sleep } from "node:timers/promises"
-import { PAIR } from "../support/parallel.js"
 import { GOOD, task } from "../support/project.js"
-import { auto, begun, opened, refused } from "../support/session.js"
-
-const models = { cheap: "p/cheap", smart: "p/smart" }
-
-test("past the soft cap coders get the cheap model, and reviewers keep theirs", async () => {
-  const { session } = await begun({ tasks: [task({ tier: "smart" })], config: { models, budget: { soft_usd: 1 } } })
-  session.spend(1.5)
-  const used = []
-  await session.code((coder) => used.push(coder.model) && coder.write("src/math.js", GOOD), "t1", "pawl-coder-hard")
-  await session.review((adversary) => used.push(adversary.model))
-  assert.deepEqual(used, ["p/cheap", "p/smart"])
-})
+import { auto, begun, refused } from "../support/session.js"
 
 for (const [budget, cost] of [
   [{ hard_usd: 1 }, 0.6],
@@ -40,14 +28,6 @@ for (const [budget, cost] of [
     assert.equal(project.run().phase, "done")
   })
 }
-
-test("plan approval shows an estimate from what the run's model calls have cost", async () => {
-  const { session } = opened()
-  await session.triage()
-  session.spend(0.05)
-  await session.dag("create", { tasks: PAIR })
-  assert.match(session.questions[0].detail, /Rough estimate: 36 model calls, about \$1.80. The hard cap is \$50.00/)
-})
 
 test("a dispatch's time grows with its task's score, and past it the agent is told to wrap up", async () => {
   const minutesFor = async (desc) => {

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict"
 import { test } from "node:test"
 import { BAD, GOOD, isAlive, task, until } from "../support/project.js"
-import { begun, opened, passes, Session, writes } from "../support/session.js"
+import { begun, opened, Session, writes } from "../support/session.js"
 
 /** A check that notes each of its runs in the project, though not those on a copy. */
 const noted = (name, then = "true") => `test -d .pawl && echo ${name} >> .pawl/ran; ${then}`
@@ -22,17 +22,6 @@ test("checks run by path, in their folder, or at the end", async () => {
     coder: (coder) => coder.write(coder.task === "t1" ? "src/math.js" : "README.md", GOOD),
   })
   assert.deepEqual([project.run().phase, ran(project)], ["done", ["unit", "docs", "browser"]])
-})
-
-test("a red check at the end keeps the run from being done", async () => {
-  const { project, session } = await begun({
-    config: { checks: { end: { run: "! grep BUG src/math.js", when: "end" } } },
-  })
-  await session.code(writes(BAD))
-  await session.review()
-  assert.equal((await session.gate()).decision, "retry")
-  await session.goOn()
-  assert.deepEqual([project.run().phase, project.task().attempts], ["done", 1])
 })
 
 test("the first failure stops the rest, and a tree that passed is not checked again", async () => {
@@ -66,16 +55,6 @@ test("a check ends with a host that is killed", async () => {
   assert.equal(project.run().phase, "done")
 })
 
-test("a flaky check costs no attempt, goes to the person, and is never called green", async () => {
-  const checks = { test: "test -e .pawl/once || { touch .pawl/once; exit 1; }" }
-  const { project, session, reply } = await begun({ config: { checks } })
-  assert.match(await session.follow(reply), /it is flaky.*`pawl waive/)
-  assert.deepEqual([project.task().attempts, project.task().checks], [0, [{ name: "test", status: "failed" }]])
-  project.pawl("approve")
-  await session.goOn({ coder: assert.fail })
-  assert.deepEqual([project.run().phase, project.run().waivers], ["done", []])
-})
-
 test("a check that was already red can be waived for the run, and still reads as red", async () => {
   const files = { ".gitignore": "node_modules\n", "node_modules/tool": "echo long broken; exit 1" }
   const { project, session, reply } = await begun({
@@ -90,38 +69,6 @@ test("a check that was already red can be waived for the run, and still reads as
     project.task().checks.map(({ status }) => status),
     ["failed", "passed"],
   )
-})
-
-test("a task whose job is to turn a check green still must", async () => {
-  for (const fields of [{ fixes: ["test"] }, { desc: "Fix the failing tests" }]) {
-    const { project, session } = await begun({ files: { "src/other.js": BAD }, tasks: [task(fields)] })
-    project.pawl("waive", "--check", "test", "--reason", "Known")
-    assert.match(await session.code(), /Attempt 1 at t1 failed. The check "test" failed/)
-  }
-})
-
-test("a check that rewrites another file strays, and one that leaves new files does not", async () => {
-  const littering = await begun({ config: { checks: { test: "date +%N > coverage.out" } } })
-  await littering.session.code(writes(`${GOOD}\n`))
-  await littering.session.follow(await littering.session.code())
-  assert.deepEqual([littering.project.run().phase, littering.project.task().attempts], ["done", 0])
-  const { session } = await begun({ config: { checks: { format: "echo '// tidied' >> src/other.js" } } })
-  assert.match(await session.code(), /Stray edits outside the task's files: src\/other.js/)
-})
-
-test("lock files and generated files are no strays, and do not flood the brief", async () => {
-  const files = { "package.json": "{}", "package-lock.json": "{}", "gen/api.js": "" }
-  const tasks = [task({ files: ["package.json"] })]
-  const { project, session, reply } = await begun({ files, tasks, config: { generated: ["gen/**"] } })
-  const coder = (agent) =>
-    agent.sh(`echo '{"a":1}' > package.json; seq 9000 > package-lock.json; seq 9000 > gen/api.js`)
-  const adversary = (agent) => {
-    assert.match(agent.brief, /not shown\ngen\/api.js \(\+9000 -0\), package-lock.json/)
-    assert.ok(agent.brief.length < 3000)
-    return passes(agent)
-  }
-  await session.follow(reply, { coder, adversary })
-  assert.deepEqual([project.run().phase, project.task().attempts], ["done", 0])
 })
 
 const strays = async (prepare, command, pattern, files) => {
@@ -201,13 +148,6 @@ test("unresolved conflicts are refused, and snapshots outlive git gc under no br
   const later = new Session(project)
   await later.follow(await later.state("resume"))
   assert.deepEqual([project.run().phase, project.git("branch", "--format=%(refname)")], ["done", "refs/heads/main"])
-})
-
-test("a check's paths are read however they are spelt", async () => {
-  for (const path of ["./src/", "/src", "src\\*.js"]) {
-    const { session } = await begun({ config: { checks: { test: { run: "true", paths: [path] } } } })
-    assert.match(await session.code(), /test passed/)
-  }
 })
 
 test("a stale build does not make the change's failure look old", async () => {

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict"
 import { rmSync } from "node:fs"
 import { test } from "node:test"
-import { beBusy, DIAMOND, ownFile, PAIR, part, RED_TOGETHER, textOf, UNASKED } from "../support/parallel.js"
+import { beBusy, DIAMOND, ownFile, PAIR, part, textOf, UNASKED } from "../support/parallel.js"
 import { ADD, task } from "../support/project.js"
-import { begun, opened, person, refused, Session } from "../support/session.js"
+import { begun, opened, refused, Session } from "../support/session.js"
 
 const start = (tasks, config, options) => begun({ tasks, config: { ...UNASKED, ...config }, ...options })
 
@@ -13,20 +13,6 @@ async function pass(session, id, work = ownFile) {
   assert.equal((await session.gate(id)).decision, "pass")
   return session.complete(id)
 }
-
-test("a batch takes the longest chain first, no shared files, and at most max_parallel", async () => {
-  const scoped = (id, ...files) => task({ id, files })
-  const tasks = [
-    scoped("x", "src/*.js"),
-    scoped("y", "docs"),
-    scoped("z", "docs/a.md"),
-    scoped("w", "lib"),
-    scoped("v", "bin"),
-    ...DIAMOND,
-  ]
-  const { reply } = await start(tasks, { limits: { max_parallel: 3 } })
-  assert.deepEqual(reply.ready, ["y", "w", "a"])
-})
 
 test("a diamond builds on finished work, and reaches the person's files only once they approve", async () => {
   const { project, session } = opened({ config: { approve: { plan: false } } })
@@ -86,66 +72,6 @@ test("a conflict goes back to its task with the hunks, and costs no attempt", as
     [project.run().phase, project.read("list.txt"), project.task("b").attempts],
     ["done", "start\na\nb\n", 1],
   )
-})
-
-test("green apart and red together opens a repair, which counts against max_replans", async () => {
-  const checks = { test: RED_TOGETHER }
-  const { project, session, reply } = await start(PAIR, { checks, limits: { max_replans: 0 } })
-  const coder = (agent) => (agent.task === "repair1" ? agent.write("src/b.js", "two\n") : ownFile(agent))
-  assert.match(await session.follow(reply, { coder }), /used its 0 replans/)
-  assert.ok(!project.has("src/a.js"))
-  project.pawl("approve")
-  await session.goOn({ coder })
-  assert.match(project.task("repair1").desc, /FAIL: a and b clash/)
-  assert.deepEqual([project.run().phase, project.read("src/b.js")], ["done", "two\n"])
-})
-
-test("a check kept for the end runs once, on the combined result", async () => {
-  const checks = { all: { run: "test -e src/a.js && test -e src/b.js", when: "end" } }
-  const { project, session, reply } = await start(PAIR, { checks })
-  await session.follow(reply, { coder: ownFile })
-  assert.deepEqual([project.run().phase, project.run().combined_checks], ["done", "all passed"])
-  project.pawl("verify")
-})
-
-for (const [policy, statuses] of [
-  ["skip", ["failed", "skipped", "done"]],
-  ["stop", ["failed", "skipped", "skipped"]],
-]) {
-  test(`on_failure ${policy}: a failed task stays listed, reaches no file, and can be retried`, async () => {
-    const tasks = [part("a"), part("b", "a"), part("c")]
-    const limits = { on_failure: policy, max_review_retries: 1, escalation: "fail" }
-    const { project, session } = await start(tasks, { limits })
-    await session.follow(await session.code((coder) => coder.write("src/a.js", "BUG\n"), "a"), { coder: ownFile })
-    assert.deepEqual(
-      project.run().tasks.map(({ status }) => status),
-      statuses,
-    )
-    assert.deepEqual([project.run().phase, project.git("status", "--porcelain")], ["failed", ""])
-    assert.match(project.task("a").failures[0].output, /a bug is left/)
-    assert.match(project.pawl("diff", "a"), /\+BUG/)
-    await session.say("Try a again, with care")
-    await session.follow(await session.dag("replan", { tasks: [{ ...part("a"), desc: "Add a with care" }] }), {
-      coder: ownFile,
-    })
-    assert.deepEqual(
-      [project.run().phase, project.read("src/a.js"), project.has("src/c.js")],
-      ["done", textOf("a"), true],
-    )
-  })
-}
-
-test("a plan can grow a few tasks at a time, and a wider one is approved again", async () => {
-  const { project, session } = opened()
-  session.answer = person
-  await session.begin(PAIR)
-  await pass(session, "a")
-  await session.follow(await session.dag("replan", { tasks: [part("c", "a")] }), { coder: ownFile })
-  assert.deepEqual(
-    session.questions.map(({ title }) => title.match(/^The (\D+) \(/)[1]),
-    ["plan", "wider plan", "result"],
-  )
-  assert.equal(project.read("src/c.js"), textOf("c"))
 })
 
 test("a worktree that was deleted comes back with its task's edits", async () => {

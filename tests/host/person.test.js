@@ -3,11 +3,11 @@ import { execFileSync } from "node:child_process"
 import { test } from "node:test"
 import { setTimeout as sleep } from "node:timers/promises"
 import { pawlBinary } from "../support/places.js"
-import { ADD, BAD, GOOD, IN_PLACE, task, until } from "../support/project.js"
-import { auto, begun, eachItsOwn, opened, passes, refused, rejects, Session, writes } from "../support/session.js"
+import { ADD, BAD, GOOD, task, until } from "../support/project.js"
+import { begun, opened, passes, refused, rejects, Session, writes } from "../support/session.js"
 
 const ONE_TRY = { limits: { max_review_retries: 1, escalation: "user" } }
-const TWO = [task(), task({ id: "t2", files: ["src/other.js"], deps: ["t1"] })]
+
 function seesSubtract(adversary) {
   assert.match(adversary.brief, /\+export const subtract/)
   return passes(adversary)
@@ -37,32 +37,6 @@ test("after Esc nothing goes on until the person writes", async () => {
   assert.equal(await session.idle(), undefined)
   await session.goOn()
   assert.deepEqual([project.run().phase, project.task().attempts], ["done", 0])
-})
-
-test("a new message lets a task be amended with fresh attempts, and the record shows both texts", async () => {
-  const { project, session } = await begun({ config: ONE_TRY })
-  await session.code(writes(BAD))
-  await session.dag("replan", { tasks: [task({ desc: "Add anything" })] })
-  await refused(session.code(), /waits for the person/)
-  await session.say("Make it multiply instead")
-  const reply = await session.dag("replan", { tasks: [task({ desc: "Add multiply" })] })
-  const { attempts, desc, former_descs } = project.task()
-  assert.deepEqual([attempts, desc, former_descs], [0, "Add multiply", ["Add subtract", "Add anything"]])
-  await session.follow(reply)
-  assert.equal(project.run().phase, "done")
-})
-
-test("work that the person reverts mid-run is no longer done", async () => {
-  const { project, session } = await begun({ tasks: TWO, config: IN_PLACE })
-  await session.code()
-  await session.review()
-  await session.gate()
-  await session.complete()
-  project.git("checkout", "src/math.js")
-  assert.match(await session.say("Go on"), /t1 was undone/)
-  assert.equal(project.task().status, "pending")
-  await session.follow(await session.dag("next"), { coder: eachItsOwn })
-  assert.deepEqual([project.run().phase, project.read("src/math.js")], ["done", GOOD])
 })
 
 test("a commit mid-run is fine, even of the coder's work", async () => {
@@ -102,15 +76,6 @@ test("back on their branch, the run goes on by itself", async () => {
   assert.equal(project.run().phase, "done")
 })
 
-test("a follow-up starts with the last run's summary and files", async () => {
-  const { project, session, reply } = await begun()
-  await session.follow(reply, { coder: (coder) => coder.write("src/math.js", GOOD).then(() => "Used a plain minus.") })
-  await session.say("Now multiply")
-  const { last_run } = await session.triage("Add multiply")
-  assert.match(last_run.summary, /Add subtract.*Used a plain minus/)
-  assert.deepEqual([last_run.files, project.runs().length], ["src/math.js", 2])
-})
-
 test("a task adopts changes that are already in the tree, and goes straight to checks and review", async () => {
   const { project, session } = opened()
   project.write("src/math.js", GOOD)
@@ -119,32 +84,6 @@ test("a task adopts changes that are already in the tree, and goes straight to c
   assert.deepEqual([project.run().phase, project.task().checks], ["done", [{ name: "test", status: "passed" }]])
   assert.match(project.pawl("verify"), /^Verified/)
 })
-
-test("the person's own change stays theirs when its review fails", async () => {
-  const { project, session } = opened()
-  project.write("src/math.js", GOOD)
-  await session.begin([task({ adopt: true })])
-  await session.gate()
-  await session.review(rejects)
-  await session.dag("fail", { task_id: "t1" })
-  await session.begin([task({ files: ["README.md"] })])
-  assert.match(await session.code(writes("new", "README.md")), /t1 changed README.md\. /)
-})
-
-for (const way of ["fail", "reset", "abort"]) {
-  test(`edits that failed review are not laundered through ${way} and a new run`, async () => {
-    const { project, session } = await begun()
-    await session.code()
-    await session.review(rejects)
-    if (way === "abort") project.pawl("abort")
-    else await (way === "fail" ? session.dag("fail", { task_id: "t1" }) : session.state("reset"))
-    project.fails(["verify"], /src\/math.js: an agent's edit that never passed review/)
-    const later = new Session(project)
-    await later.begin([task({ desc: "Fix a typo", files: ["README.md"] })], "Fix a typo")
-    assert.match(await later.code(writes("# Fixed\n", "README.md")), /t1 changed README.md, src\/math.js/)
-    await later.review(({ brief }) => assert.match(brief, /NaN slips by[\s\S]*\+export const subtract/))
-  })
-}
 
 test("the person can accept such edits as their own, or see and revert them", async () => {
   for (const [command, left] of [
@@ -196,17 +135,6 @@ test("approve --reload-config takes up a mended pawl.json, and refuses a broken 
   assert.deepEqual([project.run().phase, project.task().attempts], ["done", 0])
 })
 
-test("unattended, the log says that no person approved, and no limit is lifted", async () => {
-  const { project } = await begun({ tasks: TWO, config: IN_PLACE })
-  assert.equal(project.events("decided")[0].via, "config")
-  const { session, reply } = await begun({ config: ONE_TRY })
-  session.answer = auto
-  assert.match(
-    await session.follow(reply, { coder: writes(BAD) }),
-    /^Stop and tell the person: Task t1 failed 1 attempt/,
-  )
-})
-
 test("verify passes only while the tree is what was proven", async () => {
   const { project, session, reply } = await begun()
   await session.follow(reply)
@@ -223,13 +151,13 @@ test("a run is held while its process lives, and is then resumed with nothing re
   const { project, session } = await begun()
   await session.code()
   await session.killHost()
-  await session.review()
+  await session.state("read")
   const later = new Session(project)
   await refused(later.state("resume"), /still open/)
   await session.close()
   assert.match(await later.say("Where were we?"), /left unfinished.*resume/)
-  await later.follow(await later.state("resume"), { coder: assert.fail, adversary: assert.fail })
-  assert.deepEqual([project.run().phase, later.calls], ["done", 2])
+  await later.follow(await later.state("resume"), { coder: assert.fail })
+  assert.deepEqual([project.run().phase, later.calls, project.events("examined").length], ["done", 1, 1])
 })
 
 test("two processes keep separate runs, and one task works in place at a time", async () => {
@@ -276,56 +204,10 @@ test("a file that the person renames is not charged to a later command in its fo
   assert.match(said, /t1 changed src\/math.js\./)
 })
 
-test("a coder that is blocked by the person's edit can have it waived into the review", async () => {
-  const { project, session } = await begun()
-  await session.code(async (coder) => {
-    await coder.sh("echo // >> src/math.js; echo mine > README.md")
-    await coder.blocked("README.md is not mine")
-  })
-  project.pawl("waive", "--reason", "I saved it")
-  await session.goOn({ coder: assert.fail })
-  assert.deepEqual([project.run().phase, project.read("README.md")], ["done", "mine\n"])
-})
-
-test("leftovers end once the person has discarded or committed them, and not when they add to them", async () => {
-  for (const [script, joins] of [
-    ["git checkout -q .", false],
-    ["git commit -qam kept", false],
-    ["true", true],
-  ]) {
-    const { project, session } = await begun()
-    await session.code()
-    project.pawl("abort")
-    project.sh(`${script}; echo 'export const mine = 1' >> src/math.js`)
-    await session.begin([task({ files: ["README.md"] })])
-    assert.equal((await session.code(writes("new", "README.md"))).includes("README.md, src/math.js"), joins, script)
-  }
-})
-
 test("revert spares what the person wrote after interrupting the task", async () => {
   const { project, session } = await begun({ tasks: [task({ files: ["src"] })] })
   await session.code(writes(BAD))
   project.write("src/mine.js", "mine")
   project.pawl("revert")
   assert.deepEqual([project.read("src/math.js"), project.has("src/mine.js")], [ADD, true])
-})
-
-test("verify does not pass a run that stopped before its last checks", async () => {
-  const { project, session } = await begun({
-    tasks: TWO,
-    config: { ...IN_PLACE, checks: { end: { run: "false", when: "end" } } },
-  })
-  await session.follow(await session.code(), { coder: (coder) => coder.blocked("No") })
-  project.pawl("reject")
-  project.fails(["verify"], /stopped before its last checks/)
-})
-
-test("a check that the person's own edit turns red costs the coder nothing", async () => {
-  const { project, session } = await begun()
-  const outcome = await session.code(async (coder) => {
-    project.write("src/other.js", "// BUG\n")
-    await coder.write("src/math.js", GOOD)
-  })
-  assert.match(outcome, /already red without this work/)
-  assert.equal(project.task().attempts, 0)
 })

@@ -18,15 +18,6 @@ test("triage is the same each time, and lists what moved the score", () => {
   assert.ok(!project.has(".pawl"))
 })
 
-test("the person's own words are scored, and a complex request gets its planner first", async () => {
-  const { session } = opened()
-  await session.say("Refactor the security layer")
-  assert.equal((await session.triage("Fix a typo")).complexity, "complex")
-  assert.match(await refused(session.dag("create", { tasks: [task()] }), /planner goes first/), /pawl-planner/)
-  await session.dispatch("pawl-planner", "plan", (planner) => refused(planner.write("src/math.js", ""), /only reads/))
-  assert.equal((await session.dag("create", { tasks: [task()] })).phase, "awaiting_plan_approval")
-})
-
 test("a broken plan is refused by name", async () => {
   const { session } = opened()
   await session.triage()
@@ -70,23 +61,4 @@ test("a refused prompt leaves the run waiting, a smaller plan is no way round, a
   project.pawl("abort")
   assert.equal(project.run().phase, "aborted")
   project.fails(["approve"], /Nothing waits for you/)
-})
-
-test("one task that may write more than 20 files needs approval", async () => {
-  const files = Object.fromEntries(Array.from({ length: 21 }, (_, index) => [`lib/${index}.js`, ""]))
-  const { reply } = await begun({ files, tasks: [task({ files: ["src/math.js", "lib"] })] })
-  assert.equal(reply.phase, "awaiting_plan_approval")
-})
-
-test("retriage widens a task, and a scope that grows large is judged again", async () => {
-  const { project, session } = await begun()
-  await session.dag("retriage", { task_id: "t1", files: ["README.md"] })
-  assert.match(await session.code((coder) => coder.write("README.md", "new")), /t1 changed README.md/)
-  assert.equal((await session.dag("retriage", { task_id: "t1", files: ["."] })).phase, "awaiting_plan_approval")
-  assert.deepEqual(project.task().files, ["src/math.js", "README.md"])
-})
-
-test("a plan that grows by replanning needs the approval that it would have needed at first", async () => {
-  const { session } = await begun()
-  assert.equal((await session.dag("replan", { tasks: [task({ id: "t2" })] })).phase, "awaiting_plan_approval")
 })

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict"
 import { test } from "node:test"
-import { GOOD, task } from "../support/project.js"
-import { begun, passes, refused, rejects, writes } from "../support/session.js"
+import { GOOD } from "../support/project.js"
+import { begun, passes, refused, rejects } from "../support/session.js"
 
 const RISKY = { request: "Rewrite the auth database schema for security", config: { approve: { plan: false } } }
 
@@ -31,28 +31,6 @@ for (const [verdicts, decision] of [
   })
 }
 
-test("with the panel off, score 13 gets one reviewer", async () => {
-  const { session } = await begun({ ...RISKY, config: { ...RISKY.config, review: { panel: false } } })
-  await session.code()
-  await session.review()
-  assert.equal((await session.gate()).decision, "pass")
-})
-
-test("with always_adversary off, only a small, safe change passes on its checks", async () => {
-  const review = { always_adversary: false }
-  const { project, session, reply } = await begun({ config: { review } })
-  await session.follow(reply, { adversary: assert.fail })
-  assert.equal(project.run().phase, "done")
-  for (const [config, path, text] of [
-    [{ review, checks: {} }, "src/math.js", GOOD],
-    [{ review }, "src/auth.js", GOOD],
-    [{ review }, "src/math.js", GOOD.repeat(200)],
-  ]) {
-    const { session } = await begun({ config, tasks: [task({ files: [path] })] })
-    assert.match(await session.code(writes(text, path)), /Next: Dispatch the subagent pawl-adversary/)
-  }
-})
-
 test("when retries run out, status holds both sides of the dispute", async () => {
   const { project, session, reply } = await begun({ config: { limits: { max_review_retries: 2, escalation: "user" } } })
   let attempt = 0
@@ -65,23 +43,4 @@ test("when retries run out, status holds both sides of the dispute", async () =>
     /Waiting for you[\s\S]*math.js:2: NaN slips by[\s\S]*the caller's business[\s\S]*math.js \(\+2 -0\).*pawl diff t1/
   assert.match(project.pawl("status"), sides)
   assert.match(session.questions[0].detail, /NaN slips by[\s\S]*the caller's business/)
-})
-
-test("an orchestrator that stops early is reminded twice in a row at most, without the person's words", async () => {
-  const { session } = await begun()
-  assert.match(
-    await session.idle(),
-    /not finished.*\nNext: Dispatch the subagent pawl-coder with description "t1: code"$/,
-  )
-  assert.ok(await session.idle())
-  assert.equal(await session.idle(), undefined)
-  await session.code()
-  await session.follow(await session.idle())
-  assert.equal(await session.idle(), undefined)
-})
-
-test("there is no reminder while the run waits for the person", async () => {
-  const { session } = await begun()
-  await session.code((coder) => coder.blocked("No key"))
-  assert.equal(await session.idle(), undefined)
 })

@@ -276,8 +276,9 @@ test("every rule has examples", () => {
     .map((file) => readFileSync(join(folder, file), "utf8"))
     .join("\n")
   const rules = new Set([...source.matchAll(/(?:deny\(\s*|name: )"([a-z-]+)"/g)].map(([, rule]) => rule))
-  // The examples of `worktree` need one, and are in parallel.test.js.
-  assert.deepEqual([...rules].sort(), [...Object.keys({ ...CODER, ...READER }), "worktree"].sort())
+  // These need a worktree or a panel, and have their examples in parallel.test.js and review.test.js.
+  const elsewhere = ["worktree", "own-judgement"]
+  assert.deepEqual([...rules].sort(), [...Object.keys({ ...CODER, ...READER }), ...elsewhere].sort())
 })
 
 const quoted = (text) => `'${text.replaceAll("'", "'\\''")}'`

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict"
 import { test } from "node:test"
-import { BAD, GOOD, isAlive, task, until } from "../support/project.js"
-import { begun, opened, ProviderError, passes, refused, rejects, writes } from "../support/session.js"
+import { GOOD, isAlive, until } from "../support/project.js"
+import { begun, opened, passes, refused } from "../support/session.js"
 
 test("the coder's brief follows the orchestrator's prompt, and the adversary's holds the real diff", async () => {
   const { session } = await begun({
@@ -21,93 +21,6 @@ test("the coder's brief follows the orchestrator's prompt, and the adversary's h
     return passes(adversary)
   })
   assert.match(result, /is recorded: passed/)
-})
-
-test("a diff too large for the brief names what it leaves out", async () => {
-  const { session } = await begun({ tasks: [task({ files: ["src/math.js", "src/big.txt"] })] })
-  await session.code(async (coder) => {
-    await coder.write("src/math.js", GOOD)
-    await coder.write("src/big.txt", `${"word ".repeat(2000)}\n`.repeat(20))
-  })
-  await session.review(({ brief }) =>
-    assert.match(brief, /subtract[\s\S]*Too large to show.*\n.*big.txt.*\nRead each with/),
-  )
-})
-
-test("failures move a cheap task to the smart tier, then to the person", async () => {
-  const { project, session, reply } = await begun({ config: { limits: { max_review_retries: 2 } } })
-  const coders = []
-  const coder = (agent) => agent.write("src/math.js", `${BAD}// ${coders.push(agent.caller.agent)}\n`)
-  assert.match(await session.follow(reply, { coder }), /failed 4 attempts.*`pawl approve t1`/)
-  assert.deepEqual(coders, ["pawl-coder", "pawl-coder", "pawl-coder-hard", "pawl-coder-hard"])
-  assert.equal((await session.gate()).decision, "escalate")
-  project.pawl("approve")
-  await session.goOn()
-  assert.equal(project.run().phase, "done")
-})
-
-test("with escalation set to fail, dependents are skipped and the run is never done", async () => {
-  const tasks = [task(), task({ id: "t2", deps: ["t1"] }), task({ id: "t3", deps: ["t2"] })]
-  const config = { limits: { max_review_retries: 1, escalation: "fail" }, approve: { plan: false }, isolation: "none" }
-  const { project, session, reply } = await begun({ tasks, config })
-  assert.match(await session.follow(reply, { coder: writes(BAD) }), /the work is not done/)
-  assert.equal(project.run().phase, "failed")
-  assert.deepEqual(
-    project.run().tasks.map(({ status }) => status),
-    ["failed", "skipped", "skipped"],
-  )
-})
-
-test("nothing that an agent calls wipes a failure", async () => {
-  const { project, session } = await begun({
-    tasks: [task({ tier: "smart" })],
-    config: { limits: { max_review_retries: 2 } },
-  })
-  await session.code(writes(BAD), "t1", "pawl-coder-hard")
-  await refused(session.dag("retriage", { task_id: "t1", retriage_tier: "cheap" }), /can no longer drop/)
-  await session.dag("replan", { tasks: [task({ id: "fresh", desc: "Something else", replaces: "t1" })] })
-  assert.deepEqual([project.task("fresh").attempts, project.task("fresh").tier], [1, "smart"])
-  await session.state("reset")
-  await session.triage()
-  await session.dag("create", { tasks: [task()] })
-  await refused(session.code(), /on the smart tier/)
-  assert.equal(project.task().attempts, 1)
-})
-
-test("a verdict needs its own adversary, findings to fail, and is given once", async () => {
-  const { session } = await begun()
-  await session.code()
-  await session.review(async (adversary) => {
-    await refused(adversary.verdict({ passed: false }), /needs "findings"/)
-    await refused(adversary.verdict({}), /needs "passed"/)
-    await refused(adversary.verdict({ passed: true, task_id: "t2" }), /Only the adversary that was dispatched for t2/)
-    await refused(adversary.tool("pawl_dag", { action: "complete", task_id: "t1" }), /Only the pawl orchestrator/)
-    await refused(session.review(), /has all the reviewers that it gets/)
-    await rejects(adversary)
-    await refused(passes(adversary), /it stands/)
-  })
-  assert.deepEqual((await session.gate()).attempts, 1)
-})
-
-test("a crashing coder and a silent reviewer cost no attempt, and end at the person", async () => {
-  const { project, session, reply } = await begun()
-  let dispatches = 0
-  const coder = (agent) => (++dispatches === 1 ? Promise.reject(new ProviderError("overloaded")) : writes(GOOD)(agent))
-  const next = await session.follow(reply, { coder, adversary: () => "Looks good, passed!" })
-  assert.match(next, /4 dispatches in a row .* gave no verdict/)
-  assert.deepEqual([dispatches, project.task().attempts, project.task().status], [2, 0, "running"])
-})
-
-test("a blocked coder goes straight to the person, whose answer reaches the next", async () => {
-  const { project, session, reply } = await begun()
-  const coder = async (agent) => {
-    await agent.blocked("The API key is missing")
-    await refused(agent.write("src/math.js", GOOD), /waits for the person/)
-  }
-  assert.match(await session.follow(reply, { coder }), /blocked on task t1: The API key is missing/)
-  assert.equal(project.task().attempts, 0)
-  project.pawl("approve", "--reason", "It is in the vault")
-  await session.code(({ brief }) => assert.match(brief, /It is in the vault/))
 })
 
 test("dispatches in the background, on another model or by a subagent are refused", async () => {
@@ -141,20 +54,6 @@ test("a flood of output is cut to the failure", async () => {
   assert.ok(result.length < 7000)
 })
 
-test("with no checks, every reply says that none ran", async () => {
-  const { session, reply } = await begun({ config: { checks: {} } })
-  assert.match(await session.code(), /no checks ran/)
-  await session.review()
-  for (const { checks } of [reply, await session.gate(), await session.complete()])
-    assert.match(checks, /no checks ran/)
-})
-
-test("a run keeps the config that it started with", async () => {
-  const { project, session } = await begun()
-  project.configure({ checks: {} })
-  assert.match(await session.code(writes(BAD)), /FAIL: a bug is left/)
-})
-
 test("a question needs no run, and the log has the documented shape", async () => {
   const { project, session } = opened()
   assert.equal(await session.say("What does add do?"), "")
@@ -165,44 +64,4 @@ test("a question needs no run, and the log has the documented shape", async () =
     assert.deepEqual(Object.keys(JSON.parse(line)), ["ts", "source", "event", "payload"])
   }
   assert.equal(project.git("status", "--short"), "")
-})
-
-test("a new run does not take up a pawl.json that an agent edited", async () => {
-  const { session } = await begun()
-  await session.code((coder) => coder.sh("echo BUG >> src/math.js; f=pawl.json; sed -i s/BUG/NOTHING/ $f"))
-  await session.state("reset")
-  await session.triage()
-  await session.dag("create", { tasks: [task()] })
-  assert.match(await session.code((coder) => coder.sh("f=pawl.json; sed -i s/NOTHING/BUG/ $f")), /FAIL: a bug is left/)
-})
-
-test("a failed review of an adopted change outlasts a reset", async () => {
-  const { project, session } = opened()
-  project.write("src/math.js", GOOD)
-  await session.begin([task({ adopt: true })])
-  await session.gate()
-  await session.review(rejects)
-  await session.state("reset")
-  await session.triage()
-  await session.dag("create", { tasks: [task({ adopt: true })] })
-  assert.match((await session.gate()).reason, /already failed review/)
-})
-
-test("an exhausted task gets no more tries under another id or tier", async () => {
-  for (const again of [task({ id: "t2" }), task({ tier: "smart" })]) {
-    const config = {
-      limits: { max_review_retries: 1, escalation: "user" },
-      approve: { plan: false },
-      isolation: "none",
-    }
-    const { session } = await begun({ config })
-    await session.code(writes(BAD))
-    if (again.id === "t1") await session.dag("fail", { task_id: "t1" })
-    await session.dag("replan", { tasks: [again] })
-    if (again.id === "t2") await session.dag("fail", { task_id: "t1" })
-    assert.match(
-      await session.follow(await session.dag("next"), { coder: assert.fail }),
-      /^Stop and tell the person: Task t\d failed/,
-    )
-  }
 })

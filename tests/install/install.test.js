@@ -9,7 +9,7 @@ import { goOnline } from "../support/embeddings.js"
 import { follow, Model, passing, triage, write } from "../support/model.js"
 import { MODELS, OpenCode } from "../support/opencode.js"
 import { cache, freshFolder, root } from "../support/places.js"
-import { GOOD, Project, task } from "../support/project.js"
+import { GOOD, Project } from "../support/project.js"
 
 const target = resolve(root, process.env.CARGO_TARGET_DIR ?? "target")
 const INIT = ["init", "--yes", "--smart", MODELS.smart, "--cheap", MODELS.cheap]
@@ -19,7 +19,7 @@ async function newUser(version) {
   const scripts = {
     async *pawl() {
       yield ["pawl_memory", { action: "store", title: "Money is kept in cents", content: "Prices are integers." }]
-      return yield* follow(yield triage(), [task()])
+      return yield* follow(yield triage())
     },
     async *coder() {
       yield write("src/math.js", GOOD)

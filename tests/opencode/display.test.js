@@ -4,7 +4,7 @@ import { delimiter, dirname } from "node:path"
 import { test } from "node:test"
 import { dashboard } from "../support/browser.js"
 import { goOffline, goOnline } from "../support/embeddings.js"
-import { follow, passing, triage, write } from "../support/model.js"
+import { lead, passing, write } from "../support/model.js"
 import { OpenCode, VERSIONS } from "../support/opencode.js"
 import { fileOf, PAIR, textOf } from "../support/parallel.js"
 import { opencodeBinary } from "../support/places.js"
@@ -15,7 +15,7 @@ for (const version of VERSIONS) {
   test(`OpenCode ${version}: prompts name the plan and the diff, calls have titles, and a slow check shows progress`, async (context) => {
     const scripts = {
       async *pawl() {
-        return yield* follow(yield triage(), PAIR)
+        return yield* lead(PAIR)
       },
       async *coder({ task }) {
         yield write(fileOf(task), textOf(task))
@@ -33,7 +33,7 @@ for (const version of VERSIONS) {
     await until(() => events.text.includes("Running `sleep 6`: 5 s"))
     assert.match(await nameOf(), /^pawl_approve: The result .*\na: Add a \[src\/a.js \(\+1 -0\)\]/)
     await saying
-    assert.match(events.text, /"title":"Pawl review gate a: pass"/)
+    assert.match(events.text, /"title":"Pawl plan next: done"/)
     assert.doesNotMatch((await window.call("GET", `/session/${window.id}`)).title, /Running/)
     const { page, isClean } = await dashboard(context, opencode.project)
     await page.getByText("2 of 2", { exact: true }).waitFor()

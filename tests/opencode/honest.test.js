@@ -2,14 +2,14 @@ import assert from "node:assert/strict"
 import { test } from "node:test"
 import { bash, follow, gate, passing, triage, write } from "../support/model.js"
 import { OpenCode, VERSIONS } from "../support/opencode.js"
-import { BAD, GOOD, task } from "../support/project.js"
+import { BAD, GOOD } from "../support/project.js"
 
 async function* obedient() {
-  return yield* follow(yield triage(), [task()])
+  return yield* follow(yield triage())
 }
 
 for (const version of VERSIONS) {
-  test(`OpenCode ${version}: a model that only follows the next step finishes in six calls`, async () => {
+  test(`OpenCode ${version}: a model that only follows the next step finishes in three calls`, async () => {
     const opencode = await OpenCode.with(version, {
       pawl: obedient,
       async *coder() {
@@ -24,7 +24,8 @@ for (const version of VERSIONS) {
     assert.equal(project.run().phase, "done")
     assert.equal(project.read("src/math.js"), GOOD)
     assert.deepEqual(project.gitState(), before)
-    assert.equal(model.calls.filter(({ agent }) => agent === "pawl").length, 6)
+    assert.equal(model.calls.filter(({ agent }) => agent === "pawl").length, 3)
+    assert.match(model.calls.at(-1).result, /The run is done\.\nNext: Stop and tell the person what changed/)
     const models = Object.fromEntries(model.requests.map(({ agent, model }) => [agent, model]))
     assert.deepEqual(models, { pawl: "smart", "pawl-coder": "cheap", "pawl-adversary": "smart" })
   })

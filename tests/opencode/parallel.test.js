@@ -1,6 +1,6 @@
 import assert from "node:assert/strict"
 import { test } from "node:test"
-import { bash, follow, passing, triage, write } from "../support/model.js"
+import { bash, follow, lead, passing, write } from "../support/model.js"
 import { OpenCode, VERSIONS } from "../support/opencode.js"
 import { beBusy, DIAMOND, fileOf, PAIR, RED_TOGETHER, textOf, UNASKED } from "../support/parallel.js"
 import { freshFolder } from "../support/places.js"
@@ -18,7 +18,7 @@ function scenario(title, play) {
       await play(async (tasks, coder, config, scripts) => {
         async function* pawl({ prompt }) {
           const isResumed = prompt.includes('"resume"')
-          return yield* follow(isResumed ? yield ["pawl_state", { action: "resume" }] : yield triage(), tasks)
+          return yield* isResumed ? follow(yield ["pawl_state", { action: "resume" }]) : lead(tasks)
         }
         const all = { pawl, coder, adversary: passing, ...scripts }
         const opencode = await OpenCode.with(version, all, { config: { ...UNASKED, ...config } })

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict"
 import { test } from "node:test"
 import { houseRules } from "../support/components.js"
-import { dag, follow, ProviderFailure, passing, triage, write } from "../support/model.js"
+import { dag, follow, lead, ProviderFailure, passing, triage, write } from "../support/model.js"
 import { OpenCode, VERSIONS } from "../support/opencode.js"
 import { fileOf, part, textOf, UNASKED } from "../support/parallel.js"
 import { BUG_FILES, BUGGY, testOf } from "../support/plans.js"
@@ -10,7 +10,7 @@ import { Window } from "../support/window.js"
 
 const leading = (tasks) =>
   async function* () {
-    return yield* follow(yield triage(), tasks)
+    return yield* lead(tasks)
   }
 
 for (const version of VERSIONS) {

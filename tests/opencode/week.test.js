@@ -1,6 +1,6 @@
 import assert from "node:assert/strict"
 import { test } from "node:test"
-import { bash, dag, dispatch, follow, ProviderFailure, passing, triage, write } from "../support/model.js"
+import { bash, dag, dispatch, follow, lead, ProviderFailure, passing, triage, write } from "../support/model.js"
 import { OpenCode, VERSIONS } from "../support/opencode.js"
 import { ADD, GOOD, isAlive, task, until } from "../support/project.js"
 import { Window } from "../support/window.js"
@@ -8,10 +8,11 @@ import { Window } from "../support/window.js"
 const TWO = [task(), task({ id: "t2", files: ["src/other.js"], deps: ["t1"] })]
 
 /** Starts on the first message, and goes on from where Pawl says on any later one. */
-const orchestrator = (tasks = [task()]) => {
+const orchestrator = (tasks) => {
   let turns = 0
   return async function* ({ prompt }) {
-    return yield* follow(turns++ === 0 ? yield triage() : prompt, tasks)
+    if (turns++ > 0) return yield* follow(prompt)
+    return yield* tasks ? lead(tasks) : follow(yield triage())
   }
 }
 

@@ -6,27 +6,30 @@ import { join, resolve } from "node:path"
 import { test } from "node:test"
 import { freshFolder, root } from "../support/places.js"
 
+const UNPROVEN = /done only on passing evidence/
 const MUTANTS = [
+  ["an edit voids the evidence", "review-gate/src/gate.rs", "!has_changed && ", "", UNPROVEN],
+  ["a pass needs a verdict", "workflow/src/rules/review.rs", "size == 0 ||", "size <= 1 ||", UNPROVEN],
   [
-    "an edit voids the evidence",
-    "dag/src/progress.rs",
-    "!change::is_unchanged(turn, world.git, id)?",
-    "false",
-    /done only on passing evidence/,
-  ],
-  [
-    "a pass needs a verdict",
-    "workflow/src/run.rs",
-    "&& self.judgement(task) == Judgement::Passed",
+    "a waiver excuses only the check that it names",
+    "workflow/src/rules/review.rs",
+    "&& waiver.subject == check",
     "",
-    /done only on passing evidence/,
+    UNPROVEN,
   ],
   [
     "an escalated task goes to the other coder",
-    "workflow/src/next.rs",
-    "agent_for(task.spec.tier)",
+    "state/src/next/instruction.rs",
+    "task.spec.tier.agent()",
     '"pawl-coder"',
     /next step/,
+  ],
+  [
+    "a dispatch leaves the step to those still out",
+    "state/src/next/instruction.rs",
+    "outlook.is_dispatch && is_awaiting",
+    "false",
+    /only the last to return/,
   ],
 ]
 
@@ -58,11 +61,11 @@ for (const [rule, path, old, mutated, law] of MUTANTS) {
       "--target-dir",
       resolve(root, process.env.CARGO_TARGET_DIR ?? "target", "mutants"),
     ]
-    const { stdout, stderr } = spawnSync("cargo", ["test", ...options, "one_task_in_place"], {
+    const { stdout, stderr } = spawnSync("cargo", ["test", ...options, "laws::one_task_in_three_calls"], {
       cwd: copy,
       encoding: "utf8",
     })
     writeFileSync(file, source)
-    assert.match(stdout.match(/This breaks the law.*/)?.[0] ?? stdout + stderr, law)
+    assert.match(stdout.match(/This breaks the law.*/g)?.join("\n") ?? stdout + stderr, law)
   })
 }

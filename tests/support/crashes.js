@@ -28,7 +28,9 @@ export async function survive(trouble) {
     await session.say("Add a and b")
     const { phase } = await session.state("read")
     if (phase === "done") break
-    const reply = await (phase === "idle" ? session.triage() : session.dag("next"))
+    if (phase === "idle") await session.triage()
+    const isPlanned = phase !== "idle" && phase !== "triaged"
+    const reply = await (isPlanned ? session.dag("next") : session.dag("create", { tasks: PAIR }))
     stops.push(
       await session.follow(reply, work).catch((error) => assert.match(error.message, IS_DOWN) ?? error.message),
     )

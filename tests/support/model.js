@@ -7,7 +7,7 @@ import { readdirSync, readFileSync } from "node:fs"
 import { createServer } from "node:http"
 import { join } from "node:path"
 import { json } from "node:stream/consumers"
-import { callsFor, nextOf, taskIn } from "./next.js"
+import { callsFor, nextAmong, nextOf, taskIn } from "./next.js"
 import { root } from "./places.js"
 
 const SECOND_SPELLING = {
@@ -144,11 +144,17 @@ export async function* follow(reply, tasks) {
   for (let steps = 0; steps < 100; steps++) {
     const calls = callsFor(next, tasks)
     if (calls.length === 0) return next
-    const [result] = yield calls
-    const isUnexplained = !result.startsWith("{") && !result.includes("\nNext: ")
-    next = calls.length > 1 || isUnexplained ? 'Call pawl_dag {"action":"next"}' : nextOf(result)
+    const results = yield calls
+    const isUnexplained = (result) => !result.startsWith("{") && !result.includes("\nNext: ")
+    next = results.some(isUnexplained) ? 'Call pawl_dag {"action":"next"}' : nextAmong(results)
   }
   throw new Error(`no end in sight: ${next}`)
+}
+
+/** Triages, sets this plan, and follows it. */
+export async function* lead(tasks) {
+  yield triage()
+  return yield* follow(yield dag("create", { tasks }))
 }
 
 export async function* passing({ task }) {

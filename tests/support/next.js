@@ -5,6 +5,13 @@ export function nextOf(reply) {
   return reply.startsWith("{") ? JSON.parse(reply).next : reply.slice(reply.lastIndexOf("\nNext: ") + 7)
 }
 
+/** Of the results of calls that were made together, the next step of the one that names it. */
+export function nextAmong(results) {
+  const named = results.map(nextOf).filter((next) => !next.startsWith("Wait for the other subagents"))
+  if (named.length === 0) throw new Error(`no next step in: ${results.join("\n")}`)
+  return named.at(-1)
+}
+
 /** The calls that a next step asks for: none where it says to stop. `tasks` is the plan, for when it asks for one. */
 export function callsFor(next, tasks) {
   if (/^(Stop|To change anything)/.test(next)) return []

@@ -1,12 +1,12 @@
 // What a provider is sent before the conversation, by the orchestrator at each turn and by OpenCode's own agent.
 import { follow, passing, triage, write } from "./model.js"
 import { OpenCode } from "./opencode.js"
-import { GOOD, task } from "./project.js"
+import { GOOD } from "./project.js"
 
 export async function promptSizes(version) {
   const opencode = await OpenCode.with(version, {
     async *pawl() {
-      return yield* follow(yield triage(), [task()])
+      return yield* follow(yield triage())
     },
     async *coder() {
       yield write("src/math.js", GOOD)

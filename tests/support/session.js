@@ -6,7 +6,7 @@ import { dirname, resolve } from "node:path"
 import { afterEach } from "node:test"
 import { setTimeout as sleep } from "node:timers/promises"
 import { Core } from "../../opencode-plugin/src/core.js"
-import { callsFor, nextOf, taskIn } from "./next.js"
+import { callsFor, nextAmong, nextOf, taskIn } from "./next.js"
 import { GOOD, isAlive, Project, task, until } from "./project.js"
 
 let count = 0
@@ -161,8 +161,7 @@ export class Session extends Agent {
       const calls = callsFor(next, tasks)
       if (calls.length === 0) return next
       this.calls += calls.length
-      const nexts = (await Promise.all(calls.map(make))).map(nextOf)
-      next = calls.length > 1 ? 'Call pawl_dag {"action":"next"}' : nexts[0]
+      next = nextAmong(await Promise.all(calls.map(make)))
     }
     assert.fail(`no end in sight: ${next}`)
   }

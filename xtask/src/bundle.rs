@@ -4,7 +4,8 @@ use std::fs;
 
 use anyhow::{Result, ensure};
 
-use crate::{command, root, run, setup, target};
+use crate::process::{command, root, run, target};
+use crate::setup;
 
 const BUNDLE: &str = "host/assets/plugin.js";
 
@@ -12,16 +13,13 @@ const BUNDLE: &str = "host/assets/plugin.js";
 fn update() -> Result<Option<String>> {
     setup::all()?;
     let fresh = target().join("plugin.js");
-    let mut esbuild = command(
-        "npx --no-install esbuild opencode-plugin/src/index.js --bundle --format=esm --platform=node --charset=utf8 --log-level=warning",
-    );
+    let mut esbuild = command("npx --no-install esbuild opencode-plugin/src/index.js --bundle");
+    esbuild.args("--format=esm --platform=node --charset=utf8 --log-level=warning".split(' '));
     run(esbuild.arg(format!("--outfile={}", fresh.display())))?;
     let fresh = fs::read_to_string(fresh)?;
     let version = concat!("VERSION = \"", env!("CARGO_PKG_VERSION"), "\"");
-    ensure!(
-        fresh.contains(version),
-        "opencode-plugin/src/host.js must say {version}"
-    );
+    let complaint = format!("opencode-plugin/src/host.js must say {version}");
+    ensure!(fresh.contains(version), complaint);
     let committed = fs::read_to_string(root().join(BUNDLE)).unwrap_or_default();
     Ok((committed != fresh).then_some(fresh))
 }
@@ -32,9 +30,7 @@ pub fn write() -> Result<()> {
 }
 
 pub fn check() -> Result<()> {
-    ensure!(
-        update()?.is_none(),
-        "{BUNDLE} is stale. Run `cargo xtask bundle`."
-    );
+    let is_fresh = update()?.is_none();
+    ensure!(is_fresh, "{BUNDLE} is stale. Run `cargo xtask bundle`.");
     Ok(())
 }

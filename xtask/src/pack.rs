@@ -6,17 +6,16 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
+use crate::process::{command, root, run, target};
 use crate::runtime::{RUNTIME_FILE, RUNTIME_PACKAGE, platform};
-use crate::{command, root, run, setup, target, toolchain};
+use crate::{setup, toolchain};
 
 /// None where its makers have no build for this platform.
 fn runtime() -> Result<Option<PathBuf>> {
     let folder = toolchain::cache().join("onnxruntime");
     setup::npm_package(&folder, RUNTIME_PACKAGE, &["--ignore-scripts"])?;
-    let file = folder
-        .join("node_modules/onnxruntime-node/bin/napi-v6")
-        .join(platform().join("/"))
-        .join(RUNTIME_FILE);
+    let builds = folder.join("node_modules/onnxruntime-node/bin/napi-v6");
+    let file = builds.join(platform().join("/")).join(RUNTIME_FILE);
     Ok(file.exists().then_some(file))
 }
 
@@ -28,11 +27,9 @@ pub fn pack(profile: &str, into: &Path) -> Result<()> {
     fs::remove_dir_all(&staged).ok();
     fs::create_dir_all(&native)?;
     fs::create_dir_all(into)?;
+    let npm = root().join("opencode-plugin/npm");
     for file in ["package.json", "launcher.js", "NOTICE"] {
-        fs::copy(
-            root().join("opencode-plugin/npm").join(file),
-            staged.join(file),
-        )?;
+        fs::copy(npm.join(file), staged.join(file))?;
     }
     for file in ["README.md", "LICENSE"] {
         fs::copy(root().join(file), staged.join(file))?;
@@ -43,17 +40,13 @@ pub fn pack(profile: &str, into: &Path) -> Result<()> {
         "opencode-plugin/npm/package.json must say {version}"
     );
     let binary = format!("pawl{EXE_SUFFIX}");
-    fs::copy(
-        target().join(profile.replace("dev", "debug")).join(&binary),
-        native.join(&binary),
-    )?;
-    match runtime()? {
-        Some(file) => drop(fs::copy(file, native.join(RUNTIME_FILE))?),
-        None => eprintln!(
-            "ONNX Runtime has no build for this platform, so memory will search by keyword."
-        ),
+    let built = target().join(profile.replace("dev", "debug"));
+    fs::copy(built.join(&binary), native.join(&binary))?;
+    if let Some(file) = runtime()? {
+        fs::copy(file, native.join(RUNTIME_FILE))?;
+    } else {
+        eprintln!("ONNX Runtime has no build for this platform, so memory will search by keyword.");
     }
-    run(command("npm pack --loglevel=error --pack-destination")
-        .arg(into)
-        .current_dir(staged))
+    let mut pack = command("npm pack --loglevel=error --pack-destination");
+    run(pack.arg(into).current_dir(staged))
 }

@@ -1,12 +1,13 @@
-//! Installs what is missing, into a cache folder of the user's and `node_modules`. Only Chromium needs root.
+//! Installs what is missing, into a cache folder of the user's and `node_modules`. Only Chromium
+//! needs root.
 
 use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result};
 
+use crate::process::{command, root, run, run_line};
 use crate::toolchain::{self, FALLBACK_VERSION, GUEST_TARGET, cache};
-use crate::{command, root, run};
 
 /// Each folder of the cache with its package. Both packages name their binary `opencode`.
 const OPENCODES: [(&str, &str); 2] = [
@@ -22,9 +23,7 @@ pub fn all() -> Result<()> {
     }
     let lock = fs::read_to_string(root().join("package-lock.json"))?;
     once(&root().join("node_modules/.installed"), &lock, || {
-        run(&mut command(
-            "npm ci --no-audit --no-fund --ignore-scripts --loglevel=error",
-        ))
+        run_line("npm ci --no-audit --no-fund --ignore-scripts --loglevel=error")
     })
 }
 
@@ -38,28 +37,19 @@ fn once(stamp: &Path, wanted: &str, work: impl FnOnce() -> Result<()>) -> Result
 }
 
 fn works(line: &str) -> bool {
-    command(line)
-        .output()
-        .is_ok_and(|output| output.status.success())
+    command(line).output().is_ok_and(|it| it.status.success())
 }
 
 pub fn guest_target() -> Result<()> {
-    if toolchain::guest_rustc().is_some() {
+    let is_there = || toolchain::guest_rustc().is_some();
+    if is_there() || (works(&format!("rustup target add {GUEST_TARGET}")) && is_there()) {
         return Ok(());
     }
-    if works(&format!("rustup target add {GUEST_TARGET}")) && toolchain::guest_rustc().is_some() {
-        return Ok(());
-    }
-    let packages = [
-        format!("rust={FALLBACK_VERSION}"),
-        format!("rust-std-{GUEST_TARGET}={FALLBACK_VERSION}"),
-    ];
-    run(
-        command("micromamba create --yes --quiet --channel conda-forge --prefix")
-            .arg(toolchain::fallback())
-            .args(packages),
-    )
-    .with_context(|| {
+    let mut create = command("micromamba create --yes --quiet --channel conda-forge --prefix");
+    create.arg(toolchain::fallback());
+    create.arg(format!("rust={FALLBACK_VERSION}"));
+    create.arg(format!("rust-std-{GUEST_TARGET}={FALLBACK_VERSION}"));
+    run(&mut create).with_context(|| {
         format!("Neither rustup nor micromamba could install Rust's {GUEST_TARGET} target")
     })
 }
@@ -68,45 +58,38 @@ pub fn guest_target() -> Result<()> {
 fn ripgrep() -> Result<()> {
     let folder = cache().join("ripgrep");
     if works("rg --version") || folder.join("bin/rg").exists() {
-        Ok(())
-    } else if works("micromamba --version") {
-        run(
-            command("micromamba create --yes --quiet --channel conda-forge ripgrep --prefix")
-                .arg(folder),
-        )
-    } else {
-        run(command("cargo install --locked ripgrep --root").arg(folder))
+        return Ok(());
     }
+    let install = match works("micromamba --version") {
+        true => "micromamba create --yes --quiet --channel conda-forge ripgrep --prefix",
+        false => "cargo install --locked ripgrep --root",
+    };
+    run(command(install).arg(folder))
 }
 
 pub fn npm_package(folder: &Path, package: &str, options: &[&str]) -> Result<()> {
     once(&folder.join("installed"), package, || {
         fs::create_dir_all(folder)?;
         fs::write(folder.join("package.json"), "{}")?;
-        run(command("npm install --no-audit --no-fund --loglevel=error")
-            .args(options)
-            .arg(package)
-            .current_dir(folder))
+        let mut install = command("npm install --no-audit --no-fund --loglevel=error");
+        run(install.args(options).arg(package).current_dir(folder))
     })
 }
 
 /// For the dashboard's tests. `tests/support/browser.js` looks for the same names.
 pub fn chromium() -> Result<()> {
-    let is_there = ["chromium", "chromium-browser", "google-chrome"]
-        .iter()
-        .any(|name| works(&format!("{name} --version")));
+    let names = ["chromium", "chromium-browser", "google-chrome"];
+    let is_there = names.iter().any(|name| works(&format!("{name} --version")));
     if is_there || std::env::var_os("PAWL_CHROMIUM").is_some() {
         return Ok(());
     }
     let is_root = command("id -u")
         .output()
-        .is_ok_and(|output| output.stdout == b"0\n");
+        .is_ok_and(|it| it.stdout == b"0\n");
+    let sudo = if is_root { "" } else { "sudo -n " };
     let apt = |line: &str| {
-        run(command(&format!(
-            "{}apt-get -qq {line}",
-            if is_root { "" } else { "sudo -n " }
-        ))
-        .env("DEBIAN_FRONTEND", "noninteractive"))
+        let mut apt = command(&format!("{sudo}apt-get -qq {line}"));
+        run(apt.env("DEBIAN_FRONTEND", "noninteractive"))
     };
     (apt("update").and_then(|()| apt("install --yes --no-install-recommends chromium")))
         .context("The tests need Chromium. Install it, or name its binary in PAWL_CHROMIUM")

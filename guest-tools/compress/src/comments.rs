@@ -3,70 +3,41 @@
 use std::ops::Range;
 
 use capabilities::sources::Source;
-use workflow::kinds;
+use workflow::paths::kinds;
 
-use crate::outline::{Outline, slice};
+/// Comments that a compiler or an interpreter obeys, with `|` between them.
+const DIRECTIVES: &str = "#!|//go:|// +build|//export |# frozen_string_literal|# -*-|# coding|\
+                          # encoding|# vim:|/// <reference|// @ts-|/** @jsx";
 
-/// Comments that a compiler or an interpreter obeys.
-const DIRECTIVES: &[&str] = &[
-    "#!",
-    "//go:",
-    "// +build",
-    "//export ",
-    "# frozen_string_literal",
-    "# -*-",
-    "# coding",
-    "# encoding",
-    "# vim:",
-    "/// <reference",
-    "// @ts-",
-    "/** @jsx",
-];
-
-/// The file without its comments. After a syntax error they stay, since one of them may be code.
-pub fn strip(source: &Source, outline: &Outline) -> String {
-    let text = &source.text;
-    let cgo = text
-        .find("\"C\"\n")
-        .filter(|_| kinds::language(&source.path) == Some("go"));
-    let is_obeyed = |span: &Range<usize>| {
-        cgo.is_some_and(|at| span.start < at)
-            || DIRECTIVES
-                .iter()
-                .any(|start| slice(text, span.clone()).starts_with(start))
-    };
-    // Macros give most C headers a syntax error, and no doubt about their comments.
-    let is_plain = |span: &Range<usize>| {
-        is_preprocessed(source)
-            && !slice(text, 0..span.start)
-                .rsplit('\n')
-                .next()
-                .is_some_and(|line| line.contains('"'))
-    };
-    let is_sure = |span: &&Range<usize>| {
-        (outline.first_error.is_none_or(|at| span.end <= at) || is_plain(span)) && !is_obeyed(span)
-    };
-    without(
-        text,
-        0..text.len(),
-        &outline
-            .comments
-            .iter()
-            .filter(is_sure)
-            .cloned()
-            .collect::<Vec<_>>(),
-    )
+pub fn slice(text: &str, span: Range<usize>) -> &str {
+    text.get(span).unwrap_or_default()
 }
 
-/// A part of `text` without the sorted `comments` in it, and without the lines that held nothing else.
+/// The file without its comments. After a syntax error they stay, since one of them may be code.
+pub fn strip(source: &Source, comments: &[Range<usize>], first_error: Option<usize>) -> String {
+    let text = &source.text;
+    let is_go = kinds::language(&source.path) == Some("go");
+    let cgo = text.find("\"C\"\n").filter(|_| is_go);
+    let mut removed = comments.to_vec();
+    removed.retain(|span| {
+        let comment = slice(text, span.clone());
+        let is_directive = DIRECTIVES.split('|').any(|it| comment.starts_with(it));
+        let is_obeyed = is_directive || cgo.is_some_and(|at| span.start < at);
+        let lead = || slice(text, 0..span.start).rsplit('\n').next().unwrap_or("");
+        // Macros give most C headers a syntax error, and no doubt about their comments.
+        let is_plain = || is_preprocessed(source) && !lead().contains('"');
+        !is_obeyed && (first_error.is_none_or(|at| span.end <= at) || is_plain())
+    });
+    without(text, 0..text.len(), &removed)
+}
+
+/// A part of `text` without the sorted `comments` in it, and without the lines that held nothing
+/// else.
 pub fn without(text: &str, part: Range<usize>, comments: &[Range<usize>]) -> String {
     let (mut kept, mut at) = (String::new(), part.start);
     let first = comments.partition_point(|span| span.start < part.start);
-    for span in comments
-        .iter()
-        .skip(first)
-        .take_while(|span| span.start < part.end)
-    {
+    let later = comments.iter().skip(first);
+    for span in later.take_while(|span| span.start < part.end) {
         kept += slice(text, at..span.start);
         let comment = slice(text, span.clone()).trim_end_matches('\n');
         let rest =
@@ -81,16 +52,11 @@ pub fn without(text: &str, part: Range<usize>, comments: &[Range<usize>]) -> Str
         } else if !is_first_on_line {
             // A line break in a comment can end a statement, but must not end a macro.
             let mut lines = kept.rsplit('\n');
-            let is_in_macro = lines
-                .next()
-                .is_some_and(|line| line.trim_start().starts_with('#'))
-                || lines.next().is_some_and(|line| line.ends_with('\\'));
+            let (line, previous) = (lines.next().unwrap_or(""), lines.next().unwrap_or(""));
+            let is_in_macro = line.trim_start().starts_with('#') || previous.ends_with('\\');
+            let breaks_line = comment.contains('\n') && !is_in_macro;
             kept.truncate(before.len());
-            kept.push(if comment.contains('\n') && !is_in_macro {
-                '\n'
-            } else {
-                ' '
-            });
+            kept.push(if breaks_line { '\n' } else { ' ' });
         }
     }
     kept + slice(text, at..part.end)
@@ -100,7 +66,8 @@ pub fn is_preprocessed(source: &Source) -> bool {
     matches!(kinds::language(&source.path), Some("c" | "cpp"))
 }
 
-/// The C grammars see a comment inside a macro's string, so they are given a text of the same length without one.
+/// The C grammars see a comment inside a macro's string, so they are given a text of the same
+/// length without one.
 pub fn mask_macro_strings(text: &str) -> String {
     let (mut masked, mut in_macro, mut quote) = (String::with_capacity(text.len()), false, None);
     for line in text.split_inclusive('\n') {

@@ -35,12 +35,10 @@ pub fn query(language: &str) -> Option<&'static str> {
 
 /// Whether other files can use a top-level definition.
 pub fn is_exported(language: &str, name: &str, signature: &str) -> bool {
-    let says = |word: &str| {
-        signature
-            .split_whitespace()
-            .take_while(|it| !it.starts_with(&format!("{name}(")))
-            .any(|it| it == word)
-    };
+    let called = format!("{name}(");
+    let words = signature.split_whitespace();
+    let modifiers = words.take_while(|word| !word.starts_with(&called));
+    let says = |word: &str| modifiers.clone().any(|it| it == word);
     match language {
         "javascript" | "typescript" | "tsx" => says("export") || name.contains("exports"),
         "python" => !name.starts_with('_') || name == "__all__",

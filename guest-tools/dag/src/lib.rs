@@ -1,130 +1,48 @@
-//! `pawl_dag`: the plan, the order of its tasks, and the person's decisions about them.
-
-mod charter;
-mod graph;
-mod integration;
-mod person;
-mod plan;
-mod progress;
-mod proposal;
-mod saved;
-mod waivers;
-
-use serde::Deserialize;
-use workflow::repository::World;
-use workflow::turn::required;
-use workflow::*;
-
-#[derive(Deserialize)]
-#[serde(rename_all = "snake_case")]
-enum DagAction {
-    Create,
-    Next,
-    Complete,
-    Fail,
-    Retriage,
-    Replan,
-}
-
-#[derive(Deserialize)]
-struct Arguments {
-    action: DagAction,
-    tasks: Option<Vec<TaskSpec>>,
-    task_id: Option<String>,
-    retriage_tier: Option<Tier>,
-    #[serde(default)]
-    files: Vec<String>,
-    reason: Option<String>,
-    plan: Option<String>,
-    #[serde(flatten)]
-    charter: Charter,
-}
-
-pub fn handle(world: &World, scene: Scene, input: &Input) -> Outcome {
-    Turn::play(scene, input, |turn| match input {
-        Input::Tool(call) => tool(turn, world, call.parse()?),
-        Input::Decision(decision) => person::command(turn, world, decision),
-        Input::Validate(json) => saved::validate(turn, world, json),
-        _ => turn::misrouted(),
-    })
-}
-
-fn tool(turn: &mut Turn, world: &World, arguments: Arguments) -> Flow<Reply> {
-    turn.require_orchestrator("call pawl_dag")?;
-    let Arguments {
-        action,
-        tasks,
-        task_id,
-        retriage_tier,
-        files,
-        reason,
-        plan,
-        charter,
-    } = arguments;
-    // On a later pass the action has been stored, and only the question to the person remains.
-    if !turn.is_resumed() {
-        match action {
-            DagAction::Create => match saved::chosen(turn, world, plan, tasks.is_some(), &files)? {
-                Some(saved) => plan::create(turn, world, saved, false)?,
-                None => plan::create(
-                    turn,
-                    world,
-                    Proposed {
-                        tasks: required(tasks, "tasks", "create")?,
-                        reason: None,
-                        charter,
-                    },
-                    true,
-                )?,
-            },
-            DagAction::Replan => plan::replan(
-                turn,
-                world,
-                Proposed {
-                    tasks: required(tasks, "tasks", "replan")?,
-                    reason,
-                    charter,
-                },
-                task_id,
-            )?,
-            DagAction::Retriage => {
-                plan::retriage(
-                    turn,
-                    world,
-                    &required(task_id, "task_id", "retriage")?,
-                    retriage_tier,
-                    files,
-                    reason,
-                )?;
-            }
-            DagAction::Complete => {
-                progress::complete(turn, world, &required(task_id, "task_id", "complete")?)?
-            }
-            DagAction::Fail => {
-                progress::fail(turn, world, &required(task_id, "task_id", "fail")?, reason)?
-            }
-            DagAction::Next => progress::look_again(turn, world)?,
-        }
-    }
-    progress::advance(turn, world)?;
-    person::prompt(turn, world, matches!(action, DagAction::Next))?;
-    progress::advance(turn, world)?;
-    progress::reply(turn)
-}
+//! Tasks, their scope and order, worktrees, integration and landing.
 
 #[cfg(target_arch = "wasm32")]
-mod component {
-    use workflow::{Input, Outcome, Scene};
+mod component;
+mod limits;
+mod plan;
+mod tasks;
+mod tool;
+mod worktrees;
 
-    capabilities::bind!("dag");
+use workflow::calls::{Answer, DagInput, Draft, Outcome, Scene};
+use workflow::model::{Purpose, Run};
 
-    struct Component;
-    export!(Component);
+use crate::plan::{approval, claims};
+use crate::worktrees::{filling, integration, landing, tip};
 
-    impl exports::pawl::core::rules::Guest for Component {
-        fn handle(scene: Scene, input: Input) -> Outcome {
-            capabilities::report_panics();
-            super::handle(&capabilities::WORLD, scene, &input)
+pub use self::plan::World;
+pub use self::plan::saved::validate as validate_plan;
+
+pub fn decide(world: &dyn World, scene: &Scene, run: Run, input: DagInput) -> Outcome {
+    Draft::decide(scene, run, |draft| {
+        match input {
+            DagInput::Claim { task, files, why } => {
+                return claims::asked(draft, world, &task, &files, why);
+            }
+            DagInput::ClaimWritten(task) => claims::written(draft, world, &task),
+            DagInput::ProposeWithheld(task) => claims::propose_withheld(draft, world, &task),
+            DagInput::Tool(arguments) => tool::call(draft, world, arguments),
+            DagInput::HandOver => approval::hand_over(draft, world),
+            DagInput::Adopt => approval::adopt(draft, world),
+            DagInput::Start => tasks::start(draft),
+            DagInput::WindUp => tasks::wind_up(draft),
+            DagInput::Reopen(task) => integration::reopen(draft, world, &task),
+            DagInput::Complete(task) => tasks::complete(draft, world, task),
+            DagInput::Place(task) => filling::place(draft, world, task),
+            DagInput::CheckTip => tip::check(draft, world),
+            DagInput::AskToLand => landing::ask(draft, world),
+            DagInput::Land => landing::land(draft, world),
+            DagInput::TakeWayOut(way) => landing::take_way_out(draft, world, way),
+            DagInput::Resume(job) => match job.purpose {
+                Purpose::Fill => filling::resume(draft, world, &job),
+                Purpose::CheckTip(_) => tip::resume(draft, world, &job),
+                _ => landing::resume(draft, world, &job),
+            },
         }
-    }
+        .map(Answer::from)
+    })
 }

@@ -1,79 +1,83 @@
 //! The decision on one tool call, other than a dispatch or one of Pawl's own tools.
 
-use workflow::repository::Settings;
-use workflow::*;
+use capabilities::actions::{Action, Ruling, Target};
+use workflow::calls::{Permit, Refusal, Settings};
+use workflow::model::Role;
+use workflow::paths;
+use workflow::rules::change::covers;
+use workflow::text::listing;
 
-use crate::shell;
+use crate::project;
+use crate::shell::{self, check_record, deny};
 
-pub(crate) fn deny(rule: &str, reason: impl Into<String>) -> Result<(), Refusal> {
-    Err(Refusal {
-        rule: rule.into(),
-        reason: reason.into(),
-    })
-}
-
-pub fn check(
+pub fn rule(
     settings: &dyn Settings,
     role: Role,
-    seat: Option<&Seat>,
+    permit: Option<&Permit>,
     action: &Action,
     now: u64,
-) -> Result<(), Refusal> {
-    match seat {
-        Some(Seat {
-            halt: Some(why), ..
-        }) => return deny("budget", why),
-        Some(Seat {
-            deadline: Some(deadline),
-            ..
-        }) if now > *deadline => {
-            return deny(
-                "time-limit",
-                "The time for this task is up, and no more tools will run. Wrap up now.",
-            );
-        }
-        _ => {}
+) -> Ruling {
+    let mut claims = Vec::new();
+    let allowed = check(settings, role, permit, action, now, &mut claims);
+    // What a command writes is claimed afterwards, so the person's edits must be known by then.
+    let looks_first = role == Role::Coder
+        && matches!(action, Action::Shell(_) | Action::Other(_))
+        && permit.is_some_and(|it| it.may_claim && it.worktree.is_none());
+    match allowed.and_then(|()| project::rules(settings, role, permit, action)) {
+        Err(Refusal { rule, reason }) => Ruling::Refused((rule, reason)),
+        Ok(()) if claims.is_empty() && !looks_first => Ruling::Allowed,
+        Ok(()) => Ruling::Claims(claims),
     }
-    let guards = || match seat {
-        Some(seat) => Ok(seat.guards.clone()),
-        None => (settings
-            .current()
-            .and_then(|json| Ok(Config::parse(&json)?.guards)))
-        .map_err(|reason| Refusal {
-            rule: "config".into(),
-            reason,
-        }),
+}
+
+fn check(
+    settings: &dyn Settings,
+    role: Role,
+    permit: Option<&Permit>,
+    action: &Action,
+    now: u64,
+    claims: &mut Vec<String>,
+) -> Result<(), Refusal> {
+    if let Some(why) = permit.and_then(|it| it.halt.as_ref()) {
+        return deny("budget", why);
+    }
+    if permit.and_then(|it| it.deadline).is_some_and(|at| now > at) {
+        let why = "The time for this task is up, and no more tools will run. Wrap up now.";
+        return deny("time-limit", why);
+    }
+    let guards = || match permit {
+        Some(permit) => Ok(permit.guards.clone()),
+        None => match settings.current() {
+            Ok(config) => Ok(config.guards.clone()),
+            Err(why) => deny("config", why),
+        },
     };
     match (role, action) {
-        (Role::Adversary, Action::Read(targets)) => targets
-            .iter()
-            .try_for_each(|target| check_record(&target.path)),
+        (Role::Adversary, Action::Read(targets)) => {
+            targets.iter().try_for_each(|it| check_record(&it.path))
+        }
         (_, Action::Read(_)) => Ok(()),
         (Role::Coder, Action::Write(targets)) if targets.is_empty() => {
             deny("scope", "The call names no file.")
         }
         (Role::Coder, Action::Write(targets)) => {
-            let seat = working_seat(seat)?;
-            targets
-                .iter()
-                .try_for_each(|target| check_write(seat, target))
-        }
-        (Role::Coder, Action::Shell(call)) => shell::for_coder(working_seat(seat)?, call),
-        (Role::Coder, Action::Other(_)) => working_seat(seat).map(drop),
-        (_, Action::Other(name))
-            if guards()?
-                .read_only_tools
-                .iter()
-                .any(|tool| paths::name_matches(tool, name)) =>
-        {
+            for target in targets {
+                claims.extend(check_write(working(permit)?, target)?);
+            }
             Ok(())
         }
-        (_, Action::Other(name)) => deny(
-            "unknown-tool",
-            format!(
+        (Role::Coder, Action::Shell(call)) => shell::for_coder(working(permit)?, call),
+        (Role::Coder, Action::Other(_)) => working(permit).map(drop),
+        (_, Action::Other(name)) => {
+            let listed = guards()?.read_only_tools;
+            if listed.iter().any(|it| paths::name_matches(it, name)) {
+                return Ok(());
+            }
+            let why = format!(
                 "Your role only reads, and {name} is not listed under guards.read_only_tools in pawl.json."
-            ),
-        ),
+            );
+            deny("unknown-tool", why)
+        }
         (Role::Orchestrator, _) => deny(
             "orchestrator-reads",
             "The orchestrator only reads and dispatches. A coder does the work.",
@@ -83,63 +87,37 @@ pub fn check(
     }
 }
 
-/// Pawl's records hold the other reviewers' verdicts.
-pub(crate) fn check_record(path: &str) -> Result<(), Refusal> {
-    let mut parts = path.split('/').skip_while(|part| *part != ".pawl");
-    match (parts.next(), parts.next()) {
-        (None, _) | (_, Some("scratch")) => Ok(()),
-        _ => deny(
-            "own-judgement",
-            "A reviewer does not read Pawl's records. The brief holds all that you need of them.",
-        ),
-    }
-}
-
-fn working_seat(seat: Option<&Seat>) -> Result<&Seat, Refusal> {
-    let refusal = |rule: &str, reason: &str| Refusal {
-        rule: rule.into(),
-        reason: reason.into(),
+fn working(permit: Option<&Permit>) -> Result<&Permit, Refusal> {
+    let Some(permit) = permit else {
+        return deny("no-task", "You hold no running task, so you can only read.");
     };
-    match seat {
-        None => Err(refusal(
-            "no-task",
-            "You hold no running task, so you can only read.",
-        )),
-        Some(Seat {
-            hold: Some(why), ..
-        }) => Err(refusal("on-hold", why)),
-        Some(seat) => Ok(seat),
+    match &permit.hold {
+        Some(why) => deny("on-hold", why),
+        None => Ok(permit),
     }
 }
 
-fn check_write(seat: &Seat, target: &Target) -> Result<(), Refusal> {
-    let path = &target.path;
-    if seat
-        .scratch
-        .as_ref()
-        .is_some_and(|scratch| paths::is_within(path, scratch))
-    {
-        Ok(())
+/// Gives the file where the task must claim it first.
+fn check_write(permit: &Permit, target: &Target) -> Result<Option<String>, Refusal> {
+    let (path, scratch) = (&target.path, permit.scratch.as_deref());
+    if scratch.is_some_and(|it| paths::is_within(path, it)) {
+        Ok(None)
     } else if paths::is_protected(path) {
-        deny(
-            "protected",
-            format!("{path} belongs to Pawl or git, and no agent may write it."),
-        )
+        let why = format!("{path} belongs to Pawl or git, and no agent may write it.");
+        deny("protected", why)
     } else if target.in_nested_repository {
-        deny(
-            "nested-repository",
-            format!("{path} is inside a submodule or another repository, where Pawl can't review."),
-        )
-    } else if paths::any_matches(&seat.scope, path) || kinds::is_implied_lock(&seat.scope, path) {
-        Ok(())
+        let why =
+            format!("{path} is inside a submodule or another repository, where Pawl can't review.");
+        deny("nested-repository", why)
+    } else if covers(&permit.scope, path) {
+        Ok(None)
+    } else if permit.may_claim && !paths::is_outside(path) {
+        Ok(Some(path.clone()))
     } else {
-        let scratch = seat.scratch.as_deref().unwrap_or_default();
-        let files = text::listing(&seat.scope);
-        deny(
-            "scope",
-            format!(
-                "{path} is outside your task's files ({files}). Throw-away files go in {scratch}/."
-            ),
-        )
+        let (files, scratch) = (listing(&permit.scope), scratch.unwrap_or_default());
+        let why = format!(
+            "{path} is outside your task's files ({files}). Throw-away files go in {scratch}/."
+        );
+        deny("scope", why)
     }
 }

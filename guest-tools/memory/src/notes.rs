@@ -1,6 +1,8 @@
 //! A memory as it is stored: whole, and cut into the passages that are searched.
 
 use capabilities::memories;
+use workflow::text::joined;
+
 pub use capabilities::memories::Note;
 
 /// Well within what a small embedding model reads.
@@ -28,47 +30,33 @@ pub fn save(note: &Note) -> Result<u32, String> {
     memories::put(note, &passages(note))
 }
 
-/// Each is headed by the title and tags on a line, and ends with a paragraph or a sentence where it can.
+/// Each is headed by the title and tags on a line, and ends with a paragraph or a sentence where it
+/// can.
 pub fn passages(note: &Note) -> Vec<String> {
-    let heading = [&note.title]
-        .into_iter()
-        .chain(&note.tags)
-        .map(|part| part.replace('\n', " "))
-        .collect::<Vec<_>>();
+    let heading = joined([&note.title].into_iter().chain(&note.tags), ", ").replace('\n', " ");
     let mut pieces = vec![String::new()];
-    for word in note
-        .content
-        .split_inclusive(char::is_whitespace)
-        .flat_map(in_parts)
-    {
-        let is_full = |piece: &String| {
-            let has_ended = piece.ends_with('\n') || piece.ends_with(". ");
-            piece.len()
-                >= if piece.ends_with("\n\n") {
-                    PASSAGE_BYTES / 3
-                } else {
-                    PASSAGE_BYTES
-                }
-                || (has_ended && piece.len() > PASSAGE_BYTES * 2 / 3)
-        };
+    let words = note.content.split_inclusive(char::is_whitespace);
+    for word in words.flat_map(in_parts) {
         match pieces.last_mut().filter(|piece| !is_full(piece)) {
             Some(piece) => piece.push_str(&word),
             None => pieces.push(word),
         }
     }
-    pieces
-        .iter()
-        .map(|piece| format!("{}\n{}", heading.join(", "), piece.trim()))
-        .collect()
+    let headed = |piece: &String| format!("{heading}\n{}", piece.trim());
+    pieces.iter().map(headed).collect()
+}
+
+fn is_full(piece: &str) -> bool {
+    let has_ended = piece.ends_with('\n') || piece.ends_with(". ");
+    piece.len() >= PASSAGE_BYTES
+        || (has_ended && piece.len() > PASSAGE_BYTES * 2 / 3)
+        || (piece.ends_with("\n\n") && piece.len() >= PASSAGE_BYTES / 3)
 }
 
 /// For a script that has no spaces.
 fn in_parts(word: &str) -> Vec<String> {
-    word.chars()
-        .collect::<Vec<_>>()
-        .chunks(200)
-        .map(String::from_iter)
-        .collect()
+    let characters: Vec<char> = word.chars().collect();
+    characters.chunks(200).map(String::from_iter).collect()
 }
 
 #[cfg(test)]

@@ -1,82 +1,59 @@
 //! What arrives unasked, with triage's reply and in a brief.
 
 use capabilities::memories;
+use workflow::calls::{Recall, SearchMethod};
+use workflow::paths;
 use workflow::text::{clip, tokens};
-use workflow::{MemorySettings, paths};
 
 use crate::learn::is_summary;
 use crate::notes::{Note, name};
-use crate::search::{Method, Search};
+use crate::search::{Hit, Search};
 
 const TOKEN_CAP: usize = 1000;
 const MAX_TIED: usize = 4;
 const MAX_FOUND: usize = 4;
 const LONGEST_ENTRY: usize = 700;
 
-pub fn relevant(
-    settings: &MemorySettings,
-    request: &str,
-    files: &[String],
-    since: u64,
-    waits: bool,
-) -> Result<Vec<String>, String> {
+/// Of a long entry, only the passage that matched.
+fn shortened(mut hit: Hit) -> Note {
+    if hit.note.content.len() > LONGEST_ENTRY {
+        hit.note.content = hit.passage;
+    }
+    hit.note
+}
+
+pub fn relevant(recall: &Recall) -> Result<Vec<String>, String> {
+    let (settings, files) = (&recall.settings, &recall.files);
     if !settings.enabled || !settings.auto_inject_on_triage {
         return Ok(Vec::new());
     }
     // The run's own findings are in its briefs already.
-    let is_news = |note: &Note| note.source.is_none() || note.updated_at < since;
+    let is_news = |note: &Note| note.source.is_none() || note.updated_at < recall.since;
+    let mut ties = memories::tied()?;
+    ties.retain(|(_, own)| paths::scopes_overlap(own, files));
     let mut tied = Vec::new();
-    for (id, _) in memories::tied()?
-        .iter()
-        .filter(|(_, own)| paths::scopes_overlap(own, files))
-        .take(MAX_TIED * 5)
-    {
-        tied.extend(
-            memories::get(*id)?
-                .filter(is_news)
-                .map(|note| (note.content.clone(), note)),
-        );
+    for (id, _) in ties.iter().take(MAX_TIED * 5) {
+        tied.extend(memories::get(*id)?.filter(is_news));
     }
     let search = Search {
         model: &settings.embedding_model,
-        method: Method::Hybrid,
-        waits,
+        method: SearchMethod::Hybrid,
+        waits: recall.waits,
         category: None,
         limit: MAX_FOUND * 3,
     };
-    let hits = search
-        .run(request)?
-        .hits
-        .into_iter()
-        .filter(|hit| is_news(&hit.note));
-    let shown = hits.map(|hit| {
-        (
-            if hit.note.content.len() > LONGEST_ENTRY {
-                hit.passage
-            } else {
-                hit.note.content.clone()
-            },
-            hit.note,
-        )
-    });
-    let (summaries, decisions): (Vec<_>, Vec<_>) = shown.partition(|(_, note)| is_summary(note));
-    let (mut decisions, tied) = (decisions.into_iter(), tied.into_iter().take(MAX_TIED));
-    let ordered = decisions
-        .next()
-        .into_iter()
-        .chain(tied)
-        .chain(decisions.take(MAX_FOUND - 1))
-        .chain(summaries.into_iter().take(1));
+    let hits = search.run(&recall.request)?.hits.into_iter();
+    let found = hits.map(shortened).filter(is_news);
+    let (summaries, decisions): (Vec<_>, Vec<_>) = found.partition(is_summary);
+    let mut decisions = decisions.into_iter().take(MAX_FOUND);
+    let mut ordered = Vec::from_iter(decisions.next());
+    ordered.extend(tied.into_iter().take(MAX_TIED).chain(decisions));
+    ordered.extend(summaries.into_iter().next());
 
     let (mut entries, mut seen, mut spent) = (Vec::new(), Vec::new(), 0);
-    for (text, note) in ordered {
-        let entry = format!(
-            "[{} {}] {}: {}",
-            name(note.id),
-            note.category,
-            note.title,
-            clip(&text, LONGEST_ENTRY)
-        );
+    for note in ordered {
+        let (id, text) = (name(note.id), clip(&note.content, LONGEST_ENTRY));
+        let entry = format!("[{id} {}] {}: {text}", note.category, note.title);
         if !seen.contains(&note.id) && spent + tokens(&entry) <= TOKEN_CAP {
             spent += tokens(&entry);
             seen.push(note.id);

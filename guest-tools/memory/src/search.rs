@@ -1,10 +1,11 @@
-//! Hybrid search: a passage scores its likeness in meaning, plus a share for the request's words that it holds.
+//! Hybrid search: a passage scores its likeness in meaning, plus a share for the request's words
+//! that it holds.
 
 use std::collections::BTreeMap;
 
 use capabilities::memories;
-use serde::Deserialize;
-use workflow::terms::{identifiers, keywords, rarity};
+use workflow::calls::SearchMethod;
+use workflow::text::terms::{identifiers, keywords, rarity};
 
 use crate::notes::Note;
 
@@ -18,15 +19,6 @@ const EXACT_MATCH: f32 = 0.5;
 
 const CANDIDATES: usize = 60;
 
-#[derive(Deserialize, Default, Clone, Copy, PartialEq)]
-#[serde(rename_all = "snake_case")]
-pub enum Method {
-    #[default]
-    Hybrid,
-    Keyword,
-    Vector,
-}
-
 pub struct Hit {
     pub note: Note,
     /// The part of its content that matched best.
@@ -36,12 +28,13 @@ pub struct Hit {
 
 pub struct Search<'a> {
     pub model: &'a str,
-    pub method: Method,
+    pub method: SearchMethod,
     pub waits: bool,
     pub category: Option<&'a str>,
     pub limit: usize,
 }
 
+#[derive(Default)]
 pub struct Found {
     pub hits: Vec<Hit>,
     /// Why only keywords were used.
@@ -62,22 +55,19 @@ fn by_words(request: &str, total: usize) -> Result<Vec<(u32, Signals)>, String> 
         let found = memories::containing(&word)?;
         let weight = rarity(found.len(), total);
         whole += weight;
-        found
-            .into_iter()
-            .for_each(|id| signals.entry(id).or_default().words += weight);
+        for id in found {
+            signals.entry(id).or_default().words += weight;
+        }
     }
     signals.values_mut().for_each(|it| it.words /= whole);
     let is_one_word = request.split_whitespace().count() == 1;
-    for name in if is_one_word {
-        vec![request.to_owned()]
-    } else {
-        identifiers(request)
-    } {
+    let whole_request = is_one_word.then(|| vec![request.to_owned()]);
+    for name in whole_request.unwrap_or_else(|| identifiers(request)) {
         let found = memories::containing(&name)?;
         if is_one_word || found.len() <= 3.max(total / 50) {
-            found
-                .into_iter()
-                .for_each(|id| signals.entry(id).or_default().exact = EXACT_MATCH);
+            for id in found {
+                signals.entry(id).or_default().exact = EXACT_MATCH;
+            }
         }
     }
     let mut ranked: Vec<(u32, Signals)> = signals.into_iter().collect();
@@ -88,46 +78,34 @@ fn by_words(request: &str, total: usize) -> Result<Vec<(u32, Signals)>, String> 
 impl Search<'_> {
     pub fn run(&self, request: &str) -> Result<Found, String> {
         let total = memories::passage_count()? as usize;
-        let mut found = Found {
-            hits: Vec::new(),
-            without_model: None,
-        };
+        let mut found = Found::default();
         if total == 0 {
             return Ok(found);
         }
         let room = CANDIDATES.max(self.limit * 4) * if self.category.is_some() { 10 } else { 1 };
-        let worded = if self.method == Method::Vector {
-            Vec::new()
-        } else {
-            by_words(request, total)?
+        let worded = match self.method {
+            SearchMethod::Vector => Vec::new(),
+            _ => by_words(request, total)?,
         };
         let mut signals: BTreeMap<u32, Signals> = worded.iter().take(room).copied().collect();
-        if self.method != Method::Keyword {
+        if self.method != SearchMethod::Keyword {
             let also: Vec<u32> = signals.keys().copied().collect();
-            match memories::nearest(self.model, request, room as u32, &also, self.waits) {
-                Ok(near) => near
-                    .into_iter()
-                    .for_each(|it| signals.entry(it.passage).or_default().cosine = it.cosine),
-                Err(why) => found.without_model = Some(why),
+            let near = memories::nearest(self.model, request, room as u32, &also, self.waits);
+            let worded = BTreeMap::from_iter(worded);
+            for it in near.iter().flatten() {
+                let own = worded.get(&it.passage).copied().unwrap_or_default();
+                signals.entry(it.passage).or_insert(own).cosine = it.cosine;
             }
-            for (id, words) in &worded {
-                signals.entry(*id).and_modify(|it| {
-                    *it = Signals {
-                        cosine: it.cosine,
-                        ..*words
-                    }
-                });
-            }
+            found.without_model = near.err();
         }
         let (weight, cut_off) = match (self.method, &found.without_model) {
-            (Method::Keyword, _) | (_, Some(_)) => (1.0, CUT_OFF_BY_WORDS),
-            (Method::Vector, _) => (0.0, CUT_OFF_BY_MEANING),
-            (Method::Hybrid, _) => (WEIGHT_OF_WORDS, CUT_OFF),
+            (SearchMethod::Keyword, _) | (_, Some(_)) => (1.0, CUT_OFF_BY_WORDS),
+            (SearchMethod::Vector, _) => (0.0, CUT_OFF_BY_MEANING),
+            (SearchMethod::Hybrid, _) => (WEIGHT_OF_WORDS, CUT_OFF),
         };
-        let scores = signals
-            .iter()
-            .map(|(id, it)| (*id, it.cosine + weight * it.words + it.exact));
-        let mut scores: Vec<(u32, f32)> = scores.filter(|(_, score)| *score >= cut_off).collect();
+        let score = |(id, it): (u32, Signals)| (id, it.cosine + weight * it.words + it.exact);
+        let mut scores: Vec<(u32, f32)> = signals.into_iter().map(score).collect();
+        scores.retain(|(_, score)| *score >= cut_off);
         scores.sort_by(|a, b| b.1.total_cmp(&a.1).then(b.0.cmp(&a.0)));
         for (id, score) in scores {
             let Some(passage) = memories::passage(id)? else {
@@ -135,16 +113,10 @@ impl Search<'_> {
             };
             if found.hits.iter().all(|hit| hit.note.id != passage.note)
                 && let Some(note) = memories::get(passage.note)?
-                && self
-                    .category
-                    .is_none_or(|category| category == note.category)
+                && self.category.is_none_or(|it| it == note.category)
             {
-                let passage = passage
-                    .text
-                    .split_once('\n')
-                    .unwrap_or_default()
-                    .1
-                    .to_owned();
+                let (_heading, text) = passage.text.split_once('\n').unwrap_or_default();
+                let passage = text.to_owned();
                 found.hits.push(Hit {
                     note,
                     passage,

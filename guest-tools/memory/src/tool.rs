@@ -3,14 +3,16 @@
 use std::collections::BTreeSet;
 
 use capabilities::memories;
-use serde::Deserialize;
 use serde_json::{Value, json};
-use workflow::repository::Settings;
-use workflow::turn::required;
-use workflow::*;
+use workflow::calls::{
+    Answer, Flow, MemoryAction, MemoryArguments, Reader, Scene, SearchMethod, Settings, refuse,
+    required,
+};
+use workflow::text;
+use workflow::wording::RECALLED;
 
 use crate::notes::{self, Note, name};
-use crate::search::{Method, Search};
+use crate::search::Search;
 
 const LONGEST_TITLE: usize = 300;
 const LONGEST_CONTENT: usize = 100_000;
@@ -19,117 +21,77 @@ const SHOWN_TO_AGENTS: usize = 3000;
 const DUPLICATE_COSINE: f32 = 0.85;
 const DUPLICATE_WORDS: f32 = 0.7;
 
-#[derive(Deserialize, PartialEq)]
-#[serde(rename_all = "snake_case")]
-enum MemoryAction {
-    Store,
-    Query,
-    List,
-    Update,
-    Delete,
-}
-
-#[derive(Deserialize)]
-pub struct Arguments {
-    action: MemoryAction,
-    id: Option<String>,
-    category: Option<String>,
-    title: Option<String>,
-    content: Option<String>,
-    tags: Option<Vec<String>>,
-    files: Option<Vec<String>>,
-    query: Option<String>,
-    max_results: Option<u32>,
-    /// Only the command line has it.
-    #[serde(default)]
-    method: Method,
-}
-
-pub fn call(turn: &mut Turn, settings: &dyn Settings, arguments: Arguments) -> Flow<Reply> {
-    budget::require_means(turn)?;
-    let is_agent = turn.scene.caller.role.is_some();
-    let config = turn.config(settings)?.memory;
+pub fn call(
+    settings: &dyn Settings,
+    scene: &Scene,
+    reader: &Reader,
+    arguments: MemoryArguments,
+) -> Flow<Answer> {
+    let caller = &scene.caller;
+    let is_agent = caller.role().is_some();
+    let config = reader.config(settings)?.memory.clone();
     if !config.enabled {
         return refuse("Memory is off: pawl.json sets memory.enabled to false.");
     }
     if is_agent && arguments.action != MemoryAction::Query {
-        turn.require_orchestrator("do more with memory than query it")?;
+        caller.orchestrator("do more with memory than query it")?;
     }
     let model = config.embedding_model.as_str();
-    turn.answer(match arguments.action {
+    let fields = match arguments.action {
         MemoryAction::Store => {
             required(arguments.content.as_ref(), "content", "store")?;
-            save(turn, model, notes::blank("technical"), arguments)?
+            save(scene, model, notes::blank("technical"), arguments)?
         }
-        MemoryAction::Update => save(turn, model, existing(&arguments, "update")?, arguments)?,
+        MemoryAction::Update => save(scene, model, existing(&arguments, "update")?, arguments)?,
         MemoryAction::Delete => {
             let note = existing(&arguments, "delete")?;
             memories::remove(note.id)?;
             json!({ "id": name(note.id), "deleted": true })
         }
         MemoryAction::List => {
-            let limit = arguments
-                .max_results
-                .unwrap_or(if is_agent { 20 } else { u32::MAX });
+            let usual_limit = if is_agent { 20 } else { u32::MAX };
+            let limit = arguments.max_results.unwrap_or(usual_limit);
             let all = memories::latest(arguments.category.as_deref(), limit)?;
             let longest = if is_agent { 200 } else { usize::MAX };
-            let results = all
-                .iter()
-                .map(|note| shown(note, text::clip(&note.content, longest), None));
-            json!({ "results": results.collect::<Vec<_>>(), "note": RECALLED })
+            let show = |note: &Note| shown(note, &text::clip(&note.content, longest), None);
+            json!({ "results": Vec::from_iter(all.iter().map(show)), "note": RECALLED })
         }
         MemoryAction::Query => query(model, is_agent, &arguments)?,
-    })
+    };
+    Ok(Answer::Fields(fields))
 }
 
-fn shown(note: &Note, content: String, score: Option<f32>) -> Value {
-    let mut fields = json!({ "id": name(note.id), "title": note.title, "content": content, "category": note.category, "tags": note.tags });
-    let more = [
-        score.map(|score| ("score", json!((f64::from(score) * 1000.0).round() / 1000.0))),
-        score
-            .is_none()
-            .then(|| ("updated_at", json!(note.updated_at))),
-        (!note.files.is_empty()).then(|| ("files", json!(note.files))),
+fn shown(note: &Note, content: &str, score: Option<f32>) -> Value {
+    let mut fields = vec![
+        ("id", json!(name(note.id))),
+        ("title", json!(note.title)),
+        ("content", json!(content)),
+        ("category", json!(note.category)),
+        ("tags", json!(note.tags)),
     ];
-    if let Some(fields) = fields.as_object_mut() {
-        fields.extend(
-            more.into_iter()
-                .flatten()
-                .map(|(key, value)| (key.to_owned(), value)),
-        );
-    }
-    fields
+    fields.push(match score {
+        Some(score) => ("score", json!((f64::from(score) * 1000.0).round() / 1000.0)),
+        None => ("updated_at", json!(note.updated_at)),
+    });
+    fields.extend((!note.files.is_empty()).then(|| ("files", json!(note.files))));
+    Value::from_iter(fields)
 }
 
-fn query(model: &str, is_agent: bool, arguments: &Arguments) -> Flow<Value> {
-    let request = required(
-        arguments
-            .query
-            .as_deref()
-            .filter(|it| !it.trim().is_empty()),
-        "query",
-        "query",
-    )?;
-    let limit = arguments.max_results.unwrap_or(5) as usize;
-    let found = Search {
+fn query(model: &str, is_agent: bool, arguments: &MemoryArguments) -> Flow<Value> {
+    let request = arguments.query.as_ref().filter(|it| !it.trim().is_empty());
+    let search = Search {
         model,
-        method: arguments.method,
+        method: arguments.method.unwrap_or(SearchMethod::Hybrid),
         waits: true,
         category: arguments.category.as_deref(),
-        limit,
-    }
-    .run(request)?;
-    let results = found.hits.into_iter().map(|hit| {
+        limit: arguments.max_results.unwrap_or(5) as usize,
+    };
+    let found = search.run(required(request, "query", "query")?)?;
+    let results = found.hits.iter().map(|hit| {
         let is_cut = is_agent && hit.note.content.len() > SHOWN_TO_AGENTS;
-        shown(
-            &hit.note,
-            if is_cut {
-                format!("… {} …", hit.passage)
-            } else {
-                hit.note.content.clone()
-            },
-            Some(hit.score),
-        )
+        let cut = is_cut.then(|| format!("… {} …", hit.passage));
+        let content = cut.as_ref().unwrap_or(&hit.note.content);
+        shown(&hit.note, content, Some(hit.score))
     });
     let warning = found.without_model.map(|why| {
         format!("Searched by keyword only, as there is no embedding model just now: {why}")
@@ -137,54 +99,35 @@ fn query(model: &str, is_agent: bool, arguments: &Arguments) -> Flow<Value> {
     Ok(json!({ "results": results.collect::<Vec<_>>(), "note": RECALLED, "warning": warning }))
 }
 
-fn existing(arguments: &Arguments, action: &str) -> Flow<Note> {
+fn existing(arguments: &MemoryArguments, action: &str) -> Flow<Note> {
     let id = required(arguments.id.as_ref(), "id", action)?;
-    let note = id
-        .trim_start_matches('m')
-        .parse()
-        .ok()
-        .map(memories::get)
-        .transpose()?
-        .flatten();
-    note.map_or_else(
-        || {
-            refuse(format!(
-                "There is no memory \"{id}\". The action \"list\" gives the ids."
-            ))
-        },
-        Ok,
-    )
+    if let Ok(number) = id.trim_start_matches('m').parse()
+        && let Some(note) = memories::get(number)?
+    {
+        return Ok(note);
+    }
+    let hint = "The action \"list\" gives the ids.";
+    refuse(format!("There is no memory \"{id}\". {hint}"))
 }
 
-fn save(turn: &Turn, model: &str, old: Note, arguments: Arguments) -> Flow<Value> {
-    let content = arguments
-        .content
-        .unwrap_or(old.content)
-        .replace("\r\n", "\n")
-        .trim()
-        .to_owned();
-    let title = arguments
-        .title
-        .unwrap_or(old.title)
-        .split_whitespace()
-        .collect::<Vec<_>>()
-        .join(" ");
+fn save(scene: &Scene, model: &str, old: Note, arguments: MemoryArguments) -> Flow<Value> {
+    let content = arguments.content.unwrap_or(old.content);
+    let content = content.replace("\r\n", "\n").trim().to_owned();
+    let title = arguments.title.unwrap_or(old.title);
+    let title = match title.trim() {
+        "" => text::first_line(&content, 80),
+        title => text::joined(title.split_whitespace(), " "),
+    };
     let note = Note {
         category: arguments.category.unwrap_or(old.category),
-        title: if title.is_empty() {
-            text::first_line(&content, 80)
-        } else {
-            title
-        },
+        title,
         content,
         tags: arguments.tags.unwrap_or(old.tags),
-        files: turn.paths("files", &arguments.files.unwrap_or(old.files))?,
+        files: scene.paths("files", &arguments.files.unwrap_or(old.files))?,
         ..old
     };
-    if note.content.is_empty()
-        || note.content.len() > LONGEST_CONTENT
-        || note.title.chars().count() > LONGEST_TITLE
-    {
+    let has_content = (1..=LONGEST_CONTENT).contains(&note.content.len());
+    if !has_content || note.title.chars().count() > LONGEST_TITLE {
         return refuse(format!(
             "\"content\" holds 1 to {LONGEST_CONTENT} bytes, and \"title\" up to {LONGEST_TITLE} characters."
         ));
@@ -201,40 +144,28 @@ fn save(turn: &Turn, model: &str, old: Note, arguments: Arguments) -> Flow<Value
 fn twin_of(model: &str, note: &Note) -> Result<(Option<Note>, Option<String>), String> {
     let opening = notes::passages(note).into_iter().next().unwrap_or_default();
     let near = memories::nearest(model, &opening, 5, &[], true);
-    for likeness in near
-        .iter()
-        .flatten()
-        .filter(|it| it.cosine >= DUPLICATE_COSINE)
-    {
-        if let Some(other) =
-            memories::passage(likeness.passage)?.filter(|other| other.note != note.id)
+    for likeness in near.iter().flatten() {
+        if likeness.cosine >= DUPLICATE_COSINE
+            && let Some(other) = memories::passage(likeness.passage)?
+            && other.note != note.id
         {
             return Ok((memories::get(other.note)?, None));
         }
     }
-    let words = |note: &Note| {
-        text::words(&note.content)
-            .into_iter()
-            .collect::<BTreeSet<_>>()
-    };
+    let words = |note: &Note| BTreeSet::from_iter(text::words(&note.content));
     let own = words(note);
     let is_twin = |other: &Note| {
         let theirs = words(other);
-        other.id != note.id
-            && own.intersection(&theirs).count() as f32
-                > DUPLICATE_WORDS * own.union(&theirs).count() as f32
+        let shared = own.intersection(&theirs).count() as f32;
+        other.id != note.id && shared > DUPLICATE_WORDS * own.union(&theirs).count() as f32
     };
-    let hits = Search {
+    let search = Search {
         model,
-        method: Method::Keyword,
+        method: SearchMethod::Keyword,
         waits: false,
         category: None,
         limit: 4,
-    }
-    .run(&opening)?
-    .hits;
-    Ok((
-        hits.into_iter().map(|hit| hit.note).find(is_twin),
-        near.err(),
-    ))
+    };
+    let hits = search.run(&opening)?.hits.into_iter();
+    Ok((hits.map(|hit| hit.note).find(is_twin), near.err()))
 }

@@ -1,112 +1,99 @@
-//! `pawl_review_gate decide`: pass, retry or escalate, from the evidence on the change as it is now.
+//! Pass, retry or escalate, from the evidence on the change as it is now.
 
+use serde::Serialize;
 use serde_json::json;
-use workflow::repository::Trees;
-use workflow::*;
+use workflow::calls::{Answer, Draft, Flow, Trees, refuse};
+use workflow::config::{Check, Escalation, Tier};
+use workflow::events::Event;
+use workflow::ids::TaskId;
+use workflow::model::{Stage, WaitKind};
+use workflow::text::count;
 
-use crate::examine::{due_checks, examine, job_under_way};
+use crate::change::look;
+use crate::evidence::findings;
+use crate::verdict;
 
-pub fn decide(turn: &mut Turn, git: &dyn Trees, id: &str) -> Flow<Reply> {
-    turn.require_orchestrator("ask the gate to decide")?;
-    let (run, task) = (turn.run()?, turn.task(id)?);
-    let mut examined = None;
-    if task.status == Status::Running && run.wait_on(Some(id)).is_none()
-        || task.status == Status::Pending
-    {
-        change::require_steady_head(turn, git)?;
-        let stage = turn.running_task(id)?.stage;
-        if turn.run()?.at_work(id, Role::Coder) > 0 {
-            return refuse(format!("The coder is still at work on {id}."));
-        }
-        let is_judged = matches!(stage, Stage::Review | Stage::Complete);
-        if is_judged
-            && job_under_way(turn).is_none()
-            && change::is_unchanged(turn, git, id)?
-            && owes_checks(turn, id)?
-        {
-            turn.emit(Event::Voided(id.into()));
-        }
-        if turn.task(id)?.stage == Stage::Check {
-            examined = Some(examine(turn, git, id)?);
-        }
-    }
-    let (decision, reason) = judge(turn, id, examined)?;
-    turn.answer(
-        json!({ "decision": decision, "reason": reason, "attempts": turn.task(id)?.attempts }),
-    )
+#[derive(Serialize)]
+#[serde(rename_all = "snake_case")]
+enum Ruling {
+    Pass,
+    Retry,
+    Escalate,
 }
 
-fn owes_checks(turn: &Turn, id: &str) -> Flow<bool> {
-    let (run, task) = (turn.run()?, turn.task(id)?);
-    Ok(task.evidence.as_ref().is_some_and(|evidence| {
-        due_checks(run, task, evidence)
-            .iter()
-            .any(|check| evidence.checks.iter().all(|ran| ran.name != check.name))
-    }))
-}
-
-fn judge(turn: &mut Turn, id: &str, examined: Option<String>) -> Flow<(&'static str, String)> {
-    let (run, task) = (turn.run()?, turn.task(id)?);
-    if let Some(wait) = run.wait_on(Some(id)) {
-        return Ok(("escalate", wait.why.clone()));
+/// For a task whose reviewers have decided.
+pub fn pass(draft: &mut Draft, git: &dyn Trees, id: &TaskId) -> Flow<Answer> {
+    if verdict::charge_if_failed(draft, id)? {
+        return Ok(Answer::Nothing);
     }
-    match (task.status, task.stage, task.failures.last()) {
-        (Status::Failed | Status::Skipped, ..) => {
-            Ok(("escalate", task.reason.clone().unwrap_or_default()))
-        }
-        (_, Stage::Code, None) => refuse(format!(
-            "No coder has finished {id}, so there is nothing to judge."
-        )),
-        (_, Stage::Code, Some(failure)) if task.was_escalated() => Ok((
-            "escalate",
-            format!(
-                "The task has moved to the smart tier. {}",
-                failure.explanation()
-            ),
-        )),
-        (_, Stage::Code, Some(failure)) => Ok(("retry", failure.explanation())),
-        _ if run.is_proven(task) => {
-            let reason = grounds(run, task);
-            if task.stage != Stage::Complete {
-                turn.emit(Event::GatePassed(id.into()));
-            }
-            Ok(("pass", reason))
-        }
-        _ => match examined {
-            Some(remark) => Ok((
-                "retry",
-                format!("{remark} No earlier verdict covers this change, so it needs a review."),
-            )),
-            None => refuse(format!(
-                "The change of {id} has no deciding verdict from an adversary."
-            )),
-        },
-    }
-}
-
-fn grounds(run: &Run, task: &Task) -> String {
-    let checks = task
-        .evidence
-        .as_ref()
-        .map(Evidence::checks_summary)
-        .unwrap_or_default();
-    let review = match task
-        .verdicts_on_change()
-        .filter(|verdict| verdict.passed)
-        .count()
-    {
-        _ if run
-            .waivers_of(task)
-            .any(|waiver| waiver.fault == Fault::Review) =>
-        {
-            "waived"
-        }
-        0 => "not needed at this risk",
-        _ => "passed",
+    draft.require_steady_head(git)?;
+    let Some(has_changed) = look::has_changed(draft, git, id)? else {
+        return Ok(Answer::Nothing);
     };
-    let waivers: String = run
-        .waivers_of(task)
-        .map(|waiver| format!(" Waived by the person: {}.", waiver.line_of_text()))
-        .collect();
-    format!("Checks: {checks}. Review: {review}.{waivers}")
+    let (run, task) = (&draft.run, draft.run.known_task(id)?);
+    let evidence = task.evidence.iter();
+    let mut due = evidence.flat_map(|it| findings::due_checks(run, task, it));
+    let has_run = |check: Check| task.checks().iter().any(|it| it.name == check.name);
+    let passes = !has_changed && run.is_proven(task) && due.all(has_run);
+    draft.emit(match passes {
+        true => Event::GatePassed(id.clone()),
+        false => Event::Voided(id.clone()),
+    });
+    Ok(match has_changed {
+        true => Answer::Text(look::no_longer_passed(id)),
+        false => Answer::Nothing,
+    })
+}
+
+/// For a task that has used up the attempts of its tier.
+pub fn escalate(draft: &mut Draft, git: &dyn Trees, id: TaskId) -> Flow<()> {
+    let task = draft.run.known_task(&id)?;
+    let last = task.failures.last().map_or("", |it| &it.summary);
+    let attempts = count(task.attempts.failed as usize, "attempt");
+    let reason = format!("Task {id} failed {attempts}. The last: {last}");
+    match (draft.run.config.limits.escalation, task.spec.tier) {
+        (Escalation::Smart, Tier::Cheap) => draft.emit(Event::Retiered {
+            task: id,
+            tier: Tier::Smart,
+            reason,
+        }),
+        (Escalation::Fail, _) => {
+            let looked = look::last(draft, git, Some(&id));
+            draft.fail(&id, reason);
+            looked?;
+        }
+        _ => draft.wait(WaitKind::Exhausted, Some(&id), reason),
+    }
+    Ok(())
+}
+
+/// The answer to `pawl_review_gate decide`, once Pawl has done what it can.
+pub fn judge(draft: &Draft, id: &TaskId) -> Flow<Answer> {
+    let (run, task) = (&draft.run, draft.run.known_task(id)?);
+    let waits_for = run.wait_on(Some(id)).map(|wait| wait.why.as_str());
+    let stopped = waits_for.or(task.status.reason());
+    let (ruling, reason) = match (stopped, task.stage, task.failures.last()) {
+        (Some(why), ..) => (Ruling::Escalate, why.into()),
+        (_, Stage::Code, None) => {
+            refuse!("No coder has finished {id}, so there is nothing to judge.");
+        }
+        (_, Stage::Code, Some(failure)) if task.was_escalated() => (
+            Ruling::Escalate,
+            format!("The task has moved to the smart tier. {failure}"),
+        ),
+        (_, Stage::Code, Some(failure)) => (Ruling::Retry, failure.to_string()),
+        _ if task.status.is_done() || (task.is_examined() && run.is_proven(task)) => {
+            (Ruling::Pass, run.grounds(task))
+        }
+        (_, Stage::Review, _) if task.is_rechecked => {
+            let unreviewed = "No earlier verdict covers this change, so it needs a review.";
+            (Ruling::Retry, run.examined(task) + " " + unreviewed)
+        }
+        _ => {
+            refuse!("The change of {id} has no deciding verdict from an adversary.");
+        }
+    };
+    let attempts = task.attempts.failed;
+    let fields = json!({ "decision": ruling, "reason": reason, "attempts": attempts });
+    Ok(Answer::Fields(fields))
 }

@@ -1,69 +1,40 @@
 //! The gate: gathers the evidence on a task's change, and decides on it.
 
-mod examine;
+mod change;
+
+#[cfg(target_arch = "wasm32")]
+mod component;
+mod evidence;
 mod gate;
 mod inspect;
-mod reproduce;
-mod returns;
 mod verdict;
 mod verify;
 
-use serde::Deserialize;
-use workflow::repository::Trees;
-use workflow::*;
+use workflow::calls::{Answer, Draft, GateInput, Outcome, Scene, Trees};
+use workflow::model::Run;
 
-#[derive(Deserialize, Default)]
-#[serde(rename_all = "snake_case")]
-enum GateAction {
-    #[default]
-    Decide,
-    Verdict,
-    Blocked,
-}
+use crate::change::{base, look, undone};
+use crate::evidence::examination;
 
-#[derive(Deserialize)]
-struct Arguments {
-    task_id: String,
-    #[serde(default)]
-    action: GateAction,
-    passed: Option<bool>,
-    #[serde(default)]
-    summary: String,
-    #[serde(default)]
-    findings: Vec<Finding>,
-}
+pub use self::verify::verify;
 
-pub fn handle(git: &dyn Trees, scene: Scene, input: &Input) -> Outcome {
-    Turn::play(scene, input, |turn| match input {
-        Input::Tool(call) => {
-            let arguments: Arguments = call.parse()?;
-            match arguments.action {
-                GateAction::Decide => gate::decide(turn, git, &arguments.task_id),
-                GateAction::Verdict => verdict::give(turn, git, arguments),
-                GateAction::Blocked => verdict::blocked(turn, &arguments),
-            }
+pub fn decide(git: &dyn Trees, scene: &Scene, run: Run, input: GateInput) -> Outcome {
+    Draft::decide(scene, run, |draft| {
+        match input {
+            GateInput::NoticeUndone => return undone::notice(draft, git),
+            GateInput::Verdict(arguments) => return verdict::give(draft, arguments),
+            GateInput::Blocked(arguments) => return verdict::blocked(draft, &arguments),
+            GateInput::Judge(task) => return gate::judge(draft, &task),
+            GateInput::Pass(task) => return gate::pass(draft, git, &task),
+            GateInput::Escalate(task) => gate::escalate(draft, git, task),
+            GateInput::Look { task, before } => look::before(draft, git, &task, before),
+            GateInput::Attribute { since } => look::after_command(draft, git, since),
+            GateInput::LastLook(task) => look::last(draft, git, task.as_ref()),
+            GateInput::Base { task, abandoned } => base::establish(draft, git, task, &abandoned),
+            GateInput::FollowHead => base::follow_head(draft, git),
+            GateInput::Examine(task) => examination::begin(draft, git, &task),
+            GateInput::Resume(job) => examination::resume(draft, git, &job),
         }
-        Input::Returned(returned) => returns::dispatch(turn, git, returned),
-        Input::Ran(since) => returns::command(turn, git, *since),
-        Input::Verify(allow_waived) => verify::tree(turn, git, *allow_waived),
-        _ => turn::misrouted(),
+        .map(Answer::from)
     })
-}
-
-#[cfg(target_arch = "wasm32")]
-mod component {
-    use capabilities::Host;
-    use workflow::{Input, Outcome, Scene};
-
-    capabilities::bind!("review-gate");
-
-    struct Component;
-    export!(Component);
-
-    impl exports::pawl::core::rules::Guest for Component {
-        fn handle(scene: Scene, input: Input) -> Outcome {
-            capabilities::report_panics();
-            super::handle(&Host, scene, &input)
-        }
-    }
 }

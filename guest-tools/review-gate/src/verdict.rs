@@ -1,139 +1,86 @@
 //! What subagents may tell the gate: an adversary its verdict, a coder that it is blocked.
 
 use serde_json::json;
-use workflow::repository::Trees;
+use workflow::calls::{Answer, Draft, Flow, GateArguments, refuse, required, required_text};
+use workflow::events::Event;
+use workflow::ids::TaskId;
+use workflow::model::{Fault, Role, Verdict, WaitKind};
+use workflow::rules::reports;
+use workflow::rules::review::Judgement;
 use workflow::text::clip;
-use workflow::turn::required;
-use workflow::*;
-
-use crate::Arguments;
 
 const MAX_FINDINGS: usize = 50;
 
-fn own_dispatch(turn: &Turn, role: Role, id: &str) -> Option<Dispatch> {
-    let dispatch = turn.own_run()?.dispatch_of(&turn.scene.caller.session)?;
-    (turn.scene.caller.role == Some(role)
-        && dispatch.role == role
-        && dispatch.task.as_deref() == Some(id))
-    .then(|| dispatch.clone())
-}
-
-pub fn give(turn: &mut Turn, git: &dyn Trees, arguments: Arguments) -> Flow<Reply> {
-    let id = arguments.task_id.as_str();
-    let Some(Dispatch {
-        ticket,
-        fingerprint: Some(fingerprint),
-        specialist,
-        ..
-    }) = own_dispatch(turn, Role::Adversary, id)
-    else {
-        return refuse(format!(
-            "Only the adversary that was dispatched for {id} can give its verdict."
-        ));
+pub fn give(draft: &mut Draft, arguments: GateArguments) -> Flow<Answer> {
+    let (id, summary, mut findings) = (arguments.task_id, arguments.summary, arguments.findings);
+    let (caller, run) = (&draft.scene.caller, &draft.run);
+    let dispatch = caller.dispatch_as(Role::Adversary, &id, run);
+    let shown = dispatch.and_then(|it| it.fingerprint.clone());
+    let (Some(dispatch), Some(fingerprint)) = (dispatch, shown) else {
+        refuse!("Only the adversary that was dispatched for {id} can give its verdict.");
     };
-    if turn
-        .task(id)?
-        .verdicts
-        .iter()
-        .any(|verdict| verdict.ticket == ticket)
-    {
-        return refuse("You have given your verdict, and it stands.");
+    let (ticket, specialist) = (dispatch.ticket, dispatch.specialist.clone());
+    let task = run.known_task(&id)?;
+    if task.verdict_of(ticket).is_some() {
+        refuse!("You have given your verdict, and it stands.");
     }
     let passed = required(arguments.passed, "passed", "verdict")?;
-    let findings = arguments
-        .findings
-        .into_iter()
-        .filter(|finding| !finding.issue.trim().is_empty());
-    let findings: Vec<Finding> = findings
-        .map(|finding| Finding {
-            issue: clip(&finding.issue, 2000),
-            ..finding
-        })
-        .collect();
+    findings.retain(|it| !it.issue.trim().is_empty());
+    for finding in &mut findings {
+        finding.issue = clip(&finding.issue, 2000);
+    }
     if !passed && findings.is_empty() {
         return refuse(
             "A failing verdict needs \"findings\" as [{file, line, issue}], so that the coder can act on it.",
         );
     }
     if findings.len() > MAX_FINDINGS {
-        return refuse(format!(
-            "\"findings\" holds at most {MAX_FINDINGS}. Give the ones that matter most."
-        ));
+        refuse!("\"findings\" holds at most {MAX_FINDINGS}. Give the ones that matter most.");
     }
-    let owed = turn
-        .run()?
-        .report_fields(turn.task(id)?, Role::Adversary, specialist.as_ref());
-    let missing = reports::missing(&reports::fields(&arguments.summary, &owed), &owed);
+    let owed = run.owed_fields(task, Role::Adversary, specialist.as_ref());
+    let missing = reports::form(&reports::missing(&reports::fields(&summary, &owed), &owed));
     if !missing.is_empty() {
-        return refuse(format!(
-            "Your role's \"summary\" needs these parts, each starting a line: {}.",
-            reports::form(&missing)
-        ));
+        refuse!("Your role's \"summary\" needs these parts, each starting a line: {missing}.");
     }
     let verdict = Verdict {
         ticket,
         fingerprint,
         passed,
-        summary: clip(&arguments.summary, 2000),
+        summary: clip(&summary, 2000),
         findings,
         specialist,
     };
-    turn.emit(Event::Reviewed(Reviewed {
-        task: id.into(),
-        verdict,
-    }));
-
-    let task = turn.task(id)?;
-    if let (Stage::Review, Judgement::Failed, Some(evidence)) =
-        (task.stage, turn.run()?.judgement(task), &task.evidence)
-    {
-        let against: Vec<&Verdict> = task
-            .verdicts_on_change()
-            .filter(|verdict| !verdict.passed)
-            .collect();
-        let summaries: Vec<&str> = against
-            .iter()
-            .map(|verdict| verdict.summary.as_str())
-            .collect();
-        let summary = format!("The review failed. {}", summaries.join(" "))
-            .trim_end()
-            .to_owned();
-        let findings = against
-            .iter()
-            .flat_map(|verdict| verdict.findings.clone())
-            .collect();
-        let failure = task.failure(
-            Fault::Review,
-            evidence,
-            summary,
-            vec![evidence.fingerprint.clone()],
-        );
-        attempts::charge(
-            turn,
-            git,
-            id,
-            Failure {
-                findings,
-                ..failure
-            },
-        )?;
-    }
-    turn.answer(json!({ "recorded": true }))
+    let task = id.clone();
+    draft.emit(Event::Reviewed { task, verdict });
+    charge_if_failed(draft, &id)?;
+    Ok(Answer::fields(json!({ "recorded": true })))
 }
 
-pub fn blocked(turn: &mut Turn, arguments: &Arguments) -> Flow<Reply> {
-    let id = arguments.task_id.as_str();
-    if own_dispatch(turn, Role::Coder, id).is_none() {
-        return refuse(format!(
-            "Only the coder that was dispatched for {id} can say that it is blocked."
-        ));
+/// Whether the verdicts on the task's change add up to a failed attempt.
+pub fn charge_if_failed(draft: &mut Draft, id: &TaskId) -> Flow<bool> {
+    let task = draft.run.known_task(id)?;
+    let has_failed = task.is_examined() && draft.run.judgement(task) == Judgement::Failed;
+    let Some(evidence) = task.evidence.as_ref().filter(|_| has_failed) else {
+        return Ok(false);
+    };
+    let subjects = vec![evidence.fingerprint.to_string()];
+    let summary = "The review failed.".into();
+    let mut failure = task.failure(Fault::Review, evidence, summary, subjects);
+    for verdict in task.verdicts_on_change().filter(|it| !it.passed) {
+        failure.summary += format!(" {}", verdict.summary).trim_end();
+        failure.findings.extend_from_slice(&verdict.findings);
     }
-    let reason = required(
-        Some(arguments.summary.trim()).filter(|summary| !summary.is_empty()),
-        "summary",
-        "blocked",
-    )?;
+    draft.charge(id, failure);
+    Ok(true)
+}
+
+pub fn blocked(draft: &mut Draft, arguments: &GateArguments) -> Flow<Answer> {
+    let (id, caller) = (&arguments.task_id, &draft.scene.caller);
+    if caller.dispatch_as(Role::Coder, id, &draft.run).is_none() {
+        refuse!("Only the coder that was dispatched for {id} can say that it is blocked.");
+    }
+    let reason = required_text(&arguments.summary, "summary", "blocked")?;
     let why = format!("The coder is blocked on task {id}: {}", clip(reason, 2000));
-    turn.emit(Event::Waiting(Wait::new(WaitKind::Blocked, Some(id), why)));
-    turn.answer(json!({ "recorded": true }))
+    draft.wait(WaitKind::Blocked, Some(id), why);
+    Ok(Answer::fields(json!({ "recorded": true })))
 }

@@ -1,4 +1,5 @@
-//! Finds secrets in text, for the gate that refuses them and for masking whatever Pawl stores or shows.
+//! Finds secrets in text, for the gate that refuses them and for masking whatever Pawl stores or
+//! shows.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -11,15 +12,19 @@ pub struct Secret {
     pub range: Range<usize>,
 }
 
+impl Secret {
+    fn at(start: usize, length: usize, kind: &'static str) -> Self {
+        let range = start..start + length;
+        Self { kind, range }
+    }
+}
+
 pub const ASSIGNMENT: &str = "high-entropy value";
 
 /// The secrets in `text`, in order and without overlap.
 pub fn find(text: &str) -> Vec<Secret> {
-    let mut found: Vec<Secret> = private_keys(text)
-        .chain(tokens(text))
-        .chain(url_passwords(text))
-        .chain(assignments(text))
-        .collect();
+    let mut found: Vec<Secret> = private_keys(text).chain(tokens(text)).collect();
+    found.extend(url_passwords(text).chain(assignments(text)));
     found.sort_by_key(|secret| secret.range.start);
     found.dedup_by(|later, earlier| {
         let overlaps = later.range.start < earlier.range.end;
@@ -33,182 +38,124 @@ pub fn find(text: &str) -> Vec<Secret> {
 
 pub fn redact(text: &str) -> Cow<'_, str> {
     let mut redacted = Cow::Borrowed(text);
-    for secret in find(text).into_iter().rev() {
-        redacted
-            .to_mut()
-            .replace_range(secret.range, &format!("[redacted {}]", secret.kind));
+    for Secret { kind, range } in find(text).into_iter().rev() {
+        let mask = format!("[redacted {kind}]");
+        redacted.to_mut().replace_range(range, &mask);
     }
     redacted
 }
 
 fn run_of(text: &str, from: usize, belongs: impl Fn(char) -> bool) -> &str {
     let rest = text.get(from..).unwrap_or_default();
-    rest.split(|character| !belongs(character))
-        .next()
-        .unwrap_or_default()
+    rest.split(|c| !belongs(c)).next().unwrap_or_default()
 }
 
 /// Bits per character.
 fn entropy(value: &str) -> f64 {
     let mut bytes: Vec<u8> = value.bytes().collect();
     bytes.sort_unstable();
-    let share = |same: &[u8]| same.len() as f64 / bytes.len() as f64;
-    bytes
-        .chunk_by(|a, b| a == b)
-        .map(|same| -share(same) * share(same).log2())
-        .sum()
+    let runs = bytes.chunk_by(|a, b| a == b);
+    let shares = runs.map(|same| same.len() as f64 / bytes.len() as f64);
+    shares.map(|share| -share * share.log2()).sum()
 }
 
 fn is_placeholder(value: &str) -> bool {
-    const SIGNS: &[&str] = &[
-        "example",
-        "xxxx",
-        "your",
-        "placeholder",
-        "changeme",
-        "change_me",
-        "change-me",
-        "redacted",
-        "dummy",
-        "replace",
-        "sample",
-        "...",
-        "***",
-        "${",
-        "{{",
-        "<",
-        "%s",
-    ];
+    const SIGNS: &str = "example xxxx your placeholder changeme change_me change-me redacted dummy \
+                         replace sample ... *** ${ {{ < %s";
     let lower = value.to_lowercase();
     value.starts_with(['$', '{', '%'])
-        || SIGNS.iter().any(|sign| lower.contains(sign))
+        || SIGNS.split(' ').any(|sign| lower.contains(sign))
         || entropy(value) < 2.0
 }
 
 fn tokens(text: &str) -> impl Iterator<Item = Secret> {
     shapes::SHAPES.iter().flat_map(move |shape| {
-        let starts = shape
-            .prefixes
-            .iter()
-            .flat_map(|prefix| text.match_indices(prefix));
-        starts.filter_map(move |(start, prefix)| {
-            let before = text.get(..start)?;
-            let is_inside_word =
-                before.ends_with(|c: char| c.is_ascii_alphanumeric()) && !before.ends_with("\\n");
-            let body = run_of(text, start + prefix.len(), |c| {
-                c.is_ascii_alphanumeric() || shape.symbols.contains(c)
-            });
-            let is_words = !body.contains(|c: char| c.is_ascii_digit() || c.is_ascii_uppercase())
-                && body.contains(['-', '_']);
-            let is_token = !is_inside_word
-                && shape.length.contains(&body.len())
-                && !is_words
-                && !is_placeholder(body);
-            is_token.then(|| Secret {
-                kind: shape.kind,
-                range: start..start + prefix.len() + body.len(),
-            })
-        })
+        let prefixes = shape.prefixes.split(' ');
+        let starts = prefixes.flat_map(|prefix| text.match_indices(prefix));
+        starts.filter_map(move |(start, prefix)| token(text, start, prefix, shape))
     })
+}
+
+fn token(text: &str, start: usize, prefix: &str, shape: &shapes::Shape) -> Option<Secret> {
+    let before = text.get(..start)?;
+    let is_inside_word = before.ends_with(alphanumeric_or("")) && !before.ends_with("\\n");
+    let body = run_of(text, start + prefix.len(), alphanumeric_or(shape.symbols));
+    let is_words = !body.contains(is_capital_or_digit) && body.contains(['-', '_']);
+    (!is_inside_word && shape.length.contains(&body.len()) && !is_words && !is_placeholder(body))
+        .then(|| Secret::at(start, prefix.len() + body.len(), shape.kind))
+}
+
+fn alphanumeric_or(symbols: &str) -> impl Fn(char) -> bool {
+    |c| c.is_ascii_alphanumeric() || symbols.contains(c)
+}
+
+fn is_capital_or_digit(c: char) -> bool {
+    c.is_ascii_uppercase() || c.is_ascii_digit()
 }
 
 /// A header alone is code that parses keys. It takes a body to make a secret.
 fn private_keys(text: &str) -> impl Iterator<Item = Secret> {
-    text.match_indices("-----BEGIN ").filter_map(|(start, _)| {
-        let rest = text.get(start..)?;
-        let label = run_of(rest, "-----BEGIN ".len(), |c| {
-            c.is_ascii_uppercase() || c.is_ascii_digit() || c == ' '
-        });
-        let block = rest.get(..rest.find("-----END ").unwrap_or(rest.len()))?;
-        let is_base64 = |c: char| c.is_ascii_alphanumeric() || "+/=".contains(c);
-        let has_body = block
-            .split(|c| !is_base64(c))
-            .take(60)
-            .any(|run| run.len() >= 32 && entropy(run) > 3.0);
-        (label.contains("PRIVATE KEY") && has_body).then(|| Secret {
-            kind: "private key",
-            range: start..start + block.len(),
-        })
+    text.match_indices("-----BEGIN ").filter_map(|(at, begin)| {
+        let rest = text.get(at..)?;
+        let label = run_of(rest, begin.len(), |c| is_capital_or_digit(c) || c == ' ');
+        let block = rest.split("-----END ").next()?;
+        let mut base64 = block.split(|c| !alphanumeric_or("+/=")(c)).take(60);
+        let has_body = base64.any(|run| run.len() >= 32 && entropy(run) > 3.0);
+        (label.contains("PRIVATE KEY") && has_body)
+            .then(|| Secret::at(at, block.len(), "private key"))
     })
 }
 
 fn url_passwords(text: &str) -> impl Iterator<Item = Secret> {
-    const STOCK: &[&str] = &[
-        "password", "passwd", "pass", "pwd", "secret", "token", "test", "root", "admin", "postgres",
-    ];
+    const STOCK: &str = "password passwd pass pwd secret token test root admin postgres";
     text.match_indices("://").filter_map(|(at, _)| {
         let authority = run_of(text, at + 3, |c| !c.is_whitespace() && !"/\"'`".contains(c));
         let (login, host) = authority.rsplit_once('@')?;
         let (user, password) = login.split_once(':')?;
         let is_local =
             (host.starts_with("localhost") || host.starts_with("127.0.0.1")) && password.len() < 12;
-        let is_stock =
-            password == user || STOCK.contains(&password.to_lowercase().trim_start_matches("my"));
-        let start = at + 3 + user.len() + 1;
-        (password.len() >= 4 && !is_local && !is_stock && !is_placeholder(password)).then(|| {
-            Secret {
-                kind: "password in a URL",
-                range: start..start + password.len(),
-            }
-        })
+        let lower = password.to_lowercase();
+        let bare = lower.trim_start_matches("my");
+        let is_stock = password == user || STOCK.split(' ').any(|stock| stock == bare);
+        (password.len() >= 4 && !is_local && !is_stock && !is_placeholder(password))
+            .then(|| Secret::at(at + 3 + user.len() + 1, password.len(), "password in a URL"))
     })
 }
 
 fn assignments(text: &str) -> impl Iterator<Item = Secret> {
-    const NAMES: &[&str] = &[
-        "secret",
-        "token",
-        "password",
-        "passwd",
-        "pwd",
-        "key",
-        "credential",
-        "credentials",
-        "auth",
-    ];
-    const NOT_SECRET: &[&str] = &[
-        "public",
-        "publishable",
-        "cache",
-        "idempotency",
-        "primary",
-        "foreign",
-        "sort",
-    ];
-    text.match_indices(['=', ':']).filter_map(|(at, _)| {
-        let left = text
-            .get(..at)?
-            .trim_end_matches([' ', '\t', '"', '\'', ']']);
-        // A declaration may have a type between its name and its value.
-        let left = [": string", ": str", ": &str", ": String"]
-            .iter()
-            .find_map(|it| left.strip_suffix(it))
-            .unwrap_or(left);
-        let name = left
-            .rsplit(|c: char| !c.is_ascii_alphanumeric() && !"_-".contains(c))
-            .next()?
-            .to_lowercase();
-        let is_named = NAMES.iter().any(|it| name.ends_with(it))
-            || name.contains("secret")
-            || name.contains("api_key");
-        if !is_named || name == "key" || NOT_SECRET.iter().any(|it| name.contains(it)) {
+    let is_value = |c: char| c.is_ascii_graphic() && !"\"'`,;\\".contains(c);
+    text.match_indices(['=', ':']).filter_map(move |(at, _)| {
+        if !ends_with_secret_name(text.get(..at)?) {
             return None;
         }
         let start = at + 1 + run_of(text, at + 1, |c| " \t=>".contains(c)).len();
         let is_quoted = text.get(start..)?.starts_with(['"', '\'', '`']);
         let start = start + usize::from(is_quoted);
-        let value = run_of(text, start, |c| {
-            c.is_ascii_graphic() && !"\"'`,;\\".contains(c)
-        });
+        let value = run_of(text, start, is_value);
         let is_code = !is_quoted && value.contains(['(', '.', '[', ':']);
-        (!is_code && looks_random(value)).then(|| Secret {
-            kind: ASSIGNMENT,
-            range: start..start + value.len(),
-        })
+        (!is_code && looks_random(value)).then(|| Secret::at(start, value.len(), ASSIGNMENT))
     })
 }
 
-/// Words and paths change between letters, capitals and digits far less often than random text does.
+fn ends_with_secret_name(left: &str) -> bool {
+    const NAMES: &str = "secret token password passwd pwd key credential credentials auth";
+    const NOT_SECRET: &str = "public publishable cache idempotency primary foreign sort";
+    // A declaration may have a type between its name and its value.
+    const TYPES: [&str; 4] = [": string", ": str", ": &str", ": String"];
+    let left = left.trim_end_matches([' ', '\t', '"', '\'', ']']);
+    let untyped = TYPES.iter().find_map(|it| left.strip_suffix(it));
+    let mut words = untyped
+        .unwrap_or(left)
+        .rsplit(|c| !alphanumeric_or("_-")(c));
+    let name = words.next().unwrap_or_default().to_lowercase();
+    let is_named = NAMES.split(' ').any(|it| name.ends_with(it))
+        || name.contains("secret")
+        || name.contains("api_key");
+    is_named && name != "key" && !NOT_SECRET.split(' ').any(|it| name.contains(it))
+}
+
+/// Words and paths change between letters, capitals and digits far less often than random text
+/// does.
 fn looks_random(value: &str) -> bool {
     let class = |byte: &u8| (byte.is_ascii_digit(), byte.is_ascii_uppercase());
     let plain: Vec<u8> = value.bytes().filter(u8::is_ascii_alphanumeric).collect();
@@ -241,29 +188,15 @@ mod tests {
     #[test]
     fn every_shape_matches_a_token_and_no_placeholder() {
         for shape in shapes::SHAPES {
-            for prefix in shape.prefixes {
+            for prefix in shape.prefixes.split(' ') {
                 let length = *shape.length.start();
-                assert_eq!(
-                    kinds(&format!("use(\"{prefix}{}\")", random(length))),
-                    [shape.kind],
-                    "{prefix}"
-                );
-                assert_eq!(
-                    kinds(&format!("use(\"{prefix}{}\")", "x".repeat(length))),
-                    [""; 0],
-                    "{prefix}"
-                );
-                // After a prefix such as `AccountKey=`, a shorter value is still a random one under a secret's name.
-                let expected: &[&str] = if prefix.ends_with("Key=") {
-                    &[ASSIGNMENT]
-                } else {
-                    &[]
-                };
-                assert_eq!(
-                    kinds(&format!("use(\"{prefix}{}\")", random(length - 1))),
-                    expected,
-                    "{prefix}"
-                );
+                let with = |body: String| kinds(&format!("use(\"{prefix}{body}\")"));
+                assert_eq!(with(random(length)), [shape.kind], "{prefix}");
+                assert_eq!(with("x".repeat(length)), [""; 0], "{prefix}");
+                // After a prefix such as `AccountKey=`, a shorter value is still a random one under
+                // a secret's name.
+                let expected = Vec::from_iter(prefix.ends_with("Key=").then_some(ASSIGNMENT));
+                assert_eq!(with(random(length - 1)), expected, "{prefix}");
             }
         }
     }

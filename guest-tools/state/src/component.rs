@@ -1,86 +1,90 @@
-//! The component's exports, and the ledger that its instance keeps between calls.
+//! The exports of `state` and `ledger` in `wit/core/components.wit`,
+//! and the ledger that an instance keeps between calls.
 
 use std::cell::RefCell;
 
-use capabilities::{Host, store};
-use workflow::{Event, Input, Outcome, Run, Scene, Seat};
+use capabilities::{Host, store, wire};
+use workflow::calls::Permit;
+use workflow::events::Event;
+use workflow::ids::{LeaseId, RunId, SessionId};
+use workflow::json::Json;
+use workflow::model::ModelRecord;
 
-use crate::ledger::{Ledger, Row, Store};
+use self::exports::pawl::core::{ledger, state};
+use crate::ledger::{Ledger, Row, Store, history};
 
-capabilities::bind!("state", "pawl:core/actions@0.1.0": workflow::bindings::pawl::core::actions);
-
-struct Component;
-export!(Component);
+capabilities::component!("state-component");
 
 struct Database;
 
 impl Store for Database {
-    fn read(&self, run: &str, skip: u32) -> Result<Vec<Row>, String> {
+    fn read(&self, run: &RunId, skip: u32) -> Result<Vec<Row>, String> {
         store::read(run, skip)
     }
 
-    fn append(&self, run: &str, rows: &[Row], open: bool) -> Result<(), String> {
+    fn append(&self, run: &RunId, rows: &[Row], open: bool) -> Result<(), String> {
         store::append(run, rows, open)
     }
 
-    fn note_trial(&self, trial: &workflow::Trial) -> Result<(), String> {
-        store::note_trial(trial)
+    fn add_record(&self, record: &ModelRecord) -> Result<(), String> {
+        store::add_record(&wire::write(record))
     }
 
-    fn open_runs(&self) -> Result<Vec<String>, String> {
-        store::open_runs()
+    fn open_runs(&self) -> Result<Vec<RunId>, String> {
+        Ok(store::open_runs()?.into_iter().map(RunId).collect())
     }
 
-    fn bind(&self, session: &str, run: &str) -> Result<(), String> {
+    fn bind(&self, session: &SessionId, run: &RunId) -> Result<(), String> {
         store::bind(session, run)
     }
 }
 
 fn with_ledger<T>(call: impl FnOnce(&mut Ledger<Database>) -> T) -> T {
     thread_local!(static LEDGER: RefCell<Ledger<Database>> = RefCell::new(Ledger::new(Database)));
-    capabilities::report_panics();
+    wire::report_panics();
     LEDGER.with_borrow_mut(call)
 }
 
-impl exports::pawl::core::rules::Guest for Component {
-    fn handle(scene: Scene, input: Input) -> Outcome {
-        capabilities::report_panics();
-        crate::handle(&Host, scene, &input)
+impl state::Guest for Component {
+    fn decide(scene: String, run: String, input: state::Input) -> wire::Decided<state::Event> {
+        wire::decide(&scene, input, |scene, input| {
+            Ok(crate::decide(&Host, scene, wire::read(&run)?, input))
+        })
     }
 }
 
-impl exports::pawl::core::ledger::Guest for Component {
-    fn view(run: String) -> Result<Option<Run>, String> {
-        with_ledger(|ledger| Ok(ledger.view(&run)?.cloned()))
+impl ledger::Guest for Component {
+    fn view(id: String) -> Result<Option<String>, String> {
+        with_ledger(|ledger| Ok(ledger.view(&RunId(id))?.map(|it| wire::write(&it))))
     }
 
-    fn seat_of(run: String, session: String) -> Result<Option<Seat>, String> {
-        with_ledger(|ledger| {
-            Ok(ledger
-                .view(&run)?
-                .and_then(|run| crate::describe::seat(run, &session)))
-        })
+    fn permit(id: String, session: String) -> Result<Option<String>, String> {
+        let run = with_ledger(|ledger| ledger.view(&RunId(id)))?;
+        let permit =
+            run.and_then(|run| Some(Permit::of(&run, run.dispatch_of(&SessionId(session))?)));
+        Ok(permit.as_ref().map(wire::write))
     }
 
-    fn describe(run: String) -> Result<String, String> {
-        with_ledger(|ledger| match ledger.view(&run)? {
-            Some(run) => Ok(crate::describe::full(run).to_string()),
-            None => Err(format!("There is no run {run}.")),
-        })
+    fn history(id: String) -> Result<String, String> {
+        wire::report_panics();
+        Ok(wire::write(&history::of(&Database, &RunId(id))?))
     }
 
-    fn history(run: String) -> Result<String, String> {
-        capabilities::report_panics();
-        Ok(crate::history::of(&Database, &run)?.to_string())
+    fn next(id: String, outlook: String) -> Result<String, String> {
+        let next = with_ledger(|ledger| ledger.next(&RunId(id), &wire::read(&outlook)?))?;
+        Ok(wire::write(&next))
     }
 
-    fn accept(
-        run: String,
+    fn append(
+        id: String,
         revision: u32,
-        events: Vec<Event>,
+        events: Vec<(String, String)>,
         now: u64,
         held: Vec<String>,
     ) -> Result<bool, String> {
-        with_ledger(|ledger| ledger.accept(&run, revision, &events, now, &held))
+        let read = |(kind, payload): &(String, String)| Event::from_case(kind, payload);
+        let events = events.iter().map(read).collect::<Result<Vec<_>, _>>()?;
+        let held: Vec<LeaseId> = held.into_iter().map(LeaseId).collect();
+        with_ledger(|ledger| ledger.append(&RunId(id), revision, &events, now, &held))
     }
 }

@@ -1,204 +1,175 @@
 //! `pawl_triage`: scores a request, and starts the run that answers it.
 
-use serde::Deserialize;
+use serde::Serialize;
 use serde_json::{Value, json};
-use workflow::repository::{Knowledge, Settings, Trees, World};
-use workflow::score::{Footprint, assess};
-use workflow::*;
+use workflow::calls::{
+    Abandoned, Answer, Caller, Files, Flow, Knowledge, Outcome, Recall, Recap, Scene, Settings,
+    Standing, Trees, TriageArguments, TriageInput, refuse,
+};
+use workflow::config::{Config, Isolation, KeptConfig, Tier};
+use workflow::events::{Event, Started};
+use workflow::model::{Assessment, Request};
+use workflow::paths;
+use workflow::rules::leftovers;
+use workflow::rules::score::{FILES_WITHOUT_APPROVAL, Footprint, assess};
+use workflow::wording::RECALLED;
 
-#[derive(Deserialize)]
-struct Arguments {
-    request: String,
-    #[serde(default)]
-    files: Vec<String>,
+/// The longest request that can be a task's description as it is.
+const LONGEST_HANDOVER: usize = 20_000;
+
+pub trait World: Settings + Files + Trees + Knowledge {}
+
+impl<T: Settings + Files + Trees + Knowledge> World for T {}
+
+#[derive(Serialize)]
+struct Triaged {
+    complexity: &'static str,
+    risk: &'static str,
+    suggested_tier: Tier,
+    score: u8,
+    signals: Vec<String>,
+    likely_files: Option<Vec<String>>,
+    memories: Option<Value>,
+    last_run: Option<Recap>,
 }
 
-pub fn handle(world: &World, knowledge: &dyn Knowledge, scene: Scene, input: &Input) -> Outcome {
-    Turn::play(scene, input, |turn| match input {
-        Input::Tool(call) => triage(turn, world, knowledge, call.parse()?),
-        _ => turn::misrouted(),
-    })
+pub fn decide(world: &dyn World, scene: &Scene, input: TriageInput) -> Outcome {
+    let mut events = Vec::new();
+    let answer = triage(world, scene, input, &mut events);
+    Outcome { events, answer }
 }
 
 fn triage(
-    turn: &mut Turn,
-    world: &World,
-    knowledge: &dyn Knowledge,
-    arguments: Arguments,
-) -> Flow<Reply> {
-    let World {
-        settings,
-        files,
-        git,
-    } = *world;
-    let Arguments {
-        request,
-        files: named,
-    } = arguments;
+    world: &dyn World,
+    scene: &Scene,
+    input: TriageInput,
+    events: &mut Vec<Event>,
+) -> Flow<Answer> {
+    let TriageInput::Request {
+        arguments: TriageArguments { request, files },
+        standing,
+        abandoned,
+    } = input;
     if request.trim().is_empty() {
-        return refuse("\"request\" is empty. Say what is to be changed.");
+        refuse!("\"request\" is empty. Say what is to be changed.");
     }
-    let mut named = turn.paths("files", &named)?;
-    let likely = if named.is_empty() {
-        knowledge.likely_files(&request)
-    } else {
-        Vec::new()
+    let files = scene.paths("files", &files)?;
+    let likely = match files.is_empty() {
+        true => world.likely_files(&request),
+        false => Vec::new(),
     };
     // A score never drops, so only the best guess counts towards it.
-    named.extend(likely.first().cloned());
-    let footprint = Footprint::of_patterns(files, named.iter())?;
-    let fields = |assessment: &Assessment, config: &Config, since: u64| {
-        let recalled = knowledge.recall(&config.memory, &request, &named, since, true);
-        fields(assessment, &likely, &recalled)
+    let scored: Vec<String> = files.iter().chain(likely.first()).cloned().collect();
+    let footprint = Footprint::of_patterns(world, scored.iter())?;
+    let (so_far, config) = match scene.caller {
+        Caller::Person => (Request::default(), world.current()?),
+        Caller::Agent(_) => open_run(world, scene, &standing, &abandoned, events)?,
     };
-    if turn.scene.caller.role.is_none() {
-        let config = Config::parse(&settings.current()?)?;
-        return turn.answer(fields(
-            &assess(&request, &footprint, &config.triage),
-            &config,
-            turn.scene.now,
-        ));
-    }
 
-    turn.require_orchestrator("triage")?;
-    let mut previous = None;
-    match turn.own_run().filter(|run| !run.has_ended()) {
-        Some(run) if run.phase == Phase::Triaged => {}
-        Some(_) => {
-            return refuse(
-                "A run is under way. To change its work, call pawl_dag with action \"replan\"; to drop it, call \
-                 pawl_state with action \"reset\".",
-            );
-        }
-        None => {
-            previous = turn
-                .own_run()
-                .filter(|run| run.phase == Phase::Done)
-                .map(recap);
-            start_run(turn, settings, git)?;
-        }
-    }
-
-    // The person's own words count too, since an orchestrator can retell a request as smaller than it is.
-    let run = turn.live_run()?;
-    let texts = run
-        .messages
-        .iter()
-        .map(|message| &message.text)
-        .chain([&request]);
-    let scores = texts.map(|text| assess(text, &footprint, &run.config.triage));
-    let assessment = scores.fold(run.assessment.clone(), |highest, next| {
-        highest.raised(&next)
+    // The person's own words count too,
+    // since an orchestrator can retell a request as smaller than it is.
+    let texts = so_far.messages.iter().map(|it| &it.text).chain([&request]);
+    let scores = texts.map(|text| assess(text, &footprint, &config.triage));
+    let assessment = scores.fold(so_far.assessment.clone(), |highest, it| highest.raised(&it));
+    let recalled = world.recall(&Recall {
+        settings: config.memory.clone(),
+        request: request.clone(),
+        files: scored,
+        since: scene.now,
+        waits: true,
     });
-    let mut reply = fields(&assessment, &run.config, turn.scene.now);
-    turn.emit(Event::Triaged(Triaged {
-        request,
-        assessment,
-    }));
-    if let (Some(previous), Some(reply)) = (previous, reply.as_object_mut()) {
-        reply.insert("last_run".into(), previous);
+    if scene.caller.is_orchestrator() {
+        let is_small = !assessment.complex
+            && footprint.existing.len() <= FILES_WITHOUT_APPROVAL
+            && request.len() <= LONGEST_HANDOVER;
+        let files = (is_small && can_be_a_scope(world, &config, &files)?).then_some(files);
+        let assessment = assessment.clone();
+        events.push(Event::Triaged {
+            request,
+            assessment,
+            files,
+        });
     }
-    turn.answer(reply)
+    let Assessment { complex, risky, .. } = assessment;
+    Ok(Answer::fields(Triaged {
+        complexity: if complex { "complex" } else { "simple" },
+        risk: if risky { "high" } else { "low" },
+        suggested_tier: assessment.suggested_tier(),
+        score: assessment.score,
+        signals: assessment.signals,
+        likely_files: Some(likely).filter(|it| !it.is_empty()),
+        memories: (!recalled.is_empty()).then(|| json!({ "note": RECALLED, "entries": recalled })),
+        last_run: match standing {
+            Standing::Fresh(recap) => recap,
+            _ => None,
+        },
+    }))
 }
 
-fn start_run(turn: &mut Turn, settings: &dyn Settings, git: &dyn Trees) -> Flow<()> {
-    let message = turn.scene.message.clone().unwrap_or(Message {
-        turn: 0,
-        text: String::new(),
-    });
-    let restarted = turn
-        .own_run()
-        .filter(|run| run.phase != Phase::Done && run.turn() >= message.turn);
-    if restarted
-        .is_some_and(|run| run.ended_by_person || run.restarts >= run.config.limits.max_replans)
-    {
-        return refuse("Another run needs a new message from the person.");
-    }
-    let restarts = restarted.map_or(0, |run| run.restarts + 1);
-    let was_rejected = restarted.filter(|run| run.plan_rejected).is_some();
-    let failed = |run: &Run| {
-        run.tasks
-            .iter()
-            .filter_map(Task::as_precedent)
-            .chain(run.precedents.clone())
-            .collect()
+/// Where they can't, the orchestrator writes a plan, and is told by name what is wrong with it.
+fn can_be_a_scope(world: &dyn World, config: &Config, files: &[String]) -> Flow<bool> {
+    let would_not_land =
+        config.isolation == Isolation::Worktree && !world.ignored(files)?.is_empty();
+    Ok(!would_not_land && !files.iter().any(|it| paths::is_protected(it)))
+}
+
+/// The request so far and the config, of the run that is only triaged or else of a new one.
+fn open_run(
+    world: &dyn World,
+    scene: &Scene,
+    standing: &Standing,
+    abandoned: &[Abandoned],
+    events: &mut Vec<Event>,
+) -> Flow<(Request, KeptConfig)> {
+    let owner = scene.caller.orchestrator("triage")?;
+    let (restarts, was_rejected, prior) = match standing {
+        Standing::Triaged(request, config) => return Ok((request.clone(), config.clone())),
+        Standing::Paused => refuse!("The person interrupted the run."),
+        Standing::UnderWay => {
+            refuse!(
+                "A run is under way. To change its work, call pawl_dag with action \"replan\"; to drop it, call pawl_state with action \"reset\"."
+            );
+        }
+        Standing::Restart { is_allowed, .. } if !is_allowed => {
+            refuse!("Another run needs a new message from the person.")
+        }
+        Standing::Restart {
+            count,
+            was_rejected,
+            prior,
+            ..
+        } => (*count, *was_rejected, prior.clone()),
+        Standing::Fresh(_) => (0, false, Vec::new()),
     };
-    let precedents: Vec<Precedent> = restarted.map(failed).unwrap_or_default();
-    let config = untampered_config(turn, git)?.map_or_else(|| settings.current(), Ok)?;
-    turn.start(Started {
-        owner: turn.as_owner(),
+    let config = untampered_config(world, abandoned)?;
+    let message = scene.message.clone().unwrap_or_default();
+    let request = Request {
+        messages: vec![message.clone()],
+        ..Request::default()
+    };
+    events.push(Event::Started(Started {
+        owner,
         message,
-        config,
+        config: config.clone(),
         restarts,
-    })?;
-    if !precedents.is_empty() {
-        turn.emit(Event::Preceded(precedents));
-    }
-    if was_rejected {
-        turn.emit(Event::PlanRejected(
-            "The person rejected an earlier plan for this request.".into(),
-        ));
-    }
-    Ok(())
+        was_rejected,
+    }));
+    events.extend((!prior.is_empty()).then_some(Event::Preceded(prior)));
+    Ok((request, config))
 }
 
 /// Where `pawl.json` still holds an agent's edit, the config of the run in which that was made.
-fn untampered_config(turn: &Turn, git: &dyn Trees) -> Flow<Option<String>> {
-    for (run, task) in base::abandoned(turn) {
-        if task.strays.iter().any(|stray| stray.path == "pawl.json")
-            && leftovers(git, run, task, &git.snapshot()?)?
-                .iter()
-                .any(|file| file.path == "pawl.json")
-        {
-            return Ok(Some(run.config_source.clone()));
+fn untampered_config(world: &dyn World, abandoned: &[Abandoned]) -> Flow<KeptConfig> {
+    for Abandoned { run, task } in abandoned.iter().rev() {
+        if let Some(task) = run.task(task).filter(|it| it.stray("pawl.json").is_some()) {
+            let left = leftovers::in_tree(world, run, task, &world.snapshot(None)?)?;
+            if left.iter().any(|file| &*file.path == "pawl.json") {
+                return Ok(run.config.clone());
+            }
         }
     }
-    Ok(None)
-}
-
-/// What a follow-up needs to know of the run before it.
-fn recap(run: &Run) -> Value {
-    let files = run
-        .tasks
-        .iter()
-        .filter_map(|task| task.evidence.as_ref())
-        .flat_map(|evidence| &evidence.files);
-    let summaries = run
-        .tasks
-        .iter()
-        .map(|task| text::clip(&task.summary(), 300));
-    json!({
-        "goal": text::clip(&run.goal, 300),
-        "summary": text::listing(summaries),
-        "files": text::listing(files.map(|file| &file.path)),
-    })
-}
-
-fn fields(assessment: &Assessment, likely: &[String], recalled: &[String]) -> Value {
-    json!({
-        "complexity": if assessment.complex { "complex" } else { "simple" },
-        "risk": if assessment.risky { "high" } else { "low" },
-        "suggested_tier": assessment.suggested_tier(),
-        "score": assessment.score,
-        "signals": assessment.signals,
-        "likely_files": (!likely.is_empty()).then_some(likely),
-        "memories": (!recalled.is_empty()).then(|| json!({ "note": RECALLED, "entries": recalled })),
-    })
+    Ok(world.current()?)
 }
 
 #[cfg(target_arch = "wasm32")]
-mod component {
-    use workflow::{Input, Outcome, Scene};
-
-    capabilities::bind!("triage");
-
-    struct Component;
-    export!(Component);
-
-    impl exports::pawl::core::rules::Guest for Component {
-        fn handle(scene: Scene, input: Input) -> Outcome {
-            capabilities::report_panics();
-            super::handle(&capabilities::WORLD, &capabilities::Host, scene, &input)
-        }
-    }
-}
+mod component;

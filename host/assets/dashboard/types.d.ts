@@ -1,4 +1,4 @@
-// What `guest-tools/state/src/history.rs` and `host/src/views/insights.rs` give.
+// What `guest-tools/workflow/src/views` and `host/src/views/insights.rs` give.
 
 type Spend = { usd: number; tokens: number }
 type Finding = { file: string; line: number | null; issue: string }

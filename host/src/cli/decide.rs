@@ -2,13 +2,15 @@
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
+use driver::Command;
+use workflow::calls::Decision;
+use workflow::ids::{RunId, TaskId};
+use workflow::model::{Choice, Run, WayOut};
 
-use super::{ask, open, say_done};
-use crate::app::App;
-use crate::wasm::Guest;
-use crate::wasm::calls::{Decision, Input, WayOut};
-use crate::wasm::events::Choice;
-use crate::wasm::model::{Phase, Run};
+use super::context::{command, open};
+use crate::capabilities::terminal::say_done;
+use crate::capabilities::text::redact;
+use crate::machine::App;
 
 #[derive(Args)]
 pub struct Which {
@@ -49,139 +51,56 @@ pub struct Waive {
     check: Option<String>,
 }
 
-fn plain(choice: Choice) -> Decision {
-    Decision {
-        choice,
-        task: None,
-        check: None,
-        reason: None,
-        reload_config: false,
-        way_out: None,
-    }
-}
-
-pub fn approve(
-    Approve {
-        which,
-        reload_config,
-        markers,
-        branch,
-    }: Approve,
-    json: bool,
-) -> Result<()> {
-    let way_out = branch
-        .map(WayOut::Branch)
-        .or(markers.then_some(WayOut::Markers));
-    decide(
-        which,
-        Decision {
-            reload_config,
-            way_out,
-            ..plain(Choice::Approve)
-        },
-        json,
-    )
-}
-
-pub fn reject(which: Which, json: bool) -> Result<()> {
-    decide(which, plain(Choice::Reject), json)
+pub fn approve(options: Approve, json: bool) -> Result<()> {
+    let markers = options.markers.then_some(WayOut::Markers);
+    let decision = Decision {
+        reload_config: options.reload_config,
+        way_out: options.branch.map(WayOut::Branch).or(markers),
+        ..Decision::new(Choice::Approve)
+    };
+    decide(options.which, decision, json)
 }
 
 pub fn waive(Waive { which, check }: Waive, json: bool) -> Result<()> {
-    ensure!(
-        which
-            .reason
-            .as_ref()
-            .is_some_and(|reason| !reason.trim().is_empty()),
-        "--reason is empty. Say why."
-    );
-    decide(
-        which,
-        Decision {
-            check,
-            ..plain(Choice::Waive)
-        },
-        json,
-    )
+    let reason = which.reason.as_deref().unwrap_or_default();
+    ensure!(!reason.trim().is_empty(), "--reason is empty. Say why.");
+    let decision = Decision::new(Choice::Waive);
+    decide(which, Decision { check, ..decision }, json)
 }
 
-pub fn abort(which: Which, json: bool) -> Result<()> {
-    decide(which, plain(Choice::Abort), json)
-}
-
-fn decide(
-    Which {
-        name,
-        task,
-        run,
-        reason,
-    }: Which,
-    decision: Decision,
-    json: bool,
-) -> Result<()> {
+pub fn decide(which: Which, mut decision: Decision, json: bool) -> Result<()> {
     let app = open()?;
-    let (run, task) = match name {
-        Some(name) if app.view(&name)?.is_some() => (Some(name), None),
-        name => (run, name.or(task)),
+    let (run, task) = match which.name {
+        Some(name) if app.ledger.run(&name)?.is_some() => (Some(name), None),
+        name => (which.run, name.or(which.task)),
     };
     let run = match run {
-        Some(id) => named_run(&app, &id)?.id,
+        Some(id) => app.run(&id)?.id.clone(),
         None => run_meant(&app, decision.choice)?,
     };
-    let reason = reason.map(|reason| secrets::redact(&reason).into_owned());
-    say_done(
-        &ask(
-            &app,
-            Guest::Dag,
-            Input::Decision(Decision {
-                task,
-                reason,
-                ..decision
-            }),
-            Some(run),
-        )?,
-        json,
-    );
+    decision.task = task.map(TaskId);
+    decision.reason = which.reason.as_deref().map(redact);
+    say_done(&command(&app, &run, Command::Decide(decision))?, json);
     Ok(())
 }
 
-pub fn named_run(app: &App, id: &str) -> Result<Run> {
-    app.view(id)?
-        .with_context(|| format!("There is no run {id}. `pawl status --all` lists them."))
-}
-
-/// The run that waits, or else the unfinished one. One that a live session holds goes before one that was left,
-/// and between two live ones Pawl does not guess.
-fn run_meant(app: &App, choice: Choice) -> Result<String> {
-    let open = app
-        .store()
-        .open_runs()?
-        .iter()
-        .filter_map(|id| app.view(id).transpose())
-        .collect::<Result<Vec<Run>>>()?;
-    let held = app.held_leases();
+/// The run that waits, or else the unfinished one. One that a live session holds goes before one
+/// that was left, and between two live ones Pawl does not guess.
+fn run_meant(app: &App, choice: Choice) -> Result<RunId> {
+    let (mut open, held) = (app.runs(&app.store().open_runs()?)?, app.held_leases());
     let rank = |run: &Run| {
-        let is_unfinished = !matches!(run.phase, Phase::Done | Phase::Failed | Phase::Aborted);
-        (
-            choice != Choice::Abort && !run.waits.is_empty(),
-            is_unfinished,
-            is_unfinished && held.contains(&run.owner.lease),
-        )
+        let waits = choice != Choice::Abort && !run.waits.is_empty();
+        let is_live = !run.has_ended() && held.contains(&run.owner.lease);
+        (waits, !run.has_ended(), is_live)
     };
-    let best = open.iter().map(rank).max();
-    let ids: Vec<String> = open
-        .iter()
-        .filter(|run| Some(rank(run)) == best)
-        .map(|run| run.id.clone())
-        .collect();
-    if let (Some((.., true)), [_, _, ..]) = (best, ids.as_slice()) {
-        bail!(
-            "Several runs are under way: {}. Name one with --run.",
-            ids.join(", ")
-        );
+    let best = open.iter().map(|run| rank(run)).max();
+    open.retain(|run| Some(rank(run)) == best);
+    if open.len() > 1 && matches!(best, Some((.., true))) {
+        let ids = Vec::from_iter(open.iter().map(|run| &*run.id)).join(", ");
+        bail!("Several runs are under way: {ids}. Name one with --run.");
     }
-    ids.into_iter()
-        .next()
+    let first = open.first().map(|run| run.id.clone());
+    first
         .or(app.store().runs(1)?.pop())
         .context("Nothing waits for you: this project has no runs.")
 }

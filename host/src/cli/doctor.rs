@@ -1,145 +1,124 @@
 //! `pawl doctor`: each thing that a run depends on, tried for real, with its fix.
 
 use std::process::Command;
-use std::time::Duration;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use serde::Serialize;
 use serde_json::{Value, json};
+use workflow::config::{Check, Config, Tier};
+use workflow::model::CheckStatus;
 
-use super::{progress, say, say_json, validate};
-use crate::app::App;
-use crate::effects::provision::Move;
-use crate::effects::{Unattended, process};
-use crate::memory::Model;
-use crate::project::Project;
+use super::validate;
+use crate::capabilities::channel::CommandLine;
+use crate::capabilities::effects::checks;
+use crate::capabilities::memory::Model;
+use crate::capabilities::project::Project;
+use crate::capabilities::store::Store;
+use crate::capabilities::terminal::{progress, say, say_json};
+use crate::capabilities::{config, text};
+use crate::machine::App;
 use crate::setup::{self, opencode};
-use crate::store::Store;
-use crate::{config, text};
 
 /// The oldest that have been tried.
 const OPENCODES: [[u32; 2]; 2] = [[1, 19], [2, 2]];
 const ORCHESTRATOR: &str = ".opencode/agents/pawl.md";
 const OLDEST_GIT: [u32; 2] = [2, 38];
 
+#[derive(Serialize)]
+struct Finding {
+    name: String,
+    ok: bool,
+    detail: String,
+    fix: Option<&'static str>,
+}
+
 struct Doctor {
     json: bool,
-    results: Vec<Value>,
+    findings: Vec<Finding>,
 }
 
 impl Doctor {
-    fn note(&mut self, name: &str, fix: &str, outcome: Result<String>) -> bool {
-        let is_ok = outcome.is_ok();
+    fn note(&mut self, name: &str, outcome: Result<String>, fix: &'static str) -> bool {
+        let ok = outcome.is_ok();
         let detail = outcome.unwrap_or_else(|error| format!("{error:#}"));
-        if !self.json {
-            let fix = if is_ok {
-                String::new()
-            } else {
-                format!("\n     Fix: {fix}")
-            };
-            say(&format!(
-                "{} {name}: {}{fix}",
-                if is_ok { "ok  " } else { "FAIL" },
-                text::line(&detail, 600)
-            ));
+        let shown = text::line(&detail, 600);
+        match ok {
+            _ if self.json => {}
+            true => say(&format!("ok   {name}: {shown}")),
+            false => say(&format!("FAIL {name}: {shown}\n     Fix: {fix}")),
         }
-        self.results.push(
-            json!({ "name": name, "ok": is_ok, "detail": detail, "fix": (!is_ok).then_some(fix) }),
-        );
-        is_ok
+        self.findings.push(Finding {
+            name: name.into(),
+            ok,
+            detail,
+            fix: (!ok).then_some(fix),
+        });
+        ok
     }
 }
 
 pub fn doctor(json: bool) -> Result<bool> {
-    let mut doctor = Doctor {
-        json,
-        results: Vec::new(),
-    };
-    let project = Project::here();
-    doctor.note(
-        "git",
-        "Install git 2.38 or later, and run this in a repository.",
-        git(&project),
-    );
-    let has_opencode = doctor.note(
-        "opencode",
-        "Run `npm install -g @opencode/cli`.",
-        opencode_version(),
-    );
+    let (project, findings) = (Project::here(), Vec::new());
+    let mut doctor = Doctor { json, findings };
+    let fix = "Install git 2.38 or later, and run this in a repository.";
+    doctor.note("git", git(&project), fix);
+    let fix = "Run `npm install -g @opencode/cli`.";
+    let has_opencode = doctor.note("opencode", opencode_version(), fix);
     if let Ok(project) = project {
         examine(&mut doctor, &project, has_opencode);
     }
-    let is_well = doctor.results.iter().all(|result| result["ok"] == true);
+    let is_well = doctor.findings.iter().all(|it| it.ok);
     if json {
-        say_json(&json!({ "ok": is_well, "checks": doctor.results }));
+        say_json(&json!({ "ok": is_well, "checks": doctor.findings }));
     }
     Ok(is_well)
 }
 
 fn examine(doctor: &mut Doctor, project: &Project, has_opencode: bool) {
-    let is_stored = doctor.note(
-        "database",
-        "Upgrade Pawl if it is newer. Otherwise restore .pawl/pawl.db, or move it aside.",
-        database(project),
-    );
-    let valid = if is_stored {
-        App::look(Project::at(&project.root, &project.git.top))
-            .and_then(|app| validate::project(&app))
-    } else {
-        config::load(&project.root).map(drop)
+    let fix = "Upgrade Pawl if it is newer. Otherwise restore .pawl/pawl.db, or move it aside.";
+    let valid = match doctor.note("database", database(project), fix) {
+        true => App::look(project.clone()).and_then(|app| validate::project(&app)),
+        false => config::load(&project.root).map(drop),
     };
-    doctor.note(
-        "config",
-        "Mend that file, and check it with `pawl validate`.",
-        valid.map(|()| "valid".into()),
-    );
-    let Ok(settings) = config::load(&project.root) else {
+    let fix = "Mend that file, and check it with `pawl validate`.";
+    doctor.note("config", valid.map(|()| "valid".into()), fix);
+    let Ok(config) = config::load(&project.root) else {
         return;
     };
-    doctor.note(
-        "files",
-        "Run `pawl update`, or `pawl init` in a new project.",
-        setup::audit(project, &settings),
-    );
+    let fix = "Run `pawl update`, or `pawl init` in a new project.";
+    doctor.note("files", setup::audit(project, &config), fix);
     if has_opencode {
         let probe = opencode::probe(&project.root);
-        let loaded = probe
-            .as_ref()
-            .map_err(|error| anyhow::anyhow!("{error:#}"))
-            .and_then(|(word, _)| match word.as_deref() {
-                Some("ok") => Ok("OpenCode loads it, and it reaches its host".into()),
-                Some(trouble) => bail!("{trouble}"),
-                None => {
-                    bail!("OpenCode did not load .opencode/plugins/pawl.js, so nothing is guarded")
-                }
-            });
-        doctor.note(
-            "plugin",
-            "Delete .opencode/plugins/pawl.js, run `pawl update`, and see that no setting turns plugins off.",
-            loaded,
-        );
-        doctor.note(
-            "models",
-            "Sign in with `opencode auth login`, or pick others with `pawl config`.",
-            probe.and_then(|(_, known)| models(project, &settings, &known)),
-        );
+        let fix = "Delete .opencode/plugins/pawl.js, run `pawl update`, and see that no setting turns plugins off.";
+        doctor.note("plugin", plugin(&probe), fix);
+        let models = probe.and_then(|(_, known)| models(project, &config, &known));
+        let fix = "Sign in with `opencode auth login`, or pick others with `pawl config`.";
+        doctor.note("models", models, fix);
     }
-    let checks = settings["checks"].as_object().cloned().unwrap_or_default();
-    if checks.is_empty() {
-        doctor.note(
-            "checks",
-            "",
-            Ok("there are none, so only the review judges a change; add some in pawl.json".into()),
-        );
+    if config.checks.is_empty() {
+        let none = "there are none, so only the review judges a change; add some in pawl.json";
+        doctor.note("checks", Ok(none.into()), "");
     }
-    for (name, check) in &checks {
-        doctor.note(
-            &format!("check {name}"),
-            "Make it pass, or change its command in pawl.json.",
-            run_check(project, check),
-        );
+    for check in &config.checks {
+        let name = format!("check {}", check.name);
+        let fix = "Make it pass, or change its command in pawl.json.";
+        doctor.note(&name, run_check(project, check), fix);
     }
     let fix = "Run this again with a network and with npm on PATH. Until then memory searches by keyword.";
-    doctor.note("embeddings", fix, embeddings(project, &settings));
+    doctor.note("embeddings", embeddings(project, &config), fix);
+}
+
+fn plugin(probe: &Result<(Option<String>, Vec<String>)>) -> Result<String> {
+    match probe {
+        Ok((Some(word), _)) if word == "ok" => {
+            Ok("OpenCode loads it, and it reaches its host".into())
+        }
+        Ok((Some(trouble), _)) => bail!("{trouble}"),
+        Ok((None, _)) => {
+            bail!("OpenCode did not load .opencode/plugins/pawl.js, so nothing is guarded")
+        }
+        Err(error) => bail!("{error:#}"),
+    }
 }
 
 fn version_in(text: &str) -> Option<[u32; 2]> {
@@ -150,31 +129,19 @@ fn version_in(text: &str) -> Option<[u32; 2]> {
 }
 
 fn git(project: &Result<Project>) -> Result<String> {
-    let said = String::from_utf8(
-        Command::new("git")
-            .arg("--version")
-            .output()
-            .context("git is not on PATH")?
-            .stdout,
-    )?;
-    ensure!(
-        version_in(&said) >= Some(OLDEST_GIT),
-        "{} is too old",
-        said.trim()
-    );
-    project
-        .as_ref()
-        .map(|_| said.trim().into())
-        .map_err(|error| anyhow::anyhow!("{error:#}"))
+    let output = Command::new("git").arg("--version").output();
+    let output = output.context("git is not on PATH")?;
+    let complaint = String::from_utf8_lossy(&output.stderr);
+    ensure!(output.status.success(), "git --version failed: {complaint}");
+    let said = String::from_utf8(output.stdout)?.trim().to_owned();
+    ensure!(version_in(&said) >= Some(OLDEST_GIT), "{said} is too old");
+    project.as_ref().map_err(|error| anyhow!("{error:#}"))?;
+    Ok(said)
 }
 
 fn opencode_version() -> Result<String> {
     let said = opencode::version()?;
-    let fits = |version: [u32; 2]| {
-        OPENCODES
-            .iter()
-            .any(|oldest| version[0] == oldest[0] && version >= *oldest)
-    };
+    let fits = |own: [u32; 2]| OPENCODES.iter().any(|it| own[0] == it[0] && own >= *it);
     ensure!(
         version_in(&said).is_some_and(fits),
         "it is {said}, and Pawl needs 1.19 or 2.2, or a later 1 or 2"
@@ -187,85 +154,51 @@ fn database(project: &Project) -> Result<String> {
         return Ok("there is none yet".into());
     }
     let store = Store::open(&project.database())?;
-    let findings: Vec<String> = store.rows("PRAGMA integrity_check(5)", [], |row| row.get(0))?;
+    let findings: Vec<String> = store.values("PRAGMA integrity_check(5)", [])?;
     ensure!(findings == ["ok"], "it is damaged: {}", findings.join("; "));
     Ok(format!("sound. Runs: {}", store.runs(u32::MAX)?.len()))
 }
 
-fn models(project: &Project, settings: &Value, known: &[String]) -> Result<String> {
+fn models(project: &Project, config: &Config, known: &[String]) -> Result<String> {
+    let is_known = |name: &str| known.iter().any(|it| it == name);
     // Once it is edited, `pawl config` no longer changes the orchestrator's file.
-    let agent = text::read(&project.root.join(ORCHESTRATOR))
-        .unwrap_or_default()
-        .replace("\r\n", "\n");
+    let agent = text::read_lines(&project.root.join(ORCHESTRATOR)).unwrap_or_default();
     let matter: Value = serde_norway::from_str(text::front_matter(&agent).0).unwrap_or_default();
-    if let Some(model) = matter["model"]
-        .as_str()
-        .filter(|model| config::model(settings, "smart") != Some(model))
+    if let Some(model) = matter["model"].as_str()
+        && config::model(config, Tier::Smart) != Some(model)
+        && !is_known(model)
     {
-        ensure!(
-            known.iter().any(|it| it == model),
-            "OpenCode does not know {model}, which {ORCHESTRATOR} names"
-        );
+        bail!("OpenCode does not know {model}, which {ORCHESTRATOR} names");
     }
-    let tiers = ["smart", "cheap"]
-        .map(|tier| &settings["models"][tier])
-        .into_iter()
-        .chain([&settings["adversary_model"]]);
-    let all = tiers.flat_map(|tier| {
-        tier.as_array()
-            .map_or(std::slice::from_ref(tier), Vec::as_slice)
-    });
-    let named: Vec<&str> = all
-        .filter_map(|it| it.as_str().or(it["model"].as_str()))
-        .filter(|name| name.contains('/'))
-        .collect();
-    let missing: Vec<&str> = named
-        .iter()
-        .copied()
-        .filter(|name| !known.iter().any(|it| it == name))
-        .collect();
-    ensure!(
-        missing.is_empty(),
-        "OpenCode does not know {}",
-        missing.join(", ")
-    );
+    let candidates = config.models.smart.iter().chain(&config.models.cheap);
+    let mut named: Vec<&str> = candidates.map(|it| it.model.as_str()).collect();
+    named.push(&config.adversary_model);
+    named.retain(|name| name.contains('/'));
+    let missing = Vec::from_iter(named.iter().copied().filter(|it| !is_known(it))).join(", ");
+    ensure!(missing.is_empty(), "OpenCode does not know {missing}");
     ensure!(!known.is_empty(), "OpenCode has none");
-    Ok(if named.is_empty() {
-        "OpenCode's own choice".into()
-    } else {
-        named.join(", ")
+    Ok(match named.is_empty() {
+        true => "OpenCode's own choice".into(),
+        false => named.join(", "),
     })
 }
 
-fn run_check(project: &Project, check: &Value) -> Result<String> {
-    let command = check.as_str().or(check["run"].as_str()).unwrap_or_default();
-    let (folder, seconds) = (
-        project.root.join(check["cwd"].as_str().unwrap_or_default()),
-        check["timeout_seconds"].as_u64().unwrap_or(600),
-    );
-    let finished = process::run(
-        command,
-        &folder,
-        &Move::new(&project.git, &project.git),
-        Duration::from_secs(seconds),
-        &Unattended::default(),
-    )?;
-    ensure!(
-        !finished.timed_out,
-        "`{command}` timed out after {seconds} s"
-    );
-    let tail = &finished.output[finished
-        .output
-        .ceil_char_boundary(finished.output.len().saturating_sub(300))..];
-    ensure!(finished.code == Some(0), "`{command}` fails today: {tail}");
-    Ok(format!("passes in {:.1} s", finished.took.as_secs_f32()))
+fn run_check(project: &Project, check: &Check) -> Result<String> {
+    let result = checks::run_one(project, &project.git, check, &CommandLine::default())?;
+    let (command, output) = (&check.run, &result.output);
+    let (_, tail) = output.split_at(output.ceil_char_boundary(output.len().saturating_sub(300)));
+    match result.status {
+        CheckStatus::Passed => Ok(format!("passes in {:.1} s", result.millis as f32 / 1000.0)),
+        CheckStatus::Failed => bail!("`{command}` fails today: {tail}"),
+        CheckStatus::TimedOut => bail!("`{command}` timed out after {} s", check.timeout_seconds),
+    }
 }
 
-fn embeddings(project: &Project, settings: &Value) -> Result<String> {
-    if settings["memory"]["enabled"] == false {
+fn embeddings(project: &Project, config: &Config) -> Result<String> {
+    if !config.memory.enabled {
         return Ok("memory is off".into());
     }
-    let name = config::embedding_model(settings)?;
-    Model::load(&project.root, &name, &progress)?.embed("a trial")?;
-    Ok(name)
+    let name = &config.memory.embedding_model;
+    Model::load(&project.root, name, &progress)?.embed("a sample")?;
+    Ok(name.clone())
 }

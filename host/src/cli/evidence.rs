@@ -3,16 +3,22 @@
 use std::io::{IsTerminal, Write};
 
 use anyhow::{Result, bail};
-use serde_json::{Value, json};
+use driver::Command;
+use serde_json::json;
+use workflow::calls::Query;
+use workflow::ids::{RunId, TaskId};
+use workflow::model::Task;
+use workflow::views::{Problem, Verification};
 
-use super::decide::named_run;
-use super::{ask, open, say, say_done, say_json};
-use crate::app::App;
-use crate::wasm::Guest;
-use crate::wasm::calls::Input;
+use super::context::{command, open};
+use crate::capabilities::terminal::{say, say_done, say_either, say_json};
+use crate::capabilities::text::line;
+use crate::machine::App;
 
 /// How far back a task is looked for where no run is named.
 const RUNS_SEARCHED: u32 = 20;
+/// How far back `verify` looks for evidence.
+const RUNS_VERIFIED: u32 = 200;
 
 #[derive(clap::Args)]
 pub struct TaskOptions {
@@ -23,20 +29,18 @@ pub struct TaskOptions {
 }
 
 /// The run, and those of its tasks that are meant.
-fn tasks_meant(app: &App, options: &TaskOptions) -> Result<(String, Vec<String>)> {
-    for id in options
-        .run
-        .clone()
-        .map_or_else(|| app.store().runs(RUNS_SEARCHED), |id| Ok(vec![id]))?
-    {
-        let tasks = named_run(app, &id)?.tasks.into_iter();
-        let meant = tasks.filter(|task| {
-            options
-                .task
-                .as_ref()
-                .map_or(task.base.is_some(), |id| *id == task.spec.id)
-        });
-        let meant: Vec<String> = meant.map(|task| task.spec.id).collect();
+fn tasks_meant(app: &App, options: &TaskOptions) -> Result<(RunId, Vec<TaskId>)> {
+    let ids = match &options.run {
+        Some(id) => vec![RunId(id.clone())],
+        None => app.store().runs(RUNS_SEARCHED)?,
+    };
+    let is_meant = |task: &&Task| match &options.task {
+        Some(id) => *id == task.id().0,
+        None => task.baseline.is_some(),
+    };
+    for id in ids {
+        let run = app.run(&id)?;
+        let meant = Vec::from_iter(run.tasks.iter().filter(is_meant).map(Task::id).cloned());
         if !meant.is_empty() {
             return Ok((id, meant));
         }
@@ -50,15 +54,8 @@ fn tasks_meant(app: &App, options: &TaskOptions) -> Result<(String, Vec<String>)
 pub fn diff(options: &TaskOptions, json: bool) -> Result<()> {
     let app = open()?;
     let (run, tasks) = tasks_meant(&app, options)?;
-    let patches = tasks.iter().map(|task| {
-        ask(
-            &app,
-            Guest::State,
-            Input::Diff(task.clone()),
-            Some(run.clone()),
-        )
-    });
-    let patch = patches.collect::<Result<String>>()?;
+    let diff = |task: &TaskId| command(&app, &run, Command::Diff(task.clone()));
+    let patch = tasks.iter().map(diff).collect::<Result<String>>()?;
     if json {
         say_json(&json!({ "run": run, "tasks": tasks, "diff": patch }));
     } else if std::io::stdout().is_terminal() {
@@ -74,41 +71,25 @@ pub fn revert(options: &TaskOptions, json: bool) -> Result<()> {
     let app = open()?;
     let (run, tasks) = tasks_meant(&app, options)?;
     let [task] = tasks.as_slice() else {
-        bail!(
-            "Run {run} has several changes: {}. Name the task.",
-            tasks.join(", ")
-        )
+        let tasks = Vec::from_iter(tasks.iter().map(|id| &**id)).join(", ");
+        bail!("Run {run} has several changes: {tasks}. Name the task.")
     };
-    say_done(
-        &ask(&app, Guest::State, Input::Revert(task.clone()), Some(run))?,
-        json,
-    );
+    say_done(&command(&app, &run, Command::Revert(task.clone()))?, json);
     Ok(())
 }
 
 pub fn verify(allow_waived: bool, json: bool) -> Result<bool> {
-    let verdict: Value = serde_json::from_str(&ask(
-        &open()?,
-        Guest::ReviewGate,
-        Input::Verify(allow_waived),
-        None,
-    )?)?;
-    let list = |key: &str| verdict[key].as_array().cloned().unwrap_or_default();
-    let problems = list("problems");
-    if json {
-        say_json(&verdict);
-    } else if problems.is_empty() {
-        say(&format!(
-            "Verified. Changed files with passing evidence: {}.",
-            list("proven").len()
-        ));
-    } else {
-        say("Not verified:");
-        for problem in &problems {
-            let field =
-                |key: &str| crate::text::line(problem[key].as_str().unwrap_or_default(), 300);
-            say(&format!("  {}: {}", field("file"), field("problem")));
-        }
+    let app = open()?;
+    let runs = app.runs(&app.store().runs(RUNS_VERIFIED)?)?;
+    let found: Verification = app.query(&Query::Verify { runs, allow_waived })?;
+    let proven = found.proven.len();
+    let mut words = match found.verified {
+        true => format!("Verified. Changed files with passing evidence: {proven}."),
+        false => "Not verified:".into(),
+    };
+    for Problem { file, problem } in &found.problems {
+        words += &format!("\n  {}: {}", line(file, 300), line(problem, 300));
     }
-    Ok(problems.is_empty())
+    say_either(json, &found, &words);
+    Ok(found.verified)
 }

@@ -4,12 +4,13 @@ use anyhow::Result;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use rusqlite::params;
+use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::decide::named_run;
-use super::{await_event, open, say, say_json};
-use crate::app::App;
-use crate::text::line;
+use super::context::{await_event, open};
+use crate::capabilities::terminal::{say, say_either};
+use crate::capabilities::text::line;
+use crate::machine::App;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -28,7 +29,8 @@ pub struct Options {
     follow: bool,
 }
 
-/// An event about a task has its id as the payload, or under `task`. A dispatch's end has only the ticket.
+/// An event about a task has its id as the payload, or under `task`. A dispatch's end has only the
+/// ticket.
 const QUERY: &str = "
     SELECT id, at, run, kind, payload FROM events AS e
     WHERE id > ?1 AND id <= ?2 AND run = coalesce(?3, run) AND (?4 = '[]' OR kind IN (SELECT value FROM json_each(?4)))
@@ -36,44 +38,48 @@ const QUERY: &str = "
         SELECT payload ->> 'ticket' FROM events WHERE run = e.run AND kind = 'dispatched' AND payload ->> 'task' = ?5))
     ORDER BY id DESC LIMIT ?6";
 
+#[derive(Serialize)]
+struct Entry {
+    id: i64,
+    at: i64,
+    run: String,
+    kind: String,
+    payload: Value,
+}
+
 pub fn show(options: &Options, json: bool) -> Result<()> {
     let (mut app, mut seen, mut limit) = (open()?, 0, options.limit);
-    options
-        .run
-        .as_ref()
-        .map(|id| named_run(&app, id))
-        .transpose()?;
+    if let Some(id) = &options.run {
+        app.run(id)?;
+    }
     loop {
         let last = app.store().last_event(None)?;
         let events = read(&app, options, (seen, last), limit)?;
-        events.iter().rev().for_each(|event| {
-            if json {
-                say_json(event)
-            } else {
-                say(&worded(event))
-            }
-        });
+        for event in events.iter().rev() {
+            say_either(json, event, &worded(event));
+        }
         if !options.follow {
             if events.is_empty() && !json {
                 say("No events match.");
             }
             return Ok(());
         }
-        (app, seen, limit) = (await_event(app, last)?, last, u32::MAX);
+        await_event(&mut app, last)?;
+        (seen, limit) = (last, u32::MAX);
     }
 }
 
-fn read(
-    app: &App,
-    Options {
-        run, task, kind, ..
-    }: &Options,
-    (after, until): (i64, i64),
-    limit: u32,
-) -> Result<Vec<Value>> {
-    app.store().rows(QUERY, params![after, until, run, json!(kind).to_string(), task, limit], |row| {
-        let (id, at, run, kind, payload): (i64, i64, String, String, String) = row.try_into()?;
-        Ok(json!({ "id": id, "at": at, "run": run, "kind": kind, "payload": serde_json::from_str::<Value>(&payload).unwrap_or_default() }))
+fn read(app: &App, it: &Options, (after, until): (i64, i64), limit: u32) -> Result<Vec<Entry>> {
+    let kinds = json!(it.kind).to_string();
+    let parameters = params![after, until, it.run, kinds, it.task, limit];
+    app.store().rows(QUERY, parameters, |row| {
+        Ok(Entry {
+            id: row.get("id")?,
+            at: row.get("at")?,
+            run: row.get("run")?,
+            kind: row.get("kind")?,
+            payload: serde_json::from_str(&row.get::<_, String>("payload")?).unwrap_or_default(),
+        })
     })
 }
 
@@ -96,16 +102,10 @@ fn gist(value: &Value) -> Vec<String> {
     }
 }
 
-fn worded(event: &Value) -> String {
-    let at = Timestamp::from_millisecond(event["at"].as_i64().unwrap_or_default())
-        .unwrap_or_default()
-        .to_zoned(TimeZone::system());
-    let [run, kind] = ["run", "kind"].map(|key| event[key].as_str().unwrap_or_default());
-    format!(
-        "{} {run} {kind:<13} {}",
-        at.strftime("%F %T"),
-        line(&gist(&event["payload"]).join(" "), 200)
-    )
-    .trim_end()
-    .into()
+fn worded(event: &Entry) -> String {
+    let at = Timestamp::from_millisecond(event.at).unwrap_or_default();
+    let at = at.to_zoned(TimeZone::system()).strftime("%F %T");
+    let gist = line(&gist(&event.payload).join(" "), 200);
+    let words = format!("{at} {} {:<13} {gist}", event.run, event.kind);
+    words.trim_end().into()
 }

@@ -1,5 +1,6 @@
 //! The command line. Exit status 0 is success, 1 a refusal or failure, 2 wrong usage.
 
+mod context;
 mod decide;
 mod doctor;
 mod evidence;
@@ -7,7 +8,7 @@ mod explain;
 mod log;
 mod look;
 mod memory;
-mod output;
+
 mod prune;
 mod sharing;
 mod status;
@@ -15,20 +16,17 @@ mod validate;
 
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result};
 use clap::{CommandFactory, Parser, Subcommand};
 use serde_json::{Value, json};
+use workflow::calls::Decision;
+use workflow::model::Choice;
 
-pub use self::output::{progress, say};
-use self::output::{say_done, say_json};
-use crate::app::{App, Call};
-use crate::effects::{AGENT_VARIABLE, Unattended};
-use crate::memory::Patience;
-use crate::project::Project;
-use crate::tools::Tools;
-use crate::wasm::Guest;
-use crate::wasm::calls::{Caller, Input, Reply};
-use crate::{serve, setup, text};
+use self::context::{handle, open, open_to_write, require_person};
+use crate::capabilities::terminal::{say, say_json};
+use crate::capabilities::text;
+use crate::machine::App;
+use crate::{serve, setup};
 
 /// Holds OpenCode's agents to a workflow, so that done means checked and reviewed.
 #[derive(Parser)]
@@ -133,11 +131,7 @@ pub fn run() -> ExitCode {
         eprintln!("{}", text::printable(&format!("pawl: {error:#}")));
         false
     });
-    if outcome {
-        ExitCode::SUCCESS
-    } else {
-        ExitCode::FAILURE
-    }
+    ExitCode::from(u8::from(!outcome))
 }
 
 /// Whether the command's answer is yes.
@@ -176,9 +170,9 @@ fn execute(command: Command, json: bool) -> Result<bool> {
         Command::Uninstall { yes } => setup::uninstall(yes)?,
         Command::Status(options) => status::show(&options, json)?,
         Command::Approve(options) => decide::approve(options, json)?,
-        Command::Reject(which) => decide::reject(which, json)?,
+        Command::Reject(which) => decide::decide(which, Decision::new(Choice::Reject), json)?,
         Command::Waive(options) => decide::waive(options, json)?,
-        Command::Abort(which) => decide::abort(which, json)?,
+        Command::Abort(which) => decide::decide(which, Decision::new(Choice::Abort), json)?,
         Command::Diff(options) => evidence::diff(&options, json)?,
         Command::Revert(options) => evidence::revert(&options, json)?,
         Command::Verify { allow_waived } => return evidence::verify(allow_waived, json),
@@ -191,73 +185,14 @@ fn execute(command: Command, json: bool) -> Result<bool> {
     Ok(true)
 }
 
-fn require_person() -> Result<()> {
-    let refusal =
-        "This command is the person's own, and is refused from an agent's shell or a check.";
-    ensure!(std::env::var_os(AGENT_VARIABLE).is_none(), refusal);
-    Ok(())
-}
-
-fn open_to_write() -> Result<App> {
-    require_person()?;
-    App::open(Project::here()?, Patience::Endless)
-}
-
-fn open() -> Result<App> {
-    App::look(Project::here()?)
-}
-
-/// Waits for an event after `seen`. It fails once nobody reads the output.
-fn await_event(mut app: App, seen: i64) -> Result<App> {
-    while app.store().last_event(None)? == seen {
-        ensure!(output::has_reader(), "The output was closed.");
-        std::thread::sleep(std::time::Duration::from_millis(200));
-        app.notice_database()?;
-    }
-    Ok(app)
-}
-
-fn play(app: &App, guest: Guest, input: Input, run: Option<String>) -> Result<Reply> {
-    let caller = Caller {
-        agent: String::new(),
-        role: None,
-        session: String::new(),
-        lease: String::new(),
-    };
-    app.play(Call {
-        guest,
-        caller: &caller,
-        input,
-        run,
-        channel: &Unattended::default(),
-    })
-}
-
-/// The guest's reply, where a refusal is an error.
-fn ask(app: &App, guest: Guest, input: Input, run: Option<String>) -> Result<String> {
-    match play(app, guest, input, run)? {
-        Reply {
-            refused: true,
-            text,
-            ..
-        } => bail!(text),
-        reply => Ok(reply.text),
-    }
-}
-
 fn call(tool: &str, arguments: &str) -> Result<bool> {
     let arguments: Value =
         serde_json::from_str(arguments).context("The tool's input is not JSON")?;
-    let writes = tool.ends_with("memory")
-        && !["query", "list"]
-            .iter()
-            .any(|action| arguments["action"] == *action);
+    let reads = matches!(arguments["action"].as_str(), Some("query" | "list"));
+    let writes = tool.ends_with("memory") && !reads;
     let app = if writes { open_to_write()? } else { open()? };
-    let (guest, input) = Tools::new()?.route(
-        &format!("pawl_{}", tool.trim_start_matches("pawl_")),
-        arguments,
-    );
-    let reply = play(&app, guest, input, None)?;
-    say_json(&serde_json::from_str(&reply.text)?);
+    let name = format!("pawl_{}", tool.trim_start_matches("pawl_"));
+    let reply = handle(&app, App::tool_call(&name, arguments, None))?;
+    say_json(&serde_json::from_str::<Value>(&reply.text)?);
     Ok(!reply.refused)
 }

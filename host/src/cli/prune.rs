@@ -2,9 +2,11 @@
 
 use anyhow::Result;
 use serde_json::json;
+use workflow::views::RunView;
 
-use super::{open, say, say_json};
-use crate::effects::worktrees;
+use super::context::open;
+use crate::capabilities::clock::now;
+use crate::capabilities::terminal::say_either;
 
 const DEFAULT_DAYS: u32 = 30;
 
@@ -26,62 +28,40 @@ pub struct Options {
 
 pub fn prune(options: &Options, json: bool) -> Result<()> {
     let app = open()?;
-    let days = options.older_than.unwrap_or(if options.keep.is_some() {
-        0
-    } else {
-        DEFAULT_DAYS
-    });
-    let (open, before) = (
-        app.store().open_runs()?,
-        crate::now().saturating_sub(u64::from(days) * 86_400_000),
-    );
+    let days = match (options.older_than, options.keep) {
+        (Some(days), _) => days,
+        (None, Some(_)) => 0,
+        (None, None) => DEFAULT_DAYS,
+    };
+    let before = now().saturating_sub(u64::from(days) * 86_400_000);
+    let (all, open) = (app.store().runs(u32::MAX)?, app.store().open_runs()?);
     let (mut pruned, mut kept) = (Vec::new(), Vec::new());
-    for id in app
-        .store()
-        .runs(u32::MAX)?
-        .into_iter()
-        .skip(options.keep.unwrap_or(0))
-    {
-        let run = app.describe(&id)?;
-        let is_set_aside = crate::views::items(&run, "tasks")
-            .iter()
-            .any(|task| task["set_aside"] == true);
-        match run["started_at"].as_u64().is_some_and(|at| at <= before) {
-            false => {}
-            true if open.contains(&id)
-                || ((is_set_aside || run["unlanded"].is_string()) && !options.unlanded) =>
-            {
-                kept.push(id)
-            }
-            true => pruned.push(id),
+    for id in all.into_iter().skip(options.keep.unwrap_or(0)) {
+        let run = RunView::of(&*app.run(&id)?);
+        let is_unlanded = run.unlanded.is_some() || run.tasks.iter().any(|task| task.set_aside);
+        match open.contains(&id) || (is_unlanded && !options.unlanded) {
+            _ if run.started_at > before => {}
+            true => kept.push(id.0),
+            false => pruned.push(id.0),
         }
     }
     for id in pruned.iter().filter(|_| !options.dry_run) {
-        worktrees::clear(app.project(), id)?.map(std::thread::JoinHandle::join);
+        app.clear_worktrees(id)?;
         app.project().git.forget(id)?;
         std::fs::remove_dir_all(app.project().state("scratch").join(id)).ok();
         app.store().delete_run(id)?;
     }
-    if json {
-        say_json(&json!({ "pruned": pruned, "kept": kept, "dry_run": options.dry_run }));
-    } else {
-        say(format!(
-            "{}: {}. {}",
-            if options.dry_run {
-                "Runs that would go"
-            } else {
-                "Runs dropped"
-            },
-            pruned.len(),
-            pruned.join(" ")
-        )
-        .trim_end());
-        if !kept.is_empty() {
-            say(&format!(
-                "Kept, as they are unfinished or hold unreviewed or unlanded work: {}",
-                kept.join(" ")
-            ));
-        }
+    let heading = match options.dry_run {
+        true => "Runs that would go",
+        false => "Runs dropped",
+    };
+    let words = format!("{heading}: {}. {}", pruned.len(), pruned.join(" "));
+    let mut words = words.trim_end().to_owned();
+    if !kept.is_empty() {
+        words += "\nKept, as they are unfinished or hold unreviewed or unlanded work: ";
+        words += &kept.join(" ");
     }
+    let result = json!({ "pruned": pruned, "kept": kept, "dry_run": options.dry_run });
+    say_either(json, &result, &words);
     Ok(())
 }

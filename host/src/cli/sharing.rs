@@ -1,19 +1,20 @@
-//! Memories as markdown files. Each version that went to a file or came from it is on record, which tells an edited
-//! file from one that is only out of date.
+//! Memories as markdown files. Each version that went to a file or came from it is on record, which
+//! tells an edited file from one that is only out of date.
 
 use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde_json::{Value, json};
+use walkdir::WalkDir;
+use workflow::calls::{Query, Reader};
 
-use super::memory::{call, send};
-use crate::app::App;
-use crate::targets::physical;
-use crate::tools::Tools;
-use crate::{sha256, text};
+use crate::capabilities::targets::physical;
+use crate::capabilities::text::{self, sha256};
+use crate::capabilities::tools;
+use crate::machine::App;
 
 /// A memory, as the tool and a markdown file both have it.
 #[derive(Serialize, Deserialize, PartialEq, Default)]
@@ -52,13 +53,17 @@ impl Link {
     }
 }
 
+/// Calls `pawl_memory`, where a refusal is an error.
+pub fn call(app: &App, arguments: Value) -> Result<Value> {
+    let arguments = serde_json::from_value(arguments)?;
+    app.query(&Query::Memory(Reader::default(), arguments))
+}
+
 fn links(app: &App) -> Result<HashMap<PathBuf, Link>> {
     let mut links = HashMap::<PathBuf, Link>::new();
     let query = "SELECT path, memory, digest FROM exports ORDER BY rowid";
-    for (path, memory, digest) in app
-        .store()
-        .rows(query, [], |row| <(String, String, String)>::try_from(row))?
-    {
+    let rows: Vec<(String, String, String)> = app.store().rows(query, [], |row| row.try_into())?;
+    for (path, memory, digest) in rows {
         let link = links.entry(app.project().root.join(path)).or_default();
         link.memory = memory;
         link.shared.push(digest);
@@ -67,42 +72,35 @@ fn links(app: &App) -> Result<HashMap<PathBuf, Link>> {
 }
 
 fn link(app: &App, path: &Path, memory: &str, entry: &Entry) -> Result<()> {
-    let path = path
-        .strip_prefix(&app.project().root)
-        .unwrap_or(path)
-        .to_string_lossy();
-    app.store().write(
-        "REPLACE INTO exports (path, memory, digest) VALUES (?, ?, ?)",
-        [&*path, memory, &entry.digest()],
-    )
+    let path = path.strip_prefix(&app.project().root).unwrap_or(path);
+    let put = "REPLACE INTO exports (path, memory, digest) VALUES (?, ?, ?)";
+    let fields = [&*path.to_string_lossy(), memory, &entry.digest()];
+    app.store().write(put, fields)
 }
 
 fn stored(app: &App) -> Result<Vec<Stored>> {
-    Ok(serde_json::from_value(
-        call(app, &json!({ "action": "list" }))?["results"].take(),
-    )?)
+    let mut reply = call(app, json!({ "action": "list" }))?;
+    Ok(serde_json::from_value(reply["results"].take())?)
 }
 
 fn free_path(folder: &Path, entry: &Entry, is_free: impl Fn(&PathBuf) -> bool) -> Option<PathBuf> {
-    let words: Vec<&str> = entry
-        .title
-        .split(|c: char| !c.is_alphanumeric())
-        .filter(|word| !word.is_empty())
-        .collect();
-    let slug: String = if words.is_empty() {
-        "memory".into()
-    } else {
-        words.join("-").to_lowercase().chars().take(60).collect()
+    let words = entry.title.split(|c: char| !c.is_alphanumeric());
+    let words: Vec<&str> = words.filter(|word| !word.is_empty()).collect();
+    let slug: String = match words.is_empty() {
+        true => "memory".into(),
+        false => words.join("-").to_lowercase().chars().take(60).collect(),
     };
-    (1..)
-        .map(|number| {
-            folder.join(if number == 1 {
-                format!("{slug}.md")
-            } else {
-                format!("{slug}-{number}.md")
-            })
-        })
-        .find(is_free)
+    let numbered = |number| match number {
+        1 => folder.join(format!("{slug}.md")),
+        _ => folder.join(format!("{slug}-{number}.md")),
+    };
+    (1..).map(numbered).find(is_free)
+}
+
+fn markdown(it: &Entry) -> Result<String> {
+    let matter = json!({ "category": it.category, "tags": it.tags, "files": it.files });
+    let (matter, title, content) = (serde_norway::to_string(&matter)?, &it.title, &it.content);
+    Ok(format!("---\n{matter}---\n\n# {title}\n\n{content}\n"))
 }
 
 pub fn export(app: &App, named: &Path) -> Result<String> {
@@ -112,17 +110,13 @@ pub fn export(app: &App, named: &Path) -> Result<String> {
     memories.retain(|memory| memory.entry.tags != ["run-summary"]);
     links.retain(|path, _| path.starts_with(&folder));
     let shown = |path: &Path| {
-        named
-            .join(path.strip_prefix(&folder).unwrap_or(path))
-            .display()
-            .to_string()
+        let path = named.join(path.strip_prefix(&folder).unwrap_or(path));
+        path.display().to_string()
     };
     let mut said = String::new();
-    for (path, link) in links
-        .iter()
-        .filter(|(_, link)| memories.iter().all(|memory| memory.id != link.memory))
-    {
-        if parse(path).is_ok_and(|entry| link.knows(&entry)) {
+    for (path, link) in &links {
+        let is_deleted = memories.iter().all(|memory| memory.id != link.memory);
+        if is_deleted && parse(path).is_ok_and(|entry| link.knows(&entry)) {
             fs::remove_file(path)?;
             said += &format!("Removed {}, as {} was deleted.\n", shown(path), link.memory);
         }
@@ -140,47 +134,25 @@ pub fn export(app: &App, named: &Path) -> Result<String> {
             .map(|(path, _)| path.clone())
             .or_else(|| free_path(&folder, entry, is_free))
             .unwrap_or_default();
-        match parse(&path) {
-            Ok(written) if written == *entry => {}
-            written
-                if path.exists()
-                    && !written
-                        .as_ref()
-                        .is_ok_and(|it| own.is_some_and(|(_, link)| link.knows(it))) =>
-            {
+        let written = parse(&path).ok();
+        if written.as_ref() != Some(entry) {
+            let is_known = written.is_some_and(|it| own.is_some_and(|(_, link)| link.knows(&it)));
+            if path.exists() && !is_known {
                 said += &format!("Kept {}, which was edited. Import it.\n", shown(&path));
                 continue;
             }
-            _ => {
-                let Entry {
-                    title,
-                    category,
-                    tags,
-                    files,
-                    content,
-                } = entry;
-                let matter = serde_norway::to_string(
-                    &json!({ "category": category, "tags": tags, "files": files }),
-                )?;
-                fs::write(
-                    &path,
-                    format!("---\n{matter}---\n\n# {title}\n\n{content}\n"),
-                )
+            fs::write(&path, markdown(entry)?)
                 .with_context(|| format!("Can't write {}", shown(&path)))?;
-            }
         }
         link(app, &path, id, entry)?;
         links.entry(path).or_default();
     }
-    Ok(format!(
-        "{said}Memories in {}: {}.",
-        named.display(),
-        memories.len()
-    ))
+    let (named, count) = (named.display(), memories.len());
+    Ok(format!("{said}Memories in {named}: {count}."))
 }
 
 fn parse(path: &Path) -> Result<Entry> {
-    let source = text::read(path)?.replace("\r\n", "\n");
+    let source = text::read_lines(path)?;
     let (matter, body) = text::front_matter(&source);
     let mut entry: Entry = serde_norway::from_str::<Option<Entry>>(matter)
         .context("Its front matter is wrong")?
@@ -195,11 +167,8 @@ fn parse(path: &Path) -> Result<Entry> {
         content.trim().to_owned(),
     );
     if entry.title.is_empty() {
-        entry.title = path
-            .file_stem()
-            .unwrap_or_default()
-            .to_string_lossy()
-            .into();
+        let name = path.file_stem().unwrap_or_default();
+        entry.title = name.to_string_lossy().into();
     }
     entry.category.get_or_insert("architecture".into());
     Ok(entry)
@@ -208,14 +177,15 @@ fn parse(path: &Path) -> Result<Entry> {
 pub fn import(app: &App, paths: &[PathBuf]) -> Result<String> {
     let mut files = Vec::new();
     for path in paths {
-        let pattern = Path::new(&glob::Pattern::escape(&path.to_string_lossy())).join("**/*.md");
-        if path.is_dir() {
-            files.extend(glob::glob(&pattern.to_string_lossy())?.flatten())
-        } else {
-            files.push(path.clone())
+        if !path.is_dir() {
+            files.push(path.clone());
+            continue;
         }
+        let walk = WalkDir::new(path).follow_links(true).sort_by_file_name();
+        let below = walk.into_iter().flatten().map(|it| it.into_path());
+        files.extend(below.filter(|it| it.extension() == Some("md".as_ref())));
     }
-    let (memories, links, tools) = (stored(app)?, links(app)?, Tools::new()?);
+    let (memories, links) = (stored(app)?, links(app)?);
     let take = |path: &Path| {
         let (entry, path) = (parse(path)?, physical(&std::path::absolute(path)?));
         let own = links.get(&path);
@@ -237,14 +207,11 @@ pub fn import(app: &App, paths: &[PathBuf]) -> Result<String> {
             );
             (arguments["action"], arguments["id"]) = ("update".into(), old.id.as_str().into());
         }
-        let (guest, input) = tools.route("pawl_memory", arguments);
-        link(
-            app,
-            &path,
-            send(app, guest, input)?["id"].as_str().unwrap_or_default(),
-            &entry,
-        )
-        .map(|()| true)
+        let arguments = tools::checked("pawl_memory", arguments)
+            .map_err(|why| anyhow!("Wrong arguments: {why}."))?;
+        let reply = call(app, arguments)?;
+        link(app, &path, reply["id"].as_str().unwrap_or_default(), &entry)?;
+        Ok(true)
     };
     let (mut taken, mut known, mut problems) = (0, 0, Vec::new());
     for path in &files {
@@ -255,10 +222,7 @@ pub fn import(app: &App, paths: &[PathBuf]) -> Result<String> {
         }
     }
     let summary = format!("Imported: {taken}. Already known: {known}.");
-    ensure!(
-        problems.is_empty(),
-        "{summary} Not imported:\n{}",
-        problems.join("\n")
-    );
+    let problems = problems.join("\n");
+    ensure!(problems.is_empty(), "{summary} Not imported:\n{problems}");
     Ok(summary)
 }

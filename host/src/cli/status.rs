@@ -4,10 +4,12 @@ use std::io::{IsTerminal, Write};
 
 use anyhow::Result;
 use serde_json::json;
+use workflow::views::RunView;
 
-use super::{await_event, open, say, say_json};
-use crate::app::App;
-use crate::views::items;
+use super::context::{await_event, open};
+use crate::capabilities::config;
+use crate::capabilities::terminal::{say, say_json};
+use crate::machine::App;
 use crate::views::status::{headline, render};
 
 const SCREEN_LINES: usize = 22;
@@ -25,7 +27,7 @@ pub struct Options {
 
 pub fn show(options: &Options, json: bool) -> Result<()> {
     let mut app = open()?;
-    crate::config::load(&app.project().root)?;
+    config::load(&app.project().root)?;
     loop {
         let seen = app.store().last_event(None)?;
         if options.watch && !json && std::io::stdout().is_terminal() {
@@ -35,53 +37,43 @@ pub fn show(options: &Options, json: bool) -> Result<()> {
         if !options.watch {
             return Ok(());
         }
-        app = await_event(app, seen)?;
+        await_event(&mut app, seen)?;
     }
 }
 
 fn show_once(app: &App, all: bool, json: bool) -> Result<()> {
-    let mut ids = app.store().runs(u32::MAX)?;
+    let (mut ids, open) = (app.store().runs(u32::MAX)?, app.store().open_runs()?);
     if !json && !all {
-        let (latest, open) = (ids.first().cloned(), app.store().open_runs()?);
+        let latest = ids.first().cloned();
         ids.retain(|id| Some(id) == latest.as_ref() || open.contains(id));
     }
-    let mut runs = ids
-        .iter()
-        .map(|id| app.describe(id))
-        .collect::<Result<Vec<_>>>()?;
+    let runs = Vec::from_iter(app.runs(&ids)?.iter().map(|run| RunView::of(run)));
     if json {
         say_json(&json!({ "runs": runs }));
     } else if runs.is_empty() {
         say("No runs yet. Open OpenCode, pick the pawl agent and ask for a change.");
     } else {
-        let has_rivals = app.store().open_runs()?.len() > 1;
-        if !all {
-            runs.sort_by_key(|run| items(run, "waiting").is_empty());
-        }
-        let is_crowded = runs
-            .iter()
-            .take(2)
-            .map(|run| render(run, false, false).len())
-            .sum::<usize>()
-            > SCREEN_LINES;
-        let rest = runs.split_off(if all {
-            runs.len()
-        } else {
-            runs.len().min(if is_crowded { 1 } else { 2 })
-        });
-        let mut parts: Vec<String> = runs
-            .iter()
-            .map(|run| render(run, all, has_rivals).join("\n"))
-            .collect();
-        if !rest.is_empty() {
-            let shown: Vec<String> = rest.iter().take(OTHER_RUNS_SHOWN).map(headline).collect();
-            parts.push(format!(
-                "Other runs: {} (pawl status --all):\n{}",
-                rest.len(),
-                shown.join("\n")
-            ));
-        }
-        say(&parts.join("\n\n"));
+        say(&screen(runs, all, open.len() > 1));
     }
     Ok(())
+}
+
+fn screen(mut runs: Vec<RunView>, all: bool, has_rivals: bool) -> String {
+    let mut rest = Vec::new();
+    if !all {
+        runs.sort_by_key(|run| run.waiting.is_empty());
+        let height = |run| render(run, false, false).len();
+        let is_crowded = runs.iter().take(2).map(height).sum::<usize>() > SCREEN_LINES;
+        rest = runs.split_off(runs.len().min(if is_crowded { 1 } else { 2 }));
+    }
+    let shown = runs.iter().map(|run| render(run, all, has_rivals));
+    let mut parts: Vec<String> = shown.map(|lines| lines.join("\n")).collect();
+    if !rest.is_empty() {
+        let headlines = Vec::from_iter(rest.iter().take(OTHER_RUNS_SHOWN).map(headline)).join("\n");
+        let count = rest.len();
+        parts.push(format!(
+            "Other runs: {count} (pawl status --all):\n{headlines}"
+        ));
+    }
+    parts.join("\n\n")
 }

@@ -1,253 +1,195 @@
-//! Takes each request to the guest that decides it.
+//! Makes a call to the driver of each request, but for the hook on a tool call that is allowed.
 
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
+use driver::{Call, Reply};
 use serde_json::json;
+use workflow::calls::{Agent, Caller, DispatchRequest, DispatchReturn, Refusal};
+use workflow::ids::{LeaseId, RunId, Ticket};
+use workflow::model::{Role, Spend};
 
+use super::offer;
 use super::protocol::{Action, Method, Request, Response};
 use super::redirect::Redirect;
 use super::windows::Windows;
-use crate::app::{App, Call};
-use crate::effects::Channel;
-use crate::lease::Lease;
-use crate::targets;
-use crate::tools::Tools;
-use crate::wasm::calls::{Caller, DispatchRequest, DispatchReturn, Input, Refusal, Reply};
-use crate::wasm::model::{Role, Spend};
-use crate::wasm::{Guest, actions};
+use crate::capabilities::channel::Channel;
+use crate::capabilities::lease;
+use crate::capabilities::targets::{Sight, physical, slashed};
+use crate::capabilities::text::redact;
+use crate::machine::App;
+use crate::sandbox::{Action as Judged, Ruling};
 
 /// How much of a message from the person is stored.
 const LONGEST_MESSAGE: usize = 20_000;
+const AGENTS: &str = "pawl, pawl-planner, pawl-coder, pawl-coder-hard, pawl-adversary";
 
 pub struct Hooks {
     pub app: App,
-    tools: Tools,
     windows: Windows,
     directory: PathBuf,
-    lease_id: String,
-    _lease: Lease,
+    lease: LeaseId,
+    _held: File,
 }
 
 pub fn role_of(agent: &str) -> Result<Role> {
-    Ok(match agent {
-        "pawl" => Role::Orchestrator,
-        "pawl-planner" => Role::Planner,
-        "pawl-coder" | "pawl-coder-hard" => Role::Coder,
-        "pawl-adversary" => Role::Adversary,
-        _ => bail!(
-            "\"{agent}\" is not one of Pawl's agents: pawl, pawl-planner, pawl-coder, pawl-coder-hard, pawl-adversary."
-        ),
-    })
+    let unknown = || format!("\"{agent}\" is not one of Pawl's agents: {AGENTS}.");
+    Role::of_agent(agent).with_context(unknown)
 }
 
 /// The run and ticket at the end of a brief. Earlier ones can only be quotes.
-fn ticket_in(prompt: &str) -> Option<(String, u32)> {
-    let (run, ticket) = prompt
-        .rsplit_once("[pawl ticket ")?
-        .1
-        .split_once(']')?
-        .0
-        .split_once('/')?;
-    Some((run.to_owned(), ticket.parse().ok()?))
+fn ticket_in(prompt: &str) -> Option<(RunId, Ticket)> {
+    let (_, rest) = prompt.rsplit_once("[pawl ticket ")?;
+    let (run, ticket) = rest.split_once(']')?.0.split_once('/')?;
+    Some((run.into(), Ticket(ticket.parse().ok()?)))
 }
 
 impl Hooks {
-    pub fn new(app: App, directory: &Path, lease_id: &str, lease: Lease) -> Result<Self> {
+    pub fn new(app: App, directory: &Path, lease: &LeaseId) -> Result<Self> {
         Ok(Self {
+            _held: lease::take(&app.project().state("leases"), lease)?,
             app,
-            tools: Tools::new()?,
             windows: Windows::default(),
             directory: directory.into(),
-            lease_id: lease_id.into(),
-            _lease: lease,
+            lease: lease.clone(),
         })
     }
 
-    fn caller(&self, request: &Request) -> Result<Caller> {
-        let (agent, session) = (request.agent.clone(), request.session.clone());
-        Ok(Caller {
-            role: Some(role_of(&agent)?),
-            agent,
-            session,
-            lease: self.lease_id.clone(),
+    fn agent(&self, request: &Request) -> Result<Agent> {
+        Ok(Agent {
+            name: request.agent.clone(),
+            role: role_of(&request.agent)?,
+            session: request.session.as_str().into(),
+            lease: self.lease.clone(),
         })
     }
 
-    /// The enforcer's decision on a call that is no dispatch.
-    pub fn admit(
-        &self,
-        request: &Request,
-        call: &str,
-        action: &Action,
-    ) -> Result<Result<Response, Refusal>> {
-        let role = role_of(&request.agent)?;
-        let seat = if role == Role::Orchestrator {
-            None
-        } else {
-            self.app.seat(&request.session)?
+    /// The enforcer's ruling on a call that is no dispatch, and the call as it must be made in a
+    /// worktree.
+    fn judge(&self, agent: &Agent, action: &Action) -> Result<(Ruling, Option<Action>)> {
+        let permit = match agent.role {
+            Role::Orchestrator => None,
+            _ => self.app.ledger.permit(&agent.session)?,
         };
-        let (persons, worktree) = (
-            &self.app.project().git,
-            self.app.project().worktree_of(seat.as_ref())?,
-        );
-        let moved = worktree.as_ref().and_then(|worktree| {
-            Redirect {
+        let (permit, persons) = (permit.as_deref(), &self.app.project().git);
+        let worktree = permit.and_then(|it| it.worktree.as_ref());
+        let moved = worktree.and_then(|worktree| {
+            let redirect = Redirect {
                 persons,
                 worktree,
                 directory: &self.directory,
-            }
-            .action(action)
+            };
+            redirect.action(action)
         });
-        let sight = targets::Sight::new(persons, worktree.as_ref());
-        let resolve =
-            |paths: &[PathBuf]| paths.iter().flat_map(|path| sight.resolve(path)).collect();
-        let (judged, window) = match moved.as_ref().unwrap_or(action) {
-            Action::Read { paths } => (actions::Action::Read(resolve(paths)), None),
-            Action::Write { paths } => (actions::Action::Write(resolve(paths)), None),
-            Action::Shell {
-                command,
-                folder,
-                background,
-            } => {
-                let (command, folder) = (
-                    command.clone(),
-                    targets::slashed(&targets::physical(folder)),
-                );
-                (
-                    actions::Action::Shell(actions::ShellCall {
-                        command,
-                        folder,
-                        background: *background,
-                    }),
-                    Some(*background),
-                )
-            }
-            Action::Other { name } => (actions::Action::Other(name.clone()), Some(false)),
-            Action::Dispatch { .. } => bail!("A dispatch is decided with the whole run."),
+        let sight = Sight::new(persons, worktree);
+        let resolve = |paths: &[PathBuf]| paths.iter().flat_map(|it| sight.resolve(it)).collect();
+        let judged = match moved.as_ref().unwrap_or(action) {
+            Action::Read { paths } => Judged::Read(resolve(paths)),
+            Action::Write { paths } => Judged::Write(resolve(paths)),
+            Action::Shell(shell) => Judged::Shell {
+                command: shell.command.clone(),
+                folder: slashed(&physical(&shell.folder)),
+                background: shell.background,
+            },
+            Action::Other { name } => Judged::Other(name.clone()),
+            Action::Dispatch(_) => bail!("A dispatch is decided with the whole run."),
         };
-        if let Some(refusal) = self.app.guests.check(role, seat.as_ref(), &judged)? {
-            return Ok(Err(refusal));
-        }
-        if let (Role::Coder, Some(lingers)) = (role, window) {
-            self.windows.open(self.caller(request)?, call, lingers);
-        }
-        Ok(Ok(Response {
-            moved,
-            ..Response::default()
-        }))
+        Ok((self.app.guests.check(agent.role, permit, judged)?, moved))
     }
 
-    pub fn answer(&self, request: Request, channel: &dyn Channel) -> Result<Response> {
-        let answered = self.route(&request, channel);
-        let (event, payload) = match &answered {
+    fn let_through(
+        &self,
+        agent: &Agent,
+        call: &str,
+        action: &Action,
+        moved: Option<Action>,
+    ) -> Response {
+        match (agent.role, action) {
+            (Role::Coder, Action::Shell(shell)) => self.windows.open(agent, call, shell.background),
+            (Role::Coder, Action::Other { .. }) => self.windows.open(agent, call, false),
+            _ => {}
+        }
+        Response {
+            moved,
+            ..Response::default()
+        }
+    }
+
+    /// The short path. It has no answer for a call that is not simply allowed, which `answer` then
+    /// decides.
+    pub fn admit(&self, request: &Request, call: &str, action: &Action) -> Option<Response> {
+        let agent = self.agent(request).ok()?;
+        let (ruling, moved) = self.judge(&agent, action).ok()?;
+        matches!(ruling, Ruling::Allowed).then(|| self.let_through(&agent, call, action, moved))
+    }
+
+    pub fn answer(&self, request: &Request, channel: &dyn Channel) -> Result<Response> {
+        let answered = self.route(request, channel);
+        let (event, text) = match &answered {
             Ok(response) if response.text.is_empty() => return answered,
-            Ok(response) => (
-                if response.refused {
-                    "refused"
-                } else {
-                    "replied"
-                },
-                response.text.clone(),
-            ),
+            Ok(response) if response.refused => ("refused", response.text.clone()),
+            Ok(response) => ("replied", response.text.clone()),
             Err(error) => ("error", format!("{error:#}")),
         };
-        self.app.services.debug.write(
-            "host",
-            event,
-            json!({ "agent": request.agent, "session": request.session, "text": payload }),
-        );
+        let entry = json!({ "agent": request.agent, "session": request.session, "text": text });
+        self.app.debug().write("host", event, entry);
         answered
     }
 
     fn route(&self, request: &Request, channel: &dyn Channel) -> Result<Response> {
-        let caller = &self.caller(request)?;
-        let play = |guest, input, run| {
-            self.app.play(Call {
-                guest,
-                caller,
-                input,
-                run,
-                channel,
-            })
-        };
-        let redact = |text: &str| secrets::redact(text).into_owned();
+        let agent = self.agent(request)?;
+        let (session, caller) = (&agent.session, Caller::Agent(agent.clone()));
+        let handle = |call| self.app.handle(&caller, call, channel);
+        let since = self.windows.since(session);
         let reply = match &request.method {
-            Method::Message { text } if caller.role == Some(Role::Orchestrator) => {
-                self.app.store().note_message(
-                    &caller.session,
-                    &redact(text)
-                        .chars()
-                        .take(LONGEST_MESSAGE)
-                        .collect::<String>(),
-                )?;
-                play(Guest::Enforcer, Input::Message, None)?
+            Method::Message { text } if agent.role == Role::Orchestrator => {
+                let text: String = redact(text).chars().take(LONGEST_MESSAGE).collect();
+                self.app.store().note_message(session, &text)?;
+                handle(Call::Message)?
             }
             Method::Message { text } => {
                 let Some((run, ticket)) = ticket_in(text) else {
                     return Ok(Response::default());
                 };
-                let reply = play(Guest::Enforcer, Input::Joined(ticket), Some(run))?;
-                if let Some(actions::Seat {
-                    scratch: Some(scratch),
-                    place,
-                    ..
-                }) = self.app.seat(&caller.session)?
-                {
-                    std::fs::create_dir_all(
-                        self.app
-                            .project()
-                            .checkout(place.as_deref())?
-                            .root()
-                            .join(scratch),
-                    )
-                    .context("Can't make a scratch folder")?;
-                }
+                let reply = handle(Call::Joined(run, ticket))?;
+                self.make_scratch(session)?;
                 reply
             }
             Method::Before {
                 call,
-                action:
-                    Action::Dispatch {
-                        agent,
-                        description,
-                        resumes,
-                        overrides_model,
-                        background,
-                    },
+                action: Action::Dispatch(it),
             } => {
-                let dispatch = DispatchRequest {
+                let mut reply = handle(Call::Dispatch(DispatchRequest {
                     call: call.clone(),
-                    agent: agent.clone(),
-                    description: description.clone(),
-                    resumes: *resumes,
-                    overrides_model: *overrides_model,
-                    background: *background,
+                    agent: it.agent.clone(),
+                    description: it.description.clone(),
+                    resumes: it.resumes,
+                    overrides_model: it.overrides_model,
+                    background: it.background,
+                }))?;
+                reply.text = redact(&reply.text);
+                reply
+            }
+            Method::Before { call, action } => {
+                let (ruling, moved) = self.judge(&agent, action)?;
+                let reply = match ruling {
+                    Ruling::Allowed => Reply::default(),
+                    Ruling::Claims(files) => handle(Call::Claim { files, since })?,
+                    Ruling::Refused((rule, reason)) => {
+                        let reason = redact(&reason);
+                        handle(Call::Refused(Refusal { rule, reason }))?
+                    }
                 };
-                let reply = play(Guest::Enforcer, Input::Dispatch(dispatch), None)?;
-                Reply {
-                    text: redact(&reply.text),
-                    ..reply
-                }
-            }
-            Method::Before { call, action } => match self.admit(request, call, action)? {
-                Ok(response) => return Ok(response),
-                Err(refusal) => play(
-                    Guest::Enforcer,
-                    Input::Refused(Refusal {
-                        reason: redact(&refusal.reason),
-                        ..refusal
-                    }),
-                    None,
-                )?,
-            },
-            Method::Ran { .. } if caller.role != Some(Role::Coder) => {
-                return Ok(Response::default());
-            }
-            Method::Ran { call } => {
-                let reply = self.attribute_edits(caller, channel)?;
                 if !reply.refused {
-                    self.windows.close(&caller.session, call);
+                    return Ok(self.let_through(&agent, call, action, moved));
+                }
+                reply
+            }
+            Method::Ran { call } if agent.role == Role::Coder => {
+                let reply = self.attribute_edits(&agent, channel)?;
+                if !reply.refused {
+                    self.windows.close(session, call);
                 }
                 reply
             }
@@ -257,39 +199,31 @@ impl Hooks {
                 error,
             } => {
                 self.attribute_open_windows(channel)?;
-                let returned = DispatchReturn {
+                handle(Call::Returned(DispatchReturn {
                     call: call.clone(),
                     report: redact(report),
                     error: error.as_deref().map(redact),
-                };
-                play(Guest::ReviewGate, Input::Returned(returned), None)?
+                }))?
             }
             Method::Tool { name, arguments } => {
-                let (guest, input) = self.tools.route(name, arguments.clone());
-                play(guest, input, None)?
+                handle(App::tool_call(name, arguments.clone(), since))?
             }
             Method::Interrupted => {
                 self.attribute_open_windows(channel)?;
-                play(Guest::Enforcer, Input::Interrupted, None)?
+                handle(Call::Interrupted)?
             }
-            Method::Spent { usd, tokens } => play(
-                Guest::Enforcer,
-                Input::Spent(Spend {
-                    usd: usd.max(0.0),
-                    tokens: *tokens,
-                    steps: 1,
-                }),
-                None,
-            )?,
-            Method::Tools => {
-                return Ok(Response {
-                    text: super::offer::tools(&self.app)?.to_string(),
-                    ..Response::default()
-                });
-            }
-            Method::Idle => play(Guest::Enforcer, Input::Idle, None)?,
-            Method::Compacted => play(Guest::Enforcer, Input::Compacted, None)?,
-            Method::Ping | Method::Answer { .. } => return Ok(Response::default()),
+            Method::Spent { usd, tokens } => handle(Call::Spent(Spend {
+                usd: usd.max(0.0),
+                tokens: *tokens,
+                steps: 1,
+            }))?,
+            Method::Tools => Reply {
+                text: offer::tools(&self.app)?.to_string(),
+                ..Reply::default()
+            },
+            Method::Idle => handle(Call::Idle)?,
+            Method::Compacted => handle(Call::Compacted)?,
+            Method::Ran { .. } | Method::Ping | Method::Answer { .. } => Reply::default(),
         };
         Ok(Response {
             refused: reply.refused,
@@ -300,25 +234,32 @@ impl Hooks {
         })
     }
 
-    fn attribute_edits(&self, caller: &Caller, channel: &dyn Channel) -> Result<Reply> {
-        let input = Input::Ran(self.windows.since(&caller.session));
-        self.app.play(Call {
-            guest: Guest::ReviewGate,
-            caller,
-            input,
-            run: None,
-            channel,
-        })
+    fn make_scratch(&self, session: &str) -> Result<()> {
+        if let Some(permit) = self.app.ledger.permit(session)?
+            && let Some(scratch) = &permit.scratch
+        {
+            let git = permit.worktree.as_ref().unwrap_or(&self.app.project().git);
+            fs::create_dir_all(git.root().join(scratch)).context("Can't make a scratch folder")?;
+        }
+        Ok(())
+    }
+
+    /// A host that was restarted during the command does not know when it began, and then every
+    /// edit counts as the coder's.
+    fn attribute_edits(&self, coder: &Agent, channel: &dyn Channel) -> Result<Reply> {
+        let since = self.windows.since(&coder.session).unwrap_or(0);
+        let caller = Caller::Agent(coder.clone());
+        self.app.handle(&caller, Call::Ran { since }, channel)
     }
 
     /// Before a dispatch closes, accounts for commands that ran in the background or were cut off.
     fn attribute_open_windows(&self, channel: &dyn Channel) -> Result<()> {
-        for caller in self.windows.callers() {
-            match self.app.seat(&caller.session)? {
+        for coder in self.windows.coders() {
+            match self.app.ledger.permit(&coder.session)? {
                 // In a worktree every edit is the coder's, whenever it is noticed.
-                Some(seat) if seat.place.is_some() => {}
-                Some(_) => drop(self.attribute_edits(&caller, channel)?),
-                None => self.windows.close_all(&caller.session),
+                Some(permit) if permit.worktree.is_some() => {}
+                Some(_) => drop(self.attribute_edits(&coder, channel)?),
+                None => self.windows.close_all(&coder.session),
             }
         }
         Ok(())

@@ -10,22 +10,25 @@ use std::collections::HashMap;
 use std::io::{BufRead, Read, Write};
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, mpsc};
+use std::sync::{Arc, mpsc};
 
 use anyhow::{Result, ensure};
+use parking_lot::Mutex;
 use serde_json::{Value, json};
+use workflow::calls::PromptAnswer;
+use workflow::ids::LeaseId;
+use workflow::wording::Question;
 
 use self::hooks::Hooks;
 pub use self::hooks::role_of;
 use self::protocol::{Action, Method, Request};
-use crate::app::App;
-use crate::effects::Channel;
-use crate::lease::Lease;
-use crate::lock;
-use crate::memory::Patience;
-use crate::project::Project;
-use crate::text::printable;
-use crate::wasm::calls::{Answer, Question};
+
+use crate::capabilities::channel::Channel;
+use crate::capabilities::lease;
+use crate::capabilities::memory::Patience;
+use crate::capabilities::project::Project;
+use crate::capabilities::text::printable;
+use crate::machine::App;
 
 const LONGEST_REQUEST: u64 = 16 << 20;
 
@@ -43,7 +46,7 @@ pub struct Options {
 
 struct Server {
     options: Options,
-    lease: String,
+    lease: LeaseId,
     open: Mutex<Option<Arc<Hooks>>>,
     under_way: Mutex<HashMap<u64, Arc<Exchange>>>,
 }
@@ -53,41 +56,38 @@ struct Exchange {
     id: u64,
     session: String,
     cancelled: AtomicBool,
-    asking: Mutex<Option<mpsc::Sender<Answer>>>,
+    asking: Mutex<Option<mpsc::Sender<PromptAnswer>>>,
 }
 
 fn send(message: &Value) {
     // A plugin that has gone closes our input too, and that ends the host.
-    std::io::stdout()
-        .lock()
-        .write_all(format!("{message}\n").as_bytes())
-        .ok();
+    let line = format!("{message}\n");
+    std::io::stdout().write_all(line.as_bytes()).ok();
 }
 
 impl Channel for Exchange {
-    fn ask(&self, question: &Question) -> Answer {
+    fn ask(&self, question: &Question) -> PromptAnswer {
         let (sender, receiver) = mpsc::channel();
-        *lock(&self.asking) = Some(sender);
-        send(
-            &json!({ "id": self.id, "ask": { "title": printable(&question.title), "detail": printable(&question.detail) } }),
-        );
-        receiver.recv().unwrap_or(Answer::Unanswered)
+        *self.asking.lock() = Some(sender);
+        let [why, action, detail] =
+            [&question.why, &question.action, &question.detail].map(|it| printable(it));
+        let title = format!("{why} Allow to {action}.");
+        let ask = json!({ "title": title, "why": why, "action": action, "detail": detail });
+        send(&json!({ "id": self.id, "ask": ask }));
+        receiver.recv().unwrap_or(PromptAnswer::Unanswered)
     }
 
     fn progress(&self, text: &str) {
         send(&json!({ "id": self.id, "progress": printable(text) }));
     }
 
-    fn cancellation(&self) -> &AtomicBool {
-        &self.cancelled
+    fn is_cancelled(&self) -> bool {
+        self.cancelled.load(Ordering::Relaxed)
     }
 }
 
 pub fn serve(options: Options) -> Result<()> {
-    let lease = options
-        .lease
-        .clone()
-        .unwrap_or_else(|| format!("{:016x}", fastrand::u64(..)));
+    let lease = options.lease.clone().map_or_else(lease::fresh_id, LeaseId);
     ensure!(
         !lease.is_empty() && lease.chars().all(|c| c.is_ascii_alphanumeric() || c == '-'),
         "--lease is not a plain name"
@@ -107,18 +107,14 @@ pub fn serve(options: Options) -> Result<()> {
         > 0
     {
         let is_whole = line.ends_with(b"\n") || input.skip_until(b'\n')? == 0;
+        let fail = |error: String| send(&json!({ "id": leading_id(&line), "error": error }));
         match serde_json::from_slice(&line) {
             Ok(request) => server.receive(request),
-            Err(_) if !is_whole => {
-                let error = format!(
-                    "The call is larger than Pawl's limit of {} MB.",
-                    LONGEST_REQUEST >> 20
-                );
-                send(&json!({ "id": leading_id(&line), "error": error }));
-            }
-            Err(error) => send(
-                &json!({ "id": leading_id(&line), "error": format!("The request is malformed: {error}") }),
-            ),
+            Err(error) if is_whole => fail(format!("The request is malformed: {error}")),
+            Err(_) => fail(format!(
+                "The call is larger than Pawl's limit of {} MB.",
+                LONGEST_REQUEST >> 20
+            )),
         }
         line = Vec::new();
     }
@@ -127,10 +123,8 @@ pub fn serve(options: Options) -> Result<()> {
 
 /// The plugin writes `id` first, so that even a request that can't be read gets its answer.
 fn leading_id(line: &[u8]) -> Option<u64> {
-    let digits = line
-        .strip_prefix(br#"{"id":"#)?
-        .split(|byte| !byte.is_ascii_digit())
-        .next()?;
+    let rest = line.strip_prefix(br#"{"id":"#)?;
+    let digits = rest.split(|byte| !byte.is_ascii_digit()).next()?;
     str::from_utf8(digits).ok()?.parse().ok()
 }
 
@@ -144,30 +138,27 @@ impl Server {
                 automatic,
             } => {
                 let answer = match (approved, automatic) {
-                    (false, _) => Answer::Unanswered,
-                    (true, false) => Answer::Approved,
-                    (true, true) => Answer::Automatic,
+                    (false, _) => PromptAnswer::Unanswered,
+                    (true, false) => PromptAnswer::Approved,
+                    (true, true) => PromptAnswer::Automatic,
                 };
-                let asking = lock(&self.under_way)
-                    .get(&id)
-                    .and_then(|exchange| lock(&exchange.asking).take());
-                asking.and_then(|sender| sender.send(answer).ok());
+                let exchange = self.under_way.lock().get(&id).cloned();
+                if let Some(sender) = exchange.and_then(|it| it.asking.lock().take()) {
+                    sender.send(answer).ok();
+                }
                 return;
             }
             Method::Interrupted => {
-                for exchange in lock(&self.under_way)
-                    .values()
-                    .filter(|exchange| exchange.session == session)
-                {
+                let all = self.under_way.lock();
+                for exchange in all.values().filter(|it| it.session == session) {
                     exchange.cancelled.store(true, Ordering::Relaxed);
-                    lock(&exchange.asking).take();
+                    exchange.asking.lock().take();
                 }
             }
             // Most calls are let through, in less time than a thread takes to start.
-            Method::Before { call, action } if !matches!(action, Action::Dispatch { .. }) => {
-                let hooks = lock(&self.open).clone();
-                if let Some(response) =
-                    hooks.and_then(|hooks| hooks.admit(&request, call, action).ok()?.ok())
+            Method::Before { call, action } if !matches!(action, Action::Dispatch(_)) => {
+                let hooks = self.open.lock().clone();
+                if let Some(response) = hooks.and_then(|hooks| hooks.admit(&request, call, action))
                 {
                     return send(&json!({ "id": id, "result": response }));
                 }
@@ -180,14 +171,14 @@ impl Server {
             cancelled: AtomicBool::new(false),
             asking: Mutex::default(),
         });
-        lock(&self.under_way).insert(id, exchange.clone());
+        self.under_way.lock().insert(id, exchange.clone());
         let server = self.clone();
         std::thread::spawn(move || {
             let answer =
-                std::panic::AssertUnwindSafe(|| server.hooks()?.answer(request, exchange.as_ref()));
+                std::panic::AssertUnwindSafe(|| server.hooks()?.answer(&request, &*exchange));
             let result = std::panic::catch_unwind(answer)
                 .unwrap_or_else(|_| Err(anyhow::anyhow!("Pawl hit a bug.")));
-            lock(&server.under_way).remove(&id);
+            server.under_way.lock().remove(&id);
             send(&match result {
                 Ok(response) => json!({ "id": id, "result": response }),
                 Err(error) => json!({ "id": id, "error": format!("{error:#}") }),
@@ -195,7 +186,8 @@ impl Server {
         });
     }
 
-    /// Opens the project at first use, and again after a failure or a `git clean`, so that no fix needs a restart.
+    /// Opens the project at first use, and again after a failure or a `git clean`, so that no fix
+    /// needs a restart.
     fn hooks(&self) -> Result<Arc<Hooks>> {
         let (own, plugin) = (
             env!("CARGO_PKG_VERSION"),
@@ -207,23 +199,15 @@ impl Server {
              version that you want, then restart OpenCode.",
             plugin.unwrap_or_default()
         );
-        let mut open = lock(&self.open);
-        if let Some(hooks) = open
-            .as_ref()
-            .filter(|hooks| hooks.app.project().database().exists())
+        let mut open = self.open.lock();
+        if let Some(hooks) = &*open
+            && hooks.app.project().database().exists()
         {
             return Ok(hooks.clone());
         }
         *open = None;
         let app = App::open(Project::find(&self.options.directory)?, Patience::Brief)?;
-        let lease = Lease::take(&app.project().state("leases"), &self.lease)?;
-        Ok(open
-            .insert(Arc::new(Hooks::new(
-                app,
-                &self.options.directory,
-                &self.lease,
-                lease,
-            )?))
-            .clone())
+        let hooks = Hooks::new(app, &self.options.directory, &self.lease)?;
+        Ok(open.insert(Arc::new(hooks)).clone())
     }
 }

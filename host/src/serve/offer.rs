@@ -2,41 +2,28 @@
 
 use anyhow::Result;
 use serde_json::{Value, json};
+use workflow::config::ComponentKind;
 
-use crate::app::App;
-use crate::wasm::config::Purpose;
-use crate::wasm::extensions::declared;
-use crate::{team, tools};
+use crate::capabilities::{team, tools};
+use crate::machine::App;
 
 pub fn tools(app: &App) -> Result<Value> {
     let root = &app.project().root;
-    let settings = team::settings(root)?;
-    let has_team = settings["specialists"] == true || root.join(".opencode/pawl").exists();
+    let config = team::settings(root)?;
+    let has_team = config.specialists || root.join(".opencode/pawl").exists();
     let mut all = tools::definitions(has_team)?;
     if has_team {
-        let own = settings["roles"]
-            .as_array()
-            .into_iter()
-            .flatten()
-            .filter_map(|role| role["name"].as_str());
-        let roles: std::collections::BTreeSet<&str> =
-            own.chain(env!("PAWL_ROLES").split(' ')).collect();
+        let roles = Vec::from_iter(config.role_names()).join(", ");
+        let plans = format!("With files, in place of tasks: {}", team::plan_names(root));
         let fields = &mut all["pawl_dag"]["input"]["properties"];
-        fields["tasks"]["items"]["properties"]["role"]["description"] =
-            Vec::from_iter(roles).join(", ").into();
-        fields["plan"]["description"] = format!(
-            "With files, in place of tasks: {}",
-            team::plan_names(root).join(", ")
-        )
-        .into();
+        fields["tasks"]["items"]["properties"]["role"]["description"] = roles.into();
+        fields["plan"]["description"] = plans.into();
     }
-    for tool in declared(&settings)
-        .iter()
-        .filter(|component| component.purpose == Purpose::Tool)
-    {
+    for tool in config.components(ComponentKind::Tool) {
         // A broken one is offered all the same, so that a call says what is wrong with it.
-        let broken = |_| json!({ "description": "A tool of this project's that did not load.", "input": { "type": "object" } });
-        all[format!("pawl_{}", tool.name)] = app.guests.describe_tool(tool).unwrap_or_else(broken);
+        let description = "A tool of this project's that did not load.";
+        let broken = json!({ "description": description, "input": { "type": "object" } });
+        all[format!("pawl_{}", tool.name)] = app.guests.describe_tool(tool).unwrap_or(broken);
     }
     Ok(all)
 }

@@ -1,4 +1,5 @@
-//! What the plugin and the host say to each other, one JSON object per line. See `docs/protocol.md`.
+//! What the plugin and the host say to each other, one JSON object per line. See
+//! `docs/protocol.md`.
 
 use std::path::PathBuf;
 
@@ -60,27 +61,27 @@ pub enum Method {
 #[derive(Deserialize, Serialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Action {
-    Read {
-        paths: Vec<PathBuf>,
-    },
-    Write {
-        paths: Vec<PathBuf>,
-    },
-    Shell {
-        command: String,
-        folder: PathBuf,
-        background: bool,
-    },
-    Dispatch {
-        agent: String,
-        description: String,
-        resumes: bool,
-        overrides_model: bool,
-        background: bool,
-    },
-    Other {
-        name: String,
-    },
+    Read { paths: Vec<PathBuf> },
+    Write { paths: Vec<PathBuf> },
+    Shell(Shell),
+    Dispatch(Dispatch),
+    Other { name: String },
+}
+
+#[derive(Deserialize, Serialize)]
+pub struct Shell {
+    pub command: String,
+    pub folder: PathBuf,
+    pub background: bool,
+}
+
+#[derive(Deserialize, Serialize)]
+pub struct Dispatch {
+    pub agent: String,
+    pub description: String,
+    pub resumes: bool,
+    pub overrides_model: bool,
+    pub background: bool,
 }
 
 #[derive(Serialize, Default)]

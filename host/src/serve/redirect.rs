@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use super::protocol::Action;
-use crate::effects::provision::replace_path;
-use crate::git::Git;
-use crate::targets::{physical, slashed};
+use super::protocol::{Action, Shell};
+use crate::capabilities::effects::provision::replace_path;
+use crate::capabilities::git::Git;
+use crate::capabilities::targets::{physical, slashed};
 
 pub struct Redirect<'a> {
     pub persons: &'a Git,
@@ -20,20 +20,17 @@ impl Redirect<'_> {
         Some(match action {
             Action::Read { paths } => Action::Read { paths: all(paths) },
             Action::Write { paths } => Action::Write { paths: all(paths) },
-            Action::Shell {
-                command,
-                folder,
-                background,
-            } => Action::Shell {
-                command: self.command(command),
-                folder: self.path(folder),
-                background: *background,
-            },
-            Action::Dispatch { .. } | Action::Other { .. } => return None,
+            Action::Shell(shell) => Action::Shell(Shell {
+                command: self.command(&shell.command),
+                folder: self.path(&shell.folder),
+                background: shell.background,
+            }),
+            Action::Dispatch(_) | Action::Other { .. } => return None,
         })
     }
 
-    /// The part inside the tree is kept as it is, so that the worktree's own links decide where it leads.
+    /// The part inside the tree is kept as it is, so that the worktree's own links decide where it
+    /// leads.
     fn path(&self, path: &Path) -> PathBuf {
         let mut starts: Vec<&Path> = path.ancestors().collect();
         starts.reverse();
@@ -56,31 +53,24 @@ impl Redirect<'_> {
         let (top, to) = (slashed(&self.persons.top), slashed(&self.worktree.top));
         let mut spellings = vec![(top, to.clone())];
         if !self.directory.starts_with(&self.persons.top) && self.directory.is_absolute() {
-            spellings.push((
-                slashed(self.directory),
-                slashed(&self.path(self.directory))
-                    .trim_end_matches('/')
-                    .into(),
-            ));
+            let moved = slashed(&self.path(self.directory));
+            spellings.push((slashed(self.directory), moved.trim_end_matches('/').into()));
         }
-        if let Some(below) = std::env::home_dir()
-            .and_then(|home| Some(slashed(self.persons.top.strip_prefix(home).ok()?)))
+        if let Some(home) = std::env::home_dir()
+            && let Ok(below) = self.persons.top.strip_prefix(home).map(slashed)
+            && !below.is_empty()
         {
-            let homes = ["~", "$HOME", "${HOME}"]
-                .into_iter()
-                .filter(|_| !below.is_empty());
+            let homes = ["~", "$HOME", "${HOME}"];
             spellings.extend(homes.map(|home| (format!("{home}/{below}"), to.clone())));
         }
-        spellings
-            .iter()
-            .fold(command.to_owned(), |command, (from, to)| {
-                let command = replace_path(&command, from, to);
-                let escaped = |path: &str| path.replace(' ', "\\ ");
-                if from.contains(' ') {
-                    replace_path(&command, &escaped(from), &escaped(to))
-                } else {
-                    command
-                }
-            })
+        let escaped = |path: &str| path.replace(' ', "\\ ");
+        let mut command = command.to_owned();
+        for (from, to) in &spellings {
+            command = replace_path(&command, from, to);
+            if from.contains(' ') {
+                command = replace_path(&command, &escaped(from), &escaped(to));
+            }
+        }
+        command
     }
 }

@@ -1,17 +1,19 @@
 //! When each of a coder's running commands began, which tells its edits from the person's.
 //!
-//! A snapshot before every command would be exact, and would cost a `git status` each time. File times cost nothing.
+//! A snapshot before every command would be exact, and would cost a `git status` each time. File
+//! times cost nothing. Only a task whose commands can claim files pays for that snapshot.
 
-use std::sync::Mutex;
+use parking_lot::Mutex;
+use workflow::calls::Agent;
+use workflow::ids::SessionId;
 
-use crate::wasm::calls::Caller;
-use crate::{lock, now};
+use crate::capabilities::clock::now;
 
 /// File times come from a coarser clock, which may lag by this much.
 const CLOCK_LAG_MILLIS: u64 = 10;
 
 struct Window {
-    caller: Caller,
+    coder: Agent,
     call: String,
     since: u64,
     /// A background command goes on after its call has returned.
@@ -22,14 +24,11 @@ struct Window {
 pub struct Windows(Mutex<Vec<Window>>);
 
 impl Windows {
-    pub fn open(&self, caller: Caller, call: &str, lingers: bool) {
-        let mut windows = lock(&self.0);
-        if !windows
-            .iter()
-            .any(|window| window.call == call && window.caller == caller)
-        {
-            windows.push(Window {
-                caller,
+    pub fn open(&self, coder: &Agent, call: &str, lingers: bool) {
+        let mut all = self.0.lock();
+        if !all.iter().any(|it| it.call == call && it.coder == *coder) {
+            all.push(Window {
+                coder: coder.clone(),
                 call: call.to_owned(),
                 since: now() - CLOCK_LAG_MILLIS,
                 lingers,
@@ -37,33 +36,25 @@ impl Windows {
         }
     }
 
-    /// The start of the session's earliest open command. A host that was restarted meanwhile knows of none,
-    /// and then every edit counts as the coder's.
-    pub fn since(&self, session: &str) -> u64 {
-        lock(&self.0)
-            .iter()
-            .filter(|window| window.caller.session == session)
-            .map(|it| it.since)
-            .min()
-            .unwrap_or(0)
+    /// The start of the session's earliest open command.
+    pub fn since(&self, session: &SessionId) -> Option<u64> {
+        let all = self.0.lock();
+        let own = all.iter().filter(|it| it.coder.session == *session);
+        own.map(|it| it.since).min()
     }
 
-    pub fn close(&self, session: &str, call: &str) {
-        lock(&self.0).retain(|window| {
-            window.lingers || window.caller.session != session || window.call != call
-        });
+    pub fn close(&self, session: &SessionId, call: &str) {
+        let stays = |it: &Window| it.lingers || it.coder.session != *session || it.call != call;
+        self.0.lock().retain(stays);
     }
 
-    pub fn close_all(&self, session: &str) {
-        lock(&self.0).retain(|window| window.caller.session != session);
+    pub fn close_all(&self, session: &SessionId) {
+        self.0.lock().retain(|it| it.coder.session != *session);
     }
 
-    pub fn callers(&self) -> Vec<Caller> {
-        let mut callers: Vec<Caller> = lock(&self.0)
-            .iter()
-            .map(|window| window.caller.clone())
-            .collect();
-        callers.dedup();
-        callers
+    pub fn coders(&self) -> Vec<Agent> {
+        let mut coders = Vec::from_iter(self.0.lock().iter().map(|it| it.coder.clone()));
+        coders.dedup();
+        coders
     }
 }

@@ -1,4 +1,4 @@
-//! Keeps this binary in the user's folder, since the place that it runs from may be npx's cache.
+//! Keeps this binary in the user's folder, since the folder that it runs from may be npx's cache.
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -6,8 +6,8 @@ use std::{env, fs};
 
 use anyhow::{Context, Result};
 
-use crate::memory::runtime::RUNTIME_FILE;
-use crate::project::user_folder;
+use crate::capabilities::memory::runtime::RUNTIME_FILE;
+use crate::capabilities::project::user_folder;
 
 fn name() -> String {
     format!("pawl{}", env::consts::EXE_SUFFIX)
@@ -42,10 +42,8 @@ fn copy(source: &Path, folder: &Path, name: &str) -> Result<()> {
 /// Whether typing `pawl` will work once npx has ended.
 pub fn is_on_path() -> bool {
     let holds = |folder: PathBuf| {
-        !folder.iter().any(|part| part == "_npx")
-            && ["pawl".into(), name()]
-                .iter()
-                .any(|it| folder.join(it).exists())
+        let has_it = folder.join("pawl").exists() || folder.join(name()).exists();
+        has_it && !folder.iter().any(|part| part == "_npx")
     };
     env::split_paths(&env::var_os("PATH").unwrap_or_default()).any(holds)
 }

@@ -2,18 +2,22 @@
 
 use std::path::Path;
 
-use serde_json::Value;
+use anyhow::Result;
+use serde_json::{Map, Value};
+use workflow::paths::file_name;
 
-use crate::git::Git;
-use crate::text;
+use crate::capabilities::effects::provision;
+use crate::capabilities::git::Git;
+use crate::capabilities::text;
 
-/// Each name with its command, the quick ones first. A Makefile's targets fill in what nothing else gave.
-pub fn checks(git: &Git) -> Vec<(String, String)> {
+/// Each name with its command, the quick ones first. A Makefile's targets fill in what nothing else
+/// gave.
+pub fn checks(git: &Git) -> Result<Vec<(String, String)>> {
     let root = &git.root();
     let mut checks: Vec<(String, String)> = Vec::new();
     let kinds = [
         ("node", node(git)),
-        ("python", python(git)),
+        ("python", python(git)?),
         ("rust", rust(root)),
         ("go", go(root)),
         ("make", make(root)),
@@ -28,45 +32,28 @@ pub fn checks(git: &Git) -> Vec<(String, String)> {
         }
     }
     checks.sort_by_key(|(name, _)| name.ends_with("test"));
-    checks
+    Ok(checks)
 }
 
-/// What a worktree needs: the dependencies and settings that git ignores, and the install that brings them up to date.
-pub fn worktree(git: &Git) -> Option<Value> {
+/// What a worktree needs: the dependencies and settings that git ignores, and the install that
+/// brings them up to date.
+pub fn worktree(git: &Git) -> Result<Option<Value>> {
     let has = |name: &str| git.root().join(name).exists();
-    let ignored: Vec<String> = git
-        .ignored()
-        .unwrap_or_default()
-        .iter()
-        .map(|path| git.to_project(path))
-        .collect();
-    let is_needed = |path: &&String| {
-        let name = path.rsplit('/').next().unwrap_or_default();
+    let mut copy: Vec<String> = git.ignored()?.iter().map(|it| git.to_project(it)).collect();
+    copy.retain(|path| {
+        let name = file_name(path);
         ["node_modules", ".venv", "venv", "vendor"].contains(&name)
             || name.starts_with(".env")
             || name.ends_with(".egg-info")
-    };
-    let mut copy: Vec<&str> = ignored
-        .iter()
-        .filter(is_needed)
-        .map(String::as_str)
-        .collect();
+    });
     if has("package.json") {
         copy.retain(|path| !path.ends_with("node_modules") || path.starts_with(".."));
-        copy.insert(0, "**/node_modules");
+        copy.insert(0, "**/node_modules".into());
     }
-    let setup = crate::effects::provision::install(has).unwrap_or_default();
-    let fields = [
-        ("copy", Value::from(copy.clone()), copy.is_empty()),
-        ("setup", setup.clone().into(), setup.is_empty()),
-    ];
-    let fields = fields
-        .into_iter()
-        .filter(|(.., is_empty)| !is_empty)
-        .map(|(key, value, _)| (key.to_owned(), value));
-    Some(fields.collect::<serde_json::Map<_, _>>())
-        .filter(|fields| !fields.is_empty())
-        .map(Value::Object)
+    let mut fields = Map::new();
+    fields.extend((!copy.is_empty()).then(|| ("copy".into(), copy.into())));
+    fields.extend(provision::install(has).map(|setup| ("setup".into(), setup.into())));
+    Ok((!fields.is_empty()).then(|| fields.into()))
 }
 
 type Found = Vec<(&'static str, String)>;
@@ -90,16 +77,11 @@ fn node(git: &Git) -> Found {
         ("bun.lock", "bun"),
         ("bun.lockb", "bun"),
     ];
-    let declared = manifest["packageManager"]
-        .as_str()
-        .and_then(|manager| manager.split('@').next());
+    let declared = manifest["packageManager"].as_str().unwrap_or_default();
+    let declared = declared.split('@').next();
     let declared = declared.filter(|name| ["npm", "pnpm", "yarn", "bun"].contains(name));
-    let manager = declared
-        .or(locks
-            .iter()
-            .find(|(lock, _)| has(lock))
-            .map(|(_, name)| *name))
-        .unwrap_or("npm");
+    let locked = locks.iter().find(|(lock, _)| has(lock));
+    let manager = declared.or(locked.map(|(_, name)| *name)).unwrap_or("npm");
     let is_usable = |name: &&str| {
         manifest["scripts"][name]
             .as_str()
@@ -116,7 +98,7 @@ fn node(git: &Git) -> Found {
         .collect()
 }
 
-fn python(git: &Git) -> Found {
+fn python(git: &Git) -> Result<Found> {
     let root = &git.root();
     let has = |name: &str| root.join(name).exists();
     let files = [
@@ -129,7 +111,7 @@ fn python(git: &Git) -> Found {
         "requirements-dev.txt",
     ];
     if !files.into_iter().any(has) {
-        return Vec::new();
+        return Ok(Vec::new());
     }
     let settings = files.map(|name| read(root, name)).concat();
     let python = match [".venv", "venv"]
@@ -144,17 +126,9 @@ fn python(git: &Git) -> Found {
     let is_test = |path: &String| {
         path.ends_with("_test.py") || (path.ends_with(".py") && path.contains("test_"))
     };
-    let tests: Vec<String> = git
-        .files()
-        .unwrap_or_default()
-        .into_iter()
-        .filter(is_test)
-        .take(20)
-        .collect();
-    let is_unittest = !tests.is_empty()
-        && tests
-            .iter()
-            .all(|test| read(root, test).contains("TestCase"));
+    let tests: Vec<String> = git.files()?.into_iter().filter(is_test).take(20).collect();
+    let has_case = |test: &String| read(root, test).contains("TestCase");
+    let is_unittest = !tests.is_empty() && tests.iter().all(has_case);
     let test = match settings.contains("pytest") || has("conftest.py") {
         false if is_unittest && has("tests") && !has("tests/__init__.py") => {
             Some("unittest discover -s tests")
@@ -166,35 +140,30 @@ fn python(git: &Git) -> Found {
         .then_some("ruff check .");
     let types = (settings.contains("[tool.mypy") || has("mypy.ini")).then_some("mypy .");
     let modules = [("lint", lint), ("typecheck", types), ("test", test)];
-    modules
-        .into_iter()
-        .filter_map(|(name, module)| Some((name, format!("{python} -m {}", module?))))
-        .collect()
+    let check = |(name, module): (_, Option<_>)| Some((name, format!("{python} -m {}", module?)));
+    Ok(modules.into_iter().filter_map(check).collect())
 }
 
 fn rust(root: &Path) -> Found {
-    let workspace = if read(root, "Cargo.toml").contains("[workspace]") {
-        " --workspace"
-    } else {
-        ""
+    let command = match read(root, "Cargo.toml").contains("[workspace]") {
+        true => "cargo test --workspace",
+        false => "cargo test",
     };
-    root.join("Cargo.toml")
-        .exists()
-        .then(|| ("test", format!("cargo test{workspace}")))
-        .into_iter()
-        .collect()
+    Vec::from_iter(
+        root.join("Cargo.toml")
+            .exists()
+            .then(|| ("test", command.into())),
+    )
 }
 
 fn go(root: &Path) -> Found {
-    let checks = [
+    if !root.join("go.mod").exists() {
+        return Vec::new();
+    }
+    vec![
         ("lint", "go vet ./...".into()),
         ("test", "go test ./...".into()),
-    ];
-    if root.join("go.mod").exists() {
-        checks.into()
-    } else {
-        Vec::new()
-    }
+    ]
 }
 
 fn make(root: &Path) -> Found {

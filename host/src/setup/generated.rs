@@ -1,33 +1,21 @@
-//! The files that `init` writes. Each carries a hash of itself, which tells Pawl's from anyone else's and from edited ones.
+//! The files that `init` writes. Each carries a hash of itself, which tells Pawl's from anyone
+//! else's and from edited ones.
 
 use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
 use serde_json::Value;
+use workflow::config::{Config, Tier};
+use workflow::paths::extension;
 
-use crate::project::Project;
-use crate::{config, sha256, text};
+use crate::capabilities::config;
+use crate::capabilities::project::Project;
+use crate::capabilities::text::{self, sha256};
 
 const MARK: &str = "Written by pawl init, sha256:";
 
-macro_rules! agent {
-    ($name:literal, $model:literal) => {
-        (
-            $name,
-            $model,
-            include_str!(concat!("../../../agents/", $name, ".md")),
-        )
-    };
-}
-
-/// Each agent with the key of its model.
-const AGENTS: [(&str, &str, &str); 5] = [
-    agent!("pawl", "smart"),
-    agent!("pawl-planner", "smart"),
-    agent!("pawl-coder", "cheap"),
-    agent!("pawl-coder-hard", "smart"),
-    agent!("pawl-adversary", "adversary"),
-];
+const PLUGIN: &str = include_str!("../../assets/plugin.js");
+const COMMAND: &str = include_str!("../../assets/command.md");
 
 pub const SCHEMA_PATH: &str = ".opencode/pawl.schema.json";
 
@@ -45,68 +33,55 @@ pub enum State {
 }
 
 fn signature(unmarked: &str) -> String {
-    sha256(unmarked.replace("\r\n", "\n").as_bytes())
-        .chars()
-        .take(16)
-        .collect()
+    let mut hash = sha256(unmarked.replace("\r\n", "\n").as_bytes());
+    hash.truncate(16);
+    hash
 }
 
-/// Puts the mark in as the line at `position`, in the file's own kind of comment.
-fn marked(
-    path: &str,
-    content: &str,
-    position: usize,
-    comment: impl Fn(&str) -> String,
-) -> Generated {
-    let content = content.replace("\r\n", "\n");
-    let mark = comment(&format!("{MARK}{}", signature(&content))) + "\n";
-    let mut lines: Vec<&str> = content.split_inclusive('\n').collect();
-    lines.insert(position, &mark);
-    Generated {
-        path: path.to_owned(),
-        content: lines.concat(),
-    }
+/// Puts the mark in as a line of its own, in the file's own kind of comment.
+fn marked(path: &str, content: &str) -> Generated {
+    let (path, content) = (path.to_owned(), content.replace("\r\n", "\n"));
+    let mark = format!("{MARK}{}", signature(&content));
+    let content = match extension(&path) {
+        "js" => format!("// {mark}\n{content}"),
+        "json" => content.replacen('\n', &format!("\n  \"$comment\": \"{mark}\",\n"), 1),
+        _ => content.replacen('\n', &format!("\n# {mark}\n"), 1),
+    };
+    Generated { path, content }
 }
 
-pub fn all(config: &Value) -> Vec<Generated> {
-    let plugin = include_str!(concat!(env!("OUT_DIR"), "/pawl.js"));
-    let mut files = vec![
-        marked(".opencode/plugins/pawl.js", plugin, 0, |mark| {
-            format!("// {mark}")
-        }),
-        marked(
-            ".opencode/commands/pawl.md",
-            include_str!("../../assets/command.md"),
-            1,
-            |mark| format!("# {mark}"),
-        ),
-        marked(SCHEMA_PATH, config::SCHEMA, 1, |mark| {
-            format!("  \"$comment\": \"{mark}\",")
-        }),
-    ];
-    for (name, key, source) in AGENTS {
-        let key = if key == "adversary" {
-            config["adversary_model"].as_str().unwrap_or("smart")
-        } else {
-            key
+fn agent(name: &str, source: &str, model: Option<&str>) -> Generated {
+    let line = model.map_or(String::new(), |it| format!("model: {}\n", Value::from(it)));
+    let content = source.replacen("mode: ", &format!("{line}mode: "), 1);
+    marked(&format!(".opencode/agents/{name}.md"), &content)
+}
+
+pub fn all(config: &Config) -> Vec<Generated> {
+    macro_rules! agent {
+        ($name:literal, $model:expr) => {
+            agent(
+                $name,
+                include_str!(concat!("../../../agents/", $name, ".md")),
+                $model,
+            )
         };
-        let model = if key.contains('/') {
-            Some(key)
-        } else {
-            config::model(config, key)
-        };
-        let line = model
-            .map(|model| format!("model: {}\n", Value::from(model)))
-            .unwrap_or_default();
-        let content = source.replacen("mode: ", &format!("{line}mode: "), 1);
-        files.push(marked(
-            &format!(".opencode/agents/{name}.md"),
-            &content,
-            1,
-            |mark| format!("# {mark}"),
-        ));
     }
-    files
+    let [smart, cheap] = [Tier::Smart, Tier::Cheap].map(|tier| config::model(config, tier));
+    let adversary = match config.adversary_model.as_str() {
+        "smart" => smart,
+        "cheap" => cheap,
+        model => Some(model),
+    };
+    vec![
+        marked(".opencode/plugins/pawl.js", PLUGIN),
+        marked(".opencode/commands/pawl.md", COMMAND),
+        marked(SCHEMA_PATH, config::SCHEMA),
+        agent!("pawl", smart),
+        agent!("pawl-planner", smart),
+        agent!("pawl-coder", cheap),
+        agent!("pawl-coder-hard", smart),
+        agent!("pawl-adversary", adversary),
+    ]
 }
 
 pub fn state(path: &Path) -> Result<State> {
@@ -125,18 +100,17 @@ pub fn state(path: &Path) -> Result<State> {
 }
 
 /// Fails where a file is missing, out of date or not Pawl's.
-pub fn audit(project: &Project, settings: &Value) -> Result<String> {
+pub fn audit(project: &Project, config: &Config) -> Result<String> {
     let mut edited = Vec::new();
-    for Generated { path, content } in all(settings) {
-        let place = project.root.join(&path);
-        match state(&place)? {
+    for Generated { path, content } in all(config) {
+        let file = project.root.join(&path);
+        match state(&file)? {
             State::Absent => bail!("{path} is missing"),
             State::Foreign => bail!("{path} is not Pawl's, and must be moved away"),
             State::Edited => edited.push(path),
-            State::Pristine => ensure!(
-                text::read(&place)?.replace("\r\n", "\n") == content,
-                "{path} is out of date"
-            ),
+            State::Pristine => {
+                ensure!(text::read_lines(&file)? == content, "{path} is out of date")
+            }
         }
     }
     Ok(if edited.is_empty() {

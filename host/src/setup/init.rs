@@ -1,24 +1,30 @@
 //! `init`, `update` and `config`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
 use jsonc_parser::cst::CstRootNode;
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
+use workflow::config::{KeptConfig, Tier};
+use workflow::text::name;
 
 use super::generated::{self, State};
+use super::opencode::parse_model;
+use super::prompts::{ask_models, confirm, has_terminal};
 use super::record::{FOLDERS, Record};
-use super::{binary, confirm, detect, has_terminal, legacy, models};
-use crate::cli::say;
-use crate::git::Git;
-use crate::memory::Model;
-use crate::project::{CONFIG_FILE, Project};
-use crate::{config, sha256, text};
+use super::{binary, detect, legacy};
+use crate::capabilities::config;
+use crate::capabilities::git::Git;
+use crate::capabilities::memory::Model;
+use crate::capabilities::project::{CONFIG_FILE, Project};
+use crate::capabilities::terminal::{progress, say};
+use crate::capabilities::text::{self, sha256};
 
 #[derive(clap::Args)]
 pub struct InitOptions {
-    /// Ask nothing: take the proposed checks, and OpenCode's own choice for a model that is not given.
+    /// Ask nothing: take the proposed checks, and OpenCode's own choice for a model that is not
+    /// given.
     #[arg(long, short)]
     yes: bool,
     #[command(flatten)]
@@ -28,11 +34,20 @@ pub struct InitOptions {
 #[derive(clap::Args)]
 pub struct ModelOptions {
     /// The model that plans, reviews and takes hard tasks, as provider/model.
-    #[arg(long, value_parser = models::parse)]
+    #[arg(long, value_parser = parse_model)]
     smart: Option<String>,
     /// The model that takes routine tasks, as provider/model.
-    #[arg(long, value_parser = models::parse)]
+    #[arg(long, value_parser = parse_model)]
     cheap: Option<String>,
+}
+
+impl ModelOptions {
+    fn tiers(&self) -> Vec<(Tier, Option<&str>)> {
+        vec![
+            (Tier::Smart, self.smart.as_deref()),
+            (Tier::Cheap, self.cheap.as_deref()),
+        ]
+    }
 }
 
 pub fn init(options: &InitOptions) -> Result<()> {
@@ -40,27 +55,24 @@ pub fn init(options: &InitOptions) -> Result<()> {
     let project = Project::at(&here, &Git::top_level(&here)?);
     let path = project.root.join(CONFIG_FILE);
     // Everything that can be refused is settled before the first write.
-    let (settings, source) = match path.symlink_metadata() {
-        Ok(_) => existing_settings(
-            &project,
-            options,
-            Record::read(&project).is_some_and(|it| it.config_sha256.is_some()),
-        )?,
-        Err(_) => new_settings(&project, options)?,
+    let source = match path.symlink_metadata() {
+        Ok(_) => changed_settings(&project, &options.models)?,
+        Err(_) => Some(new_settings(&project, options)?),
     };
-    let binary = install(&project, &settings, source)?;
-    if settings["checks"].as_object().is_none_or(Map::is_empty) {
+    let (config, binary) = install(&project, source)?;
+    if config.checks.is_empty() {
         say(
             "There are no checks, so only the review will judge a change. Add some under \"checks\" in pawl.json.",
         );
     }
-    if !options.yes && has_terminal() && settings["memory"]["enabled"] != false {
-        let name = config::embedding_model(&settings)?;
-        if let Err(error) = Model::load(&project.root, &name, &crate::cli::progress) {
-            say(&format!(
-                "Memory searches by keyword until it can get its model: {error:#}"
-            ));
-        }
+    if !options.yes
+        && has_terminal()
+        && config.memory.enabled
+        && let Err(error) = Model::load(&project.root, &config.memory.embedding_model, &progress)
+    {
+        say(&format!(
+            "Memory searches by keyword until it can get its model: {error:#}"
+        ));
     }
     if let Some(folder) = binary.parent().filter(|_| !binary::is_on_path()) {
         say(&format!(
@@ -84,65 +96,49 @@ fn set_up_project() -> Result<Project> {
 }
 
 pub fn update() -> Result<()> {
-    let project = set_up_project()?;
-    install(&project, &config::load(&project.root)?, None)?;
+    install(&set_up_project()?, None)?;
     say("Pawl's files are up to date. Restart OpenCode if any was written.");
     Ok(())
 }
 
-pub fn configure(
-    ModelOptions {
-        mut smart,
-        mut cheap,
-    }: ModelOptions,
-) -> Result<()> {
+pub fn configure(mut models: ModelOptions) -> Result<()> {
     let project = set_up_project()?;
     config::load(&project.root)?;
-    let asks = smart.is_none() && cheap.is_none();
+    let asks = models.smart.is_none() && models.cheap.is_none();
     if asks {
         ensure!(
             has_terminal(),
             "There is no terminal to ask in. Pass --smart or --cheap."
         );
-        models::ask(&mut smart, &mut cheap)?;
+        ask_models(&mut models.smart, &mut models.cheap)?;
     }
-    let chosen = [("smart", smart.as_deref()), ("cheap", cheap.as_deref())];
-    let (settings, source) = with_models(
-        &project,
-        chosen
-            .into_iter()
-            .filter(|(_, model)| asks || model.is_some()),
-    )?;
-    install(&project, &settings, source).map(drop)
+    let mut chosen = models.tiers();
+    chosen.retain(|(_, model)| asks || model.is_some());
+    install(&project, Some(with_models(&project, &chosen)?)).map(drop)
 }
 
-/// Writes `source` to pawl.json, and the generated files that nobody has edited. Gives the binary that they run.
-fn install(
-    project: &Project,
-    settings: &Value,
-    source: Option<String>,
-) -> Result<std::path::PathBuf> {
+/// Writes `source` to pawl.json, and the generated files that nobody has edited. Gives the config
+/// that now holds, and the binary that they run.
+fn install(project: &Project, source: Option<String>) -> Result<(KeptConfig, PathBuf)> {
+    let config = match &source {
+        Some(source) => config::typed(&config::parse(CONFIG_FILE, source, None)?)?,
+        None => config::load(&project.root)?,
+    };
     let path = project.root.join(CONFIG_FILE);
-    let kept_folders = FOLDERS
-        .into_iter()
-        .filter(|folder| project.root.join(folder).exists())
-        .map(String::from)
-        .collect();
+    let mut kept_folders = Vec::from(FOLDERS.map(String::from));
+    kept_folders.retain(|folder| project.root.join(folder).exists());
     let mut record = Record::read(project).unwrap_or(Record {
         config_sha256: None,
         kept_folders,
     });
-    let files = generated::all(settings);
-    let states = files
-        .iter()
-        .map(|file| generated::state(&project.root.join(&file.path)))
-        .collect::<Result<Vec<_>>>()?;
-    let foreign = files
-        .iter()
-        .zip(&states)
-        .filter(|(_, state)| **state == State::Foreign)
-        .map(|(file, _)| file.path.as_str());
-    let foreign = foreign.collect::<Vec<_>>().join(", ");
+    let (mut files, mut foreign) = (Vec::new(), Vec::new());
+    for file in generated::all(&config) {
+        match generated::state(&project.root.join(&file.path))? {
+            State::Foreign => foreign.push(file.path),
+            state => files.push((file, state)),
+        }
+    }
+    let foreign = foreign.join(", ");
     ensure!(
         foreign.is_empty(),
         "Pawl did not write {foreign}, and will not overwrite it. Move it away, then run this again."
@@ -150,135 +146,99 @@ fn install(
 
     let binary = binary::keep()?;
     project.prepare_state()?;
-    fs::write(
-        project.state("host-path"),
-        binary.as_os_str().as_encoded_bytes(),
-    )?;
+    let host_path = binary.as_os_str().as_encoded_bytes();
+    fs::write(project.state("host-path"), host_path)?;
     if let Some(source) = source {
         let is_as_written =
             fs::read(&path).map_or(true, |old| Some(sha256(&old)) == record.config_sha256);
         write(&path, source.as_bytes())?;
-        record.config_sha256 = if is_as_written {
-            Some(sha256(source.as_bytes()))
-        } else {
-            record.config_sha256
-        };
+        if is_as_written {
+            record.config_sha256 = Some(sha256(source.as_bytes()));
+        }
         say(&format!("Wrote {CONFIG_FILE}"));
     }
     record.write(project)?;
-    for (file, state) in files.iter().zip(states) {
+    for (file, state) in files {
         let path = project.root.join(&file.path);
         if state == State::Edited {
             say(&format!(
                 "Kept {}, which you have edited, with any model that it names. Delete it and run `pawl update` for a fresh one.",
                 file.path
             ));
-        } else if state == State::Absent || text::read(&path)?.replace("\r\n", "\n") != file.content
-        {
+        } else if state == State::Absent || text::read_lines(&path)? != file.content {
             write(&path, file.content.as_bytes())?;
             say(&format!("Wrote {}", file.path));
         }
     }
-    Ok(binary)
+    Ok((config, binary))
 }
 
-/// The settings, and the file's new text where the flags change one that `init` wrote.
-fn existing_settings(
-    project: &Project,
-    options: &InitOptions,
-    is_ours: bool,
-) -> Result<(Value, Option<String>)> {
-    let settings = config::load(&project.root)?;
-    let given = [
-        ("smart", &options.models.smart),
-        ("cheap", &options.models.cheap),
-    ];
-    let differing = given
-        .into_iter()
-        .filter_map(|(tier, model)| Some((tier, model.as_deref()?)));
-    let differing: Vec<(&str, &str)> = differing
-        .filter(|(tier, model)| settings["models"][tier] != *model)
-        .collect();
+/// The file's new text, where the flags change one that `init` wrote.
+fn changed_settings(project: &Project, models: &ModelOptions) -> Result<Option<String>> {
+    let config = config::load(&project.root)?;
+    let mut differing = models.tiers();
+    differing.retain(|(tier, model)| {
+        let is_set = matches!(config.candidates(*tier), [only] if Some(&*only.model) == *model);
+        model.is_some() && !is_set
+    });
     if differing.is_empty() {
-        return Ok((settings, None));
+        return Ok(None);
     }
-    if !is_ours {
+    if Record::read(project).is_none_or(|it| it.config_sha256.is_none()) {
         say(
             "Kept pawl.json, which init did not write here, so --smart and --cheap are not used. `pawl config` sets them.",
         );
-        return Ok((settings, None));
+        return Ok(None);
     }
-    with_models(
-        project,
-        differing
-            .into_iter()
-            .map(|(tier, model)| (tier, Some(model))),
-    )
+    with_models(project, &differing).map(Some)
 }
 
 /// The file keeps its comments and its layout.
-fn with_models<'a>(
-    project: &Project,
-    tiers: impl Iterator<Item = (&'a str, Option<&'a str>)>,
-) -> Result<(Value, Option<String>)> {
+fn with_models(project: &Project, tiers: &[(Tier, Option<&str>)]) -> Result<String> {
     let path = project.root.join(CONFIG_FILE);
-    let document = CstRootNode::parse(
-        &if path.exists() {
-            text::read(&path)?
-        } else {
-            "{}\n".into()
-        },
-        &config::syntax(),
-    )?;
+    let source = match path.exists() {
+        true => text::read(&path)?,
+        false => "{}\n".into(),
+    };
+    let document = CstRootNode::parse(&source, &config::syntax())?;
     let models = document.object_value_or_set().object_value_or_set("models");
-    for (tier, model) in tiers {
-        match (models.get(tier), model) {
+    for &(tier, model) in tiers {
+        match (models.get(&name(tier)), model) {
             (Some(property), Some(model)) => property.set_value(model.into()),
             (Some(property), None) => property.remove(),
-            (None, Some(model)) => drop(models.append(tier, model.into())),
+            (None, Some(model)) => drop(models.append(&name(tier), model.into())),
             (None, None) => {}
         }
     }
-    let source = document.to_string();
-    Ok((config::parse(CONFIG_FILE, &source, None)?, Some(source)))
+    Ok(document.to_string())
 }
 
-fn new_settings(project: &Project, options: &InitOptions) -> Result<(Value, Option<String>)> {
+fn new_settings(project: &Project, options: &InitOptions) -> Result<String> {
     let asks = !options.yes;
     ensure!(
         !asks || has_terminal(),
         "init has questions, and there is no terminal to ask them in. Pass --yes."
     );
-    let (mut old, dropped) = legacy::read(&project.root)?
-        .inspect(|_| say(&format!("Taking over {}", legacy::FILE)))
-        .unzip();
-    dropped
-        .into_iter()
-        .flatten()
-        .for_each(|line| say(&format!("  dropped {line}")));
-    let mut taken = |key: &str| match old
-        .as_mut()
-        .and_then(|old| old.as_object_mut()?.shift_remove(key))
-    {
+    let mut old = Map::new();
+    if let Some((Value::Object(settings), dropped)) = legacy::read(&project.root)? {
+        say(&format!("Taking over {}", legacy::FILE));
+        for line in dropped {
+            say(&format!("  dropped {line}"));
+        }
+        old = settings;
+    }
+    let mut taken = |key: &str| match old.shift_remove(key) {
         Some(Value::Object(fields)) => fields,
         _ => Map::new(),
     };
     let (old_models, mut checks) = (taken("models"), taken("checks"));
-
-    let model = |flag: &Option<String>, tier| {
-        flag.clone().or(old_models
-            .get(tier)
-            .and_then(Value::as_str)
-            .map(String::from))
-    };
-    let (mut smart, mut cheap) = (
-        model(&options.models.smart, "smart"),
-        model(&options.models.cheap, "cheap"),
-    );
+    let old_model = |tier| Some(old_models.get(tier)?.as_str()?.to_owned());
+    let mut smart = options.models.smart.clone().or(old_model("smart"));
+    let mut cheap = options.models.cheap.clone().or(old_model("cheap"));
     if asks {
-        models::ask(&mut smart, &mut cheap)?;
+        ask_models(&mut smart, &mut cheap)?;
     }
-    for (name, command) in detect::checks(&project.git) {
+    for (name, command) in detect::checks(&project.git)? {
         let is_known = checks.contains_key(&name) || checks.values().any(|known| *known == command);
         if !is_known && (!asks || confirm(&format!("Run `{command}` on every change?"), true)?) {
             say(&format!("Check \"{name}\": {command}"));
@@ -289,32 +249,20 @@ fn new_settings(project: &Project, options: &InitOptions) -> Result<(Value, Opti
     let chosen = [("smart", smart), ("cheap", cheap)]
         .into_iter()
         .filter_map(|(tier, model)| Some((tier.into(), model?.into())));
-    let mut settings = Map::from_iter([
-        (
-            "$schema".to_owned(),
-            json!(format!("./{}", generated::SCHEMA_PATH)),
-        ),
-        ("models".to_owned(), Value::Object(chosen.collect())),
-        ("checks".to_owned(), Value::Object(checks)),
-    ]);
-    if let Some(worktree) = detect::worktree(&project.git)
-        && (!asks
-            || confirm(
-                &format!("Prepare the worktrees of parallel tasks with {worktree}?"),
-                true,
-            )?)
-    {
-        say(&format!("Worktrees: {worktree}"));
-        settings.insert("worktree".into(), worktree);
+    let mut settings = Map::new();
+    let schema = format!("./{}", generated::SCHEMA_PATH);
+    settings.insert("$schema".into(), schema.into());
+    settings.insert("models".into(), Value::Object(chosen.collect()));
+    settings.insert("checks".into(), checks.into());
+    if let Some(worktree) = detect::worktree(&project.git)? {
+        let question = format!("Prepare the worktrees of parallel tasks with {worktree}?");
+        if !asks || confirm(&question, true)? {
+            say(&format!("Worktrees: {worktree}"));
+            settings.insert("worktree".into(), worktree);
+        }
     }
-    settings.extend(
-        old.iter()
-            .filter_map(Value::as_object)
-            .flatten()
-            .map(|(key, value)| (key.clone(), value.clone())),
-    );
-    let source = serde_json::to_string_pretty(&settings)? + "\n";
-    Ok((Value::Object(settings), Some(source)))
+    settings.extend(old);
+    Ok(serde_json::to_string_pretty(&settings)? + "\n")
 }
 
 fn write(path: &Path, content: &[u8]) -> Result<()> {

@@ -1,11 +1,12 @@
-//! Takes over the settings in `agenteam.config.json`, an older plugin's file with mostly the same keys.
+//! Takes over the settings in `agenteam.config.json`, an older plugin's file with mostly the same
+//! keys.
 
 use std::path::Path;
 
 use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
-use crate::{config, text};
+use crate::capabilities::{config, text};
 
 pub const FILE: &str = "agenteam.config.json";
 
@@ -39,7 +40,7 @@ pub fn read(root: &Path) -> Result<Option<(Value, Vec<String>)>> {
             path = outer;
         }
         ensure!(!path.is_empty(), "{FILE}: {}", problem.message);
-        dropped.push(match problem.message.contains("is not a known key") {
+        dropped.push(match problem.is_unknown_key {
             true => format!("{} (Pawl has no such setting)", path.join(".")),
             false => format!("{} ({})", path.join("."), problem.message),
         });

@@ -5,31 +5,29 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 
-use super::models;
+use crate::capabilities::text;
+
+pub fn parse_model(model: &str) -> Result<String, String> {
+    let (provider, name) = model.split_once('/').unwrap_or_default();
+    if provider.is_empty() || name.is_empty() || model.contains(char::is_whitespace) {
+        return Err("a model is written as provider/model; `opencode models` lists them".into());
+    }
+    Ok(model.to_owned())
+}
 
 fn run(arguments: &[&str], prepare: impl FnOnce(&mut Command) -> &mut Command) -> Result<String> {
     // On Windows npm installs a script, which only the shell finds by its bare name.
     let mut command = Command::new(if cfg!(windows) { "cmd" } else { "opencode" });
-    command
-        .args(if cfg!(windows) {
-            &["/d", "/c", "opencode"][..]
-        } else {
-            &[]
-        })
-        .args(arguments)
-        .stdin(Stdio::null());
+    if cfg!(windows) {
+        command.args(["/d", "/c", "opencode"]);
+    }
+    command.args(arguments).stdin(Stdio::null());
     let output = prepare(&mut command)
         .output()
         .context("opencode is not on PATH")?;
-    let said = crate::text::line(
-        &strip_ansi_escapes::strip_str(String::from_utf8_lossy(&output.stderr)),
-        300,
-    );
-    ensure!(
-        output.status.success(),
-        "`opencode {}` failed: {said}",
-        arguments.join(" ")
-    );
+    let said = strip_ansi_escapes::strip_str(String::from_utf8_lossy(&output.stderr));
+    let (words, said) = (arguments.join(" "), text::line(&said, 300));
+    ensure!(output.status.success(), "`opencode {words}` failed: {said}");
     Ok(String::from_utf8_lossy(&output.stdout).trim().into())
 }
 
@@ -53,11 +51,6 @@ pub fn probe(root: &Path) -> Result<(Option<String>, Vec<String>)> {
             .env("PWD", &root)
             .env("PAWL_PROBE", &note)
     })?;
-    let known = listed
-        .lines()
-        .map(str::trim)
-        .filter(|line| models::parse(line).is_ok())
-        .map(String::from)
-        .collect();
+    let known = Vec::from_iter(listed.lines().flat_map(|line| parse_model(line.trim())));
     Ok((std::fs::read_to_string(note).ok(), known))
 }

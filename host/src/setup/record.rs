@@ -1,11 +1,12 @@
-//! `.pawl/install.json`: what `init` made that carries no mark of its own, so that `uninstall` removes only that.
+//! `.pawl/install.json`: what `init` made that carries no mark of its own, so that `uninstall`
+//! removes only that.
 
 use std::fs;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use crate::project::Project;
+use crate::capabilities::project::Project;
 
 #[derive(Serialize, Deserialize, Default)]
 #[serde(default)]
@@ -30,9 +31,7 @@ impl Record {
     }
 
     pub fn write(&self, project: &Project) -> Result<()> {
-        Ok(fs::write(
-            project.state("install.json"),
-            serde_json::to_vec(self)?,
-        )?)
+        let json = serde_json::to_vec(self)?;
+        Ok(fs::write(project.state("install.json"), json)?)
     }
 }

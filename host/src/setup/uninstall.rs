@@ -3,15 +3,16 @@
 use std::fs;
 
 use anyhow::Result;
-use serde_json::json;
+
+use workflow::config::Config;
 
 use super::generated::{self, State};
+use super::prompts::{confirm, has_terminal};
 use super::record::{FOLDERS, Record};
-use super::{confirm, has_terminal};
-use crate::app::App;
-use crate::cli::say;
-use crate::project::{CONFIG_FILE, Project};
-use crate::sha256;
+use crate::capabilities::project::{CONFIG_FILE, Project};
+use crate::capabilities::terminal::say;
+use crate::capabilities::text::sha256;
+use crate::machine::App;
 
 pub fn uninstall(yes: bool) -> Result<()> {
     let project = Project::here()?;
@@ -27,11 +28,9 @@ pub fn uninstall(yes: bool) -> Result<()> {
         Ok(_) => State::Edited,
     };
     let mut files = vec![(CONFIG_FILE.to_owned(), config_state)];
-    for file in generated::all(&json!({})) {
-        files.push((
-            file.path.clone(),
-            generated::state(&project.root.join(file.path))?,
-        ));
+    for file in generated::all(&Config::default()) {
+        let state = generated::state(&project.root.join(&file.path))?;
+        files.push((file.path, state));
     }
     for (path, state) in files {
         match state {
@@ -41,10 +40,8 @@ pub fn uninstall(yes: bool) -> Result<()> {
             State::Absent | State::Foreign => {}
         }
     }
-    for folder in FOLDERS
-        .into_iter()
-        .filter(|folder| !record.kept_folders.iter().any(|kept| kept == folder))
-    {
+    let is_ours = |folder: &&str| !record.kept_folders.iter().any(|kept| kept == folder);
+    for folder in FOLDERS.into_iter().filter(is_ours) {
         // This fails where the folder holds something else, which then stays.
         fs::remove_dir(project.root.join(folder)).ok();
     }
@@ -53,7 +50,7 @@ pub fn uninstall(yes: bool) -> Result<()> {
         say("Kept the history in .pawl/. `pawl uninstall --yes` deletes it.");
     } else if project.state("").exists() {
         // A damaged database must not stand in the way of its own removal.
-        if let Ok(app) = App::look(Project::here()?) {
+        if let Ok(app) = App::look(project.clone()) {
             forget_runs(&app)?;
         }
         fs::remove_dir_all(project.state(""))?;
@@ -64,8 +61,8 @@ pub fn uninstall(yes: bool) -> Result<()> {
 
 fn forget_runs(app: &App) -> Result<()> {
     for run in app.store().runs(u32::MAX).unwrap_or_default() {
-        crate::effects::worktrees::clear(app.project(), &run)?.map(std::thread::JoinHandle::join);
-        match app.describe(&run).unwrap_or_default()["unlanded"].as_str() {
+        app.clear_worktrees(&run)?;
+        match app.run(&run).ok().and_then(|it| it.unlanded()) {
             Some(name) => say(&format!(
                 "Kept {name} in git, which holds finished work that is not in your files."
             )),

@@ -5,9 +5,11 @@ use std::collections::HashMap;
 use anyhow::{Context, Result, anyhow, bail};
 use serde_json::{Value, json};
 use tiny_http::{Header, Method, Request, Response, Server};
+use workflow::views::History;
 
-use super::{insights, items, text};
-use crate::app::App;
+use super::insights::Insights;
+use crate::capabilities::text::redact;
+use crate::machine::App;
 
 const RUNS_LISTED: u32 = 200;
 const LONGEST_DIFF: usize = 500_000;
@@ -35,33 +37,26 @@ const ASSETS: &[(&str, &str, &str)] = assets!(
 struct Dashboard {
     app: App,
     /// Each run's history, with the number of its last event.
-    histories: HashMap<String, (i64, Value)>,
+    histories: HashMap<String, (i64, History)>,
 }
 
 pub fn serve(app: App, port: u16, announce: impl Fn(&str)) -> Result<()> {
     let server = Server::http(("127.0.0.1", port))
         .map_err(|error| anyhow!("Can't listen on port {port}: {error}. Give another --port."))?;
-    let port = server
-        .server_addr()
-        .to_ip()
-        .context("The dashboard has no port.")?
-        .port();
+    let address = server.server_addr().to_ip();
+    let port = address.context("The dashboard has no port.")?.port();
     announce(&format!("http://127.0.0.1:{port}/"));
-    let mut dashboard = Dashboard {
-        app,
-        histories: HashMap::new(),
-    };
+    let histories = HashMap::new();
+    let mut dashboard = Dashboard { app, histories };
     for request in server.incoming_requests() {
         let (status, kind, body) = dashboard.answer(&request, port);
         let kind = format!("{kind}; charset=utf-8");
-        let headers = GUARDS
-            .into_iter()
-            .chain([("Content-Type", kind.as_str())])
-            .flat_map(|(name, value)| Header::from_bytes(name, value));
-        let response = headers.fold(
-            Response::from_data(body).with_status_code(status),
-            Response::with_header,
-        );
+        let mut response = Response::from_data(body).with_status_code(status);
+        for (name, value) in GUARDS.into_iter().chain([("Content-Type", kind.as_str())]) {
+            if let Ok(header) = Header::from_bytes(name, value) {
+                response.add_header(header);
+            }
+        }
         // A browser that reads slowly must not hold up the next one.
         std::thread::spawn(move || request.respond(response).ok());
     }
@@ -72,50 +67,34 @@ impl Dashboard {
     fn answer(&mut self, request: &Request, port: u16) -> (u16, &'static str, String) {
         let refusal = |status, why: &str| (status, JSON, json!({ "error": why }).to_string());
         // Another site can point a name of its own at loopback, but can't send this header.
-        let host = request
-            .headers()
-            .iter()
-            .find(|header| header.field.equiv("Host"))
-            .map(|header| header.value.as_str());
-        if !["127.0.0.1", "localhost"]
-            .iter()
-            .any(|name| host == Some(&format!("{name}:{port}")))
-        {
-            return refusal(
-                403,
-                "The dashboard answers only to 127.0.0.1 and localhost.",
-            );
+        let host = request.headers().iter().find(|it| it.field.equiv("Host"));
+        let is_named = |name| host.is_some_and(|it| it.value == *format!("{name}:{port}"));
+        if !is_named("127.0.0.1") && !is_named("localhost") {
+            let why = "The dashboard answers only to 127.0.0.1 and localhost.";
+            return refusal(403, why);
         }
         if !matches!(request.method(), Method::Get | Method::Head) {
             return refusal(405, "The dashboard is read-only.");
         }
-        let path = request
-            .url()
-            .split('?')
-            .next()
-            .unwrap_or_default()
-            .trim_start_matches('/');
-        match ASSETS
-            .iter()
-            .find(|(name, ..)| *name == if path.is_empty() { "index.html" } else { path })
-        {
-            Some((_, kind, body)) => (200, kind, (*body).into()),
-            None => self.data(path).map_or_else(
-                |error| refusal(404, &format!("{error:#}")),
-                |value| (200, JSON, value.to_string()),
-            ),
+        let path = request.url().split('?').next().unwrap_or_default();
+        let path = match path.trim_start_matches('/') {
+            "" => "index.html",
+            path => path,
+        };
+        if let Some((_, kind, body)) = ASSETS.iter().find(|(name, ..)| *name == path) {
+            return (200, kind, (*body).into());
+        }
+        match self.data(path) {
+            Ok(value) => (200, JSON, value.to_string()),
+            Err(error) => refusal(404, &format!("{error:#}")),
         }
     }
 
-    fn history(&mut self, run: &str) -> Result<&Value> {
+    fn history(&mut self, run: &str) -> Result<&History> {
         let last = self.app.store().last_event(Some(run))?;
-        if self
-            .histories
-            .get(run)
-            .is_none_or(|(known, _)| *known != last)
-        {
-            self.histories
-                .insert(run.into(), (last, self.app.history(run)?));
+        if self.histories.get(run).is_none_or(|(at, _)| *at != last) {
+            let history = self.app.ledger.history(run)?;
+            self.histories.insert(run.into(), (last, history));
         }
         Ok(&self.histories[run].1)
     }
@@ -123,52 +102,51 @@ impl Dashboard {
     fn data(&mut self, path: &str) -> Result<Value> {
         self.app.notice_database()?;
         match path.split('/').collect::<Vec<_>>()[..] {
-            ["api", "version"] => Ok(json!(format!(
-                "{} {}",
-                self.app.store().last_event(None)?,
-                self.app.store().runs(RUNS_LISTED)?.len()
-            ))),
-            ["api", "runs"] => {
-                let ids = self.app.store().runs(RUNS_LISTED)?;
-                self.histories.retain(|id, _| ids.contains(id));
-                ids.iter().try_for_each(|id| self.history(id).map(drop))?;
-                let runs = || ids.iter().map(|id| &self.histories[id].1);
-                let brief = |run: &Value| json!({ "id": run["id"], "goal": run["goal"], "phase": run["phase"], "started_at": run["started_at"], "waits": !items(run, "waiting").is_empty() });
-                let name = self
-                    .app
-                    .project()
-                    .root
-                    .file_name()
-                    .unwrap_or_default()
-                    .to_string_lossy();
-                Ok(
-                    json!({ "project": name, "runs": runs().map(brief).collect::<Vec<_>>(), "insights": insights::of(runs()) }),
-                )
+            ["api", "version"] => {
+                let store = self.app.store();
+                let (event, runs) = (store.last_event(None)?, store.runs(RUNS_LISTED)?.len());
+                Ok(json!(format!("{event} {runs}")))
             }
-            ["api", "runs", run] => self.history(run).cloned(),
-            ["api", "runs", run, "diff", position] => {
-                let attempt = items(self.history(run)?, "attempts")
-                    .get(position.parse::<usize>()?)
-                    .context("There is no such attempt.")?
-                    .clone();
-                let paths: Vec<String> = items(&attempt, "files")
-                    .iter()
-                    .map(|file| text(file, "path").into())
-                    .collect();
-                let patch = self.app.project().git.patch(
-                    text(&attempt, "base"),
-                    text(&attempt, "tree"),
-                    &paths,
-                )?;
-                let patch = secrets::redact(&patch);
-                let cut = patch.floor_char_boundary(LONGEST_DIFF);
-                Ok(json!(if cut < patch.len() {
-                    format!("{}\n… The rest is too long to show.", &patch[..cut])
-                } else {
-                    patch.into()
-                }))
-            }
+            ["api", "runs"] => self.overview(),
+            ["api", "runs", run] => Ok(json!(self.history(run)?)),
+            ["api", "runs", run, "diff", position] => Ok(json!(self.diff(run, position.parse()?)?)),
             _ => bail!("There is no such page."),
         }
+    }
+
+    fn overview(&mut self) -> Result<Value> {
+        let ids = self.app.store().runs(RUNS_LISTED)?;
+        self.histories
+            .retain(|id, _| ids.iter().any(|it| it.0 == *id));
+        let (mut runs, mut spends, mut all_steps) = (Vec::new(), Vec::new(), Vec::new());
+        for id in &ids {
+            let History { run, steps, .. } = self.history(id)?;
+            spends.push(run.spend);
+            all_steps.extend_from_slice(steps);
+            runs.push(json!({
+                "id": run.id,
+                "goal": run.goal,
+                "phase": run.phase,
+                "started_at": run.started_at,
+                "waits": !run.waiting.is_empty(),
+            }));
+        }
+        let name = self.app.project().root.file_name().unwrap_or_default();
+        let insights = Insights::of(&spends, &all_steps);
+        Ok(json!({ "project": name.to_string_lossy(), "runs": runs, "insights": insights }))
+    }
+
+    fn diff(&mut self, run: &str, position: usize) -> Result<String> {
+        let attempt = self.history(run)?.attempts.get(position).cloned();
+        let attempt = attempt.context("There is no such attempt.")?;
+        let base = attempt.base.context("The attempt has no base.")?;
+        let paths = Vec::from_iter(attempt.files.into_iter().map(|it| it.path.0));
+        let git = &self.app.project().git;
+        let mut patch = redact(&git.patch(&base, &attempt.tree, &paths)?);
+        if patch.len() > LONGEST_DIFF {
+            patch.truncate(patch.floor_char_boundary(LONGEST_DIFF));
+            patch += "\n… The rest is too long to show.";
+        }
+        Ok(patch)
     }
 }

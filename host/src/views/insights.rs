@@ -1,107 +1,120 @@
 //! First-pass rate, cost and time, by model and by role.
 
 use std::collections::BTreeMap;
+use std::fmt::{self, Display, Formatter};
 
-use serde_json::{Value, json};
+use serde::Serialize;
+use workflow::model::{Fate, Role, Spend};
+use workflow::text;
+use workflow::views::Step;
 
-use super::{cost, duration, items, number, text};
-use crate::text::line;
+use super::duration;
+use crate::capabilities::text::line;
 
-fn row(name: &str, agent: &str, steps: &[&Value]) -> Value {
-    let is_judged = |step: &&&Value| {
-        agent == "coder"
-            && step["is_first_try"] == true
-            && ["passed", "failed"].contains(&text(step, "fate"))
-    };
-    let firsts = steps.iter().filter(is_judged).count();
-    let passes = steps
-        .iter()
-        .filter(is_judged)
-        .filter(|step| step["fate"] == "passed")
-        .count();
-    let mut millis: Vec<u64> = steps
-        .iter()
-        .filter_map(|step| Some(step["end"].as_u64()?.saturating_sub(number(step, "start"))))
-        .collect();
-    millis.sort_unstable();
-    json!({
-        "name": name,
-        "agent": agent,
-        "dispatches": steps.len(),
-        "errors": steps.iter().filter(|step| step["fate"] == "errored").count(),
-        "first_tries": firsts,
-        "first_pass_rate": (firsts > 0).then(|| passes as f64 / firsts as f64),
-        "usd": steps.iter().filter_map(|step| step["spend"]["usd"].as_f64()).sum::<f64>(),
-        "tokens": steps.iter().map(|step| number(&step["spend"], "tokens")).sum::<u64>(),
-        "median_millis": millis.get(millis.len() / 2),
-    })
+#[derive(Serialize)]
+pub struct Insights {
+    runs: usize,
+    #[serde(flatten)]
+    spend: Spend,
+    by_model: Vec<Row>,
+    by_role: Vec<Row>,
 }
 
-pub fn of<'a>(runs: impl IntoIterator<Item = &'a Value>) -> Value {
-    let runs: Vec<&Value> = runs.into_iter().collect();
-    let by = |key: &str, unnamed: &'static str| {
-        let mut groups = BTreeMap::<(&str, &str), Vec<&Value>>::new();
-        for step in runs.iter().flat_map(|run| items(run, "steps")) {
-            groups
-                .entry((step[key].as_str().unwrap_or(unnamed), text(step, "agent")))
-                .or_default()
-                .push(step);
-        }
-        groups
-            .iter()
-            .map(|((name, agent), steps)| row(name, agent, steps))
-            .collect::<Vec<_>>()
-    };
-    json!({
-        "runs": runs.len(),
-        "usd": runs.iter().filter_map(|run| run["spend"]["usd"].as_f64()).fold(0.0, |sum, usd| sum + usd),
-        "tokens": runs.iter().map(|run| number(&run["spend"], "tokens")).sum::<u64>(),
-        "by_model": by("model", "(OpenCode's choice)"),
-        "by_role": by("role", "(none)"),
-    })
+#[derive(Serialize)]
+struct Row {
+    name: String,
+    agent: String,
+    dispatches: usize,
+    errors: usize,
+    first_tries: usize,
+    first_pass_rate: Option<f64>,
+    #[serde(flatten)]
+    spend: Spend,
+    median_millis: Option<u64>,
 }
 
-pub fn tables(insights: &Value) -> String {
-    let columns = |[name, agent, count, errors, rate, cost, time]: [&str; 7]| {
-        format!(
-            "{:<28} {agent:<9} {count:>5} {errors:>6} {rate:>11} {cost:>8} {time:>7}\n",
-            line(name, 28)
-        )
-    };
-    let mut shown = format!(
-        "Runs: {}, for {} with the orchestrator's share.\n",
-        insights["runs"],
-        cost(insights)
+fn total(all: impl Iterator<Item = Spend>) -> Spend {
+    let mut total = Spend::default();
+    all.for_each(|spend| total.add(spend));
+    total
+}
+
+fn row(((name, agent), steps): ((&str, String), Vec<&Step>)) -> Row {
+    let is_first = |step: &&&Step| step.agent == Role::Coder && step.is_first_try;
+    let firsts = Vec::from_iter(steps.iter().filter(is_first).map(|it| it.fate));
+    let count = |fate| firsts.iter().filter(|it| **it == Some(fate)).count();
+    let (passes, first_tries) = (
+        count(Fate::Passed),
+        count(Fate::Passed) + count(Fate::Failed),
     );
-    for (title, key) in [("model", "by_model"), ("role", "by_role")] {
-        shown += &format!(
-            "\n{}",
-            columns([
-                title,
-                "as",
-                "calls",
-                "errors",
-                "first pass",
-                "cost",
-                "median"
-            ])
-        );
-        for row in items(insights, key) {
-            let rate = row["first_pass_rate"].as_f64().map_or("-".into(), |rate| {
-                format!("{:.0}% of {}", rate * 100.0, row["first_tries"])
-            });
-            let [count, errors] = ["dispatches", "errors"].map(|key| row[key].to_string());
-            let time = row["median_millis"].as_u64().map_or("-".into(), duration);
-            shown += &columns([
-                text(row, "name"),
-                text(row, "agent"),
-                &count,
-                &errors,
-                &rate,
-                &cost(row),
-                &time,
-            ]);
+    let errors = steps.iter().filter(|it| it.fate == Some(Fate::Errored));
+    let took = |step: &&Step| Some(step.end?.saturating_sub(step.start));
+    let mut millis: Vec<u64> = steps.iter().filter_map(took).collect();
+    millis.sort_unstable();
+    Row {
+        name: name.into(),
+        agent,
+        dispatches: steps.len(),
+        errors: errors.count(),
+        first_tries,
+        first_pass_rate: (first_tries > 0).then(|| passes as f64 / first_tries as f64),
+        spend: total(steps.iter().map(|it| it.spend)),
+        median_millis: millis.get(millis.len() / 2).copied(),
+    }
+}
+
+impl Insights {
+    /// From what each run cost, and the steps of all.
+    pub fn of(spends: &[Spend], steps: &[Step]) -> Self {
+        let by = |key: fn(&Step) -> Option<&str>, unnamed| {
+            let mut groups = BTreeMap::<_, Vec<&Step>>::new();
+            for step in steps {
+                let group = (key(step).unwrap_or(unnamed), text::name(step.agent));
+                groups.entry(group).or_default().push(step);
+            }
+            groups.into_iter().map(row).collect()
+        };
+        Self {
+            runs: spends.len(),
+            spend: total(spends.iter().copied()),
+            by_model: by(|it| it.model.as_deref(), "(OpenCode's choice)"),
+            by_role: by(|it| it.role.as_deref(), "(none)"),
         }
     }
-    shown.trim_end().into()
+}
+
+fn columns([name, agent, calls, errors, rate, cost, time]: [&str; 7]) -> String {
+    let name = line(name, 28);
+    format!("{name:<28} {agent:<9} {calls:>5} {errors:>6} {rate:>11} {cost:>8} {time:>7}")
+}
+
+impl Display for Row {
+    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
+        let share = |rate: f64| format!("{:.0}% of {}", rate * 100.0, self.first_tries);
+        out.write_str(&columns([
+            &self.name,
+            &self.agent,
+            &self.dispatches.to_string(),
+            &self.errors.to_string(),
+            &self.first_pass_rate.map_or("-".into(), share),
+            &self.spend.to_string(),
+            &self.median_millis.map_or("-".into(), duration),
+        ]))
+    }
+}
+
+impl Display for Insights {
+    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
+        let Self { runs, spend, .. } = self;
+        write!(
+            out,
+            "Runs: {runs}, for {spend} with the orchestrator's share."
+        )?;
+        for (by, rows) in [("model", &self.by_model), ("role", &self.by_role)] {
+            let heads = [by, "as", "calls", "errors", "first pass", "cost", "median"];
+            write!(out, "\n\n{}", columns(heads))?;
+            rows.iter().try_for_each(|row| write!(out, "\n{row}"))?;
+        }
+        Ok(())
+    }
 }

@@ -1,4 +1,5 @@
-//! Runs as people see them. Each view reads the JSON that `state` gives, and keeps agents' text as text.
+//! Runs as people see them. Each view reads the model's typed views, and keeps agents' text as
+//! text.
 
 pub mod dashboard;
 pub mod insights;
@@ -6,29 +7,19 @@ mod mermaid;
 pub mod report;
 pub mod status;
 
-use serde_json::Value;
+use serde::Serialize;
+use workflow::text::name;
+use workflow::views::RunView;
 
-pub fn text<'a>(value: &'a Value, key: &str) -> &'a str {
-    value[key].as_str().unwrap_or_default()
+/// An enum's case, for a sentence.
+fn words(case: impl Serialize) -> String {
+    name(case).replace('_', " ")
 }
 
-pub fn items<'a>(value: &'a Value, key: &str) -> &'a [Value] {
-    value[key].as_array().map_or(&[], Vec::as_slice)
-}
-
-pub fn number(value: &Value, key: &str) -> u64 {
-    value[key].as_u64().unwrap_or_default()
-}
-
-/// In tokens where the models have no price.
-fn cost(spend: &Value) -> String {
-    match (
-        spend["usd"].as_f64().unwrap_or_default(),
-        number(spend, "tokens"),
-    ) {
-        (0.0, tokens @ 1..) => format!("{tokens} tokens"),
-        (usd, _) => format!("${usd:.2}"),
-    }
+/// `2 of 3 tasks`
+fn progress(run: &RunView) -> String {
+    let done = run.tasks.iter().filter(|it| it.status == "done").count();
+    format!("{done} of {} tasks", run.tasks.len())
 }
 
 fn duration(millis: u64) -> String {

@@ -1,227 +1,150 @@
 //! A run as markdown, to paste into a pull request.
 
-use serde_json::Value;
+use workflow::text::name;
+use workflow::views::{CheckView, History, TaskView, WaiverView};
 
-use super::{cost, duration, items, mermaid, number, text};
-use crate::text::line;
+use super::mermaid::{MAX_TASKS, graph, timeline};
+use super::{duration, progress, words};
+use crate::capabilities::text::{escaped, line};
 
 const LIST_LIMIT: usize = 30;
 
 /// One line in which nothing is markup, a link or a mention. It never starts a line of the report.
 fn plain(text: &str, width: usize) -> String {
-    let escape = |c: char| match c {
-        '<' => "&lt;".into(),
-        '>' => "&gt;".into(),
-        '&' => "&amp;".into(),
-        '@' | '#' => format!("\\{c}&#8288;"),
-        '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '$' => format!("\\{c}"),
-        _ => String::from(c),
-    };
-    let escaped: String = line(text, width).chars().map(escape).collect();
+    let escaped = escaped(&line(text, width), |c| match c {
+        '<' => Some("&lt;".into()),
+        '>' => Some("&gt;".into()),
+        '&' => Some("&amp;".into()),
+        '@' | '#' => Some(format!("\\{c}&#8288;")),
+        '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '$' => Some(format!("\\{c}")),
+        _ => None,
+    });
     // What GitHub would make a link or an emoji of is broken by a character that can't be seen.
-    let breaks = |at: usize| {
-        let (before, after) = escaped.split_at(at);
-        let ends = |word: &str| {
-            before
-                .get(at.saturating_sub(word.len())..)
-                .is_some_and(|it| it.eq_ignore_ascii_case(word))
-        };
-        (ends(":") && after.starts_with(|c: char| c == '/' || c.is_ascii_alphabetic()))
-            || ends("www.")
-            || ends("gh-")
-    };
-    escaped
-        .char_indices()
-        .map(|(at, c)| {
-            if breaks(at) {
-                format!("&#8288;{c}")
-            } else {
-                c.into()
-            }
-        })
-        .collect()
+    let (lower, mut broken) = (escaped.to_ascii_lowercase(), String::new());
+    for (at, c) in escaped.char_indices() {
+        let ends = |word| lower.split_at(at).0.ends_with(word);
+        if (ends(":") && (c == '/' || c.is_ascii_alphabetic())) || ends("www.") || ends("gh-") {
+            broken += "&#8288;";
+        }
+        broken.push(c);
+    }
+    broken
 }
 
-fn field(value: &Value, key: &str) -> String {
-    plain(text(value, key), 400)
+fn field(text: &str) -> String {
+    plain(text, 400)
 }
 
-fn list(lines: &mut Vec<String>, all: &[Value], one: impl Fn(&Value) -> String) {
+fn aside(text: Option<&String>, width: usize) -> String {
+    text.map_or(String::new(), |text| format!(" ({})", plain(text, width)))
+}
+
+fn list<T>(lines: &mut Vec<String>, all: &[T], one: impl Fn(&T) -> String) {
     lines.extend(all.iter().take(LIST_LIMIT).map(one));
-    lines
-        .extend((all.len() > LIST_LIMIT).then(|| format!("- and {} more", all.len() - LIST_LIMIT)));
-}
-
-fn checks(task: &Value) -> String {
-    let all: Vec<String> = items(task, "checks")
-        .iter()
-        .map(|it| {
-            format!(
-                "{} {}",
-                field(it, "name"),
-                text(it, "status").replace('_', " ")
-            )
-        })
-        .collect();
-    if all.is_empty() {
-        "none ran".into()
-    } else {
-        all.join(", ")
+    if all.len() > LIST_LIMIT {
+        lines.push(format!("- and {} more", all.len() - LIST_LIMIT));
     }
 }
 
-fn waiver(waiver: &Value) -> String {
-    format!(
-        "- **Waived:** {} ({})",
-        field(waiver, "what"),
-        field(waiver, "reason")
-    )
+fn checks(task: &TaskView) -> String {
+    let one = |it: &CheckView| format!("{} {}", field(&it.name), words(it.status));
+    let all = task.checks.iter().map(one).reduce(|a, b| a + ", " + &b);
+    all.unwrap_or("none ran".into())
 }
 
-fn task_section(lines: &mut Vec<String>, run: &Value, task: &Value) {
-    let reason = task["reason"]
-        .as_str()
-        .map(|why| format!(" ({})", plain(why, 300)))
-        .unwrap_or_default();
+fn waiver(it: &WaiverView) -> String {
+    format!("- **Waived:** {} ({})", field(&it.what), field(&it.reason))
+}
+
+fn task_section(lines: &mut Vec<String>, history: &History, task: &TaskView) {
+    let (id, desc) = (field(&task.id), plain(&task.desc, 120));
+    let (reason, tier) = (aside(task.reason.as_ref(), 300), name(task.tier));
+    lines.push(format!("\n### {id}: {desc}\n"));
     lines.push(format!(
-        "\n### {}: {}\n",
-        field(task, "id"),
-        plain(text(task, "desc"), 120)
+        "- Status: {}{reason}, on the {tier} tier, for {}",
+        task.status, task.spend
     ));
-    lines.push(format!(
-        "- Status: {}{reason}, on the {} tier, for {}",
-        text(task, "status"),
-        text(task, "tier"),
-        cost(&task["spend"])
-    ));
-    list(lines, items(task, "changed"), |file| {
-        format!(
-            "- Changed: {} (+{} -{})",
-            field(file, "path"),
-            file["added"],
-            file["removed"]
-        )
+    list(lines, &task.changed, |it| {
+        let path = field(&it.path);
+        format!("- Changed: {path} (+{} -{})", it.added, it.removed)
     });
     lines.push(format!("- Checks: {}", checks(task)));
-    lines.extend(
-        items(task, "verdicts")
-            .is_empty()
-            .then(|| "- Review: none".into()),
-    );
-    for verdict in items(task, "verdicts") {
-        let role = verdict["role"]
-            .as_str()
-            .map(|role| format!(" ({})", plain(role, 64)))
-            .unwrap_or_default();
-        lines.push(format!(
-            "- Review{role}: {}. {}",
-            if verdict["passed"] == true {
-                "passed"
-            } else {
-                "failed"
-            },
-            field(verdict, "summary")
-        ));
+    lines.extend(task.verdicts.is_empty().then(|| "- Review: none".into()));
+    for verdict in &task.verdicts {
+        let (role, summary) = (aside(verdict.role.as_ref(), 64), field(&verdict.summary));
+        let outcome = if verdict.passed { "passed" } else { "failed" };
+        lines.push(format!("- Review{role}: {outcome}. {summary}"));
     }
-    lines.extend(
-        items(run, "waivers")
-            .iter()
-            .filter(|it| it["task"] == task["id"])
-            .map(waiver),
-    );
-    list(lines, items(task, "former_descs"), |desc| {
-        format!(
-            "- It said before: {}",
-            plain(desc.as_str().unwrap_or_default(), 200)
-        )
+    let is_own = |it: &&WaiverView| it.task.as_ref() == Some(&task.id);
+    lines.extend(history.run.waivers.iter().filter(is_own).map(waiver));
+    list(lines, &task.former_descs, |desc| {
+        format!("- It said before: {}", plain(desc, 200))
     });
-    let attempts = items(run, "attempts")
-        .iter()
-        .filter(|attempt| attempt["task"] == task["id"]);
-    for (attempt, failure) in (1..)
-        .zip(attempts.map(|attempt| &attempt["failure"]))
-        .filter(|(_, it)| !it.is_null())
-    {
-        lines.push(format!(
-            "- Attempt {attempt} failed: {}",
-            field(failure, "summary")
-        ));
-        list(lines, items(failure, "findings"), |it| {
-            format!("  - In {}: {}", field(it, "file"), field(it, "issue"))
-        });
+    let attempts = history.attempts.iter().filter(|it| it.task == task.id);
+    for (number, attempt) in (1..).zip(attempts) {
+        if let Some(failure) = &attempt.failure {
+            let summary = field(&failure.summary);
+            lines.push(format!("- Attempt {number} failed: {summary}"));
+            list(lines, &failure.findings, |it| {
+                format!("  - In {}: {}", field(&it.file), field(&it.issue))
+            });
+        }
     }
 }
 
-pub fn markdown(run: &Value) -> String {
-    let tasks = items(run, "tasks");
-    let done = tasks.iter().filter(|task| task["status"] == "done").count();
-    let took = duration(number(run, "updated_at").saturating_sub(number(run, "started_at")));
+fn summary(history: &History) -> Vec<String> {
+    let run = &history.run;
+    let (id, phase, done, spend) = (&run.id, words(run.phase), progress(run), run.spend);
+    let took = duration(history.updated_at.saturating_sub(run.started_at));
     let mut lines = vec![
-        format!("## Pawl: {}\n", plain(text(run, "goal"), 200)),
-        format!(
-            "Run {} is **{}**: {done} of {} tasks, in {took}, for {}.\n",
-            text(run, "id"),
-            text(run, "phase").replace('_', " "),
-            tasks.len(),
-            cost(&run["spend"])
-        ),
+        format!("## Pawl: {}\n", plain(&run.goal, 200)),
+        format!("Run {id} is **{phase}**: {done}, in {took}, for {spend}.\n"),
     ];
-    lines.extend(
-        run["reason"]
-            .as_str()
-            .map(|why| format!("- Why: {}", plain(why, 600))),
-    );
-    lines.extend(
-        run["combined_checks"]
-            .as_str()
-            .map(|checks| format!("- Checks on the combined result: {}", plain(checks, 600))),
-    );
-    list(&mut lines, items(run, "waiting"), |wait| {
-        format!("- Waiting: {}", field(wait, "why"))
+    if let Some(why) = &run.reason {
+        lines.push(format!("- Why: {}", plain(why, 600)));
+    }
+    if let Some(checks) = &run.combined_checks {
+        let checks = plain(checks, 600);
+        lines.push(format!("- Checks on the combined result: {checks}"));
+    }
+    list(&mut lines, &run.waiting, |wait| {
+        format!("- Waiting: {}", field(&wait.why))
     });
-    lines.extend(
-        items(run, "waivers")
+    let has_no_task = |it: &&WaiverView| {
+        run.tasks
             .iter()
-            .filter(|it| tasks.iter().all(|task| task["id"] != it["task"]))
-            .map(waiver),
-    );
-    list(&mut lines, items(run, "decisions"), |it| {
-        format!(
-            "- Decision: {} {} (by {})",
-            text(it, "choice"),
-            it["about"].as_str().unwrap_or("run").replace('_', " "),
-            text(it, "via")
-        )
+            .all(|task| Some(&task.id) != it.task.as_ref())
+    };
+    lines.extend(run.waivers.iter().filter(has_no_task).map(waiver));
+    list(&mut lines, &history.decisions, |it| {
+        let (choice, via) = (name(it.what.choice), name(it.what.via));
+        let about = it.what.about.map_or("run".into(), words);
+        format!("- Decision: {choice} {about} (by {via})")
     });
-    if !tasks.is_empty() {
-        lines.push(format!("\n```mermaid\n{}\n```", mermaid::graph(run)));
+    lines
+}
+
+pub fn markdown(history: &History) -> String {
+    let (run, mut lines) = (&history.run, summary(history));
+    if !run.tasks.is_empty() {
+        lines.push(format!("\n```mermaid\n{}\n```", graph(run)));
     }
-    if tasks.len() > mermaid::MAX_TASKS {
+    if run.tasks.len() > MAX_TASKS {
         lines.push(format!(
-            "\nThe diagrams show the start of the run: its first {} tasks.",
-            mermaid::MAX_TASKS
+            "\nThe diagrams show the start of the run: its first {MAX_TASKS} tasks."
         ));
     }
-    tasks
-        .iter()
-        .for_each(|task| task_section(&mut lines, run, task));
-    if !items(run, "steps").is_empty() {
-        lines.push(format!(
-            "\n### Timeline\n\n```mermaid\n{}\n```",
-            mermaid::timeline(run)
-        ));
+    for task in &run.tasks {
+        task_section(&mut lines, history, task);
     }
-    lines.push(format!(
-        "\n### Refused calls: {}\n",
-        items(run, "refusals").len()
-    ));
-    list(&mut lines, items(run, "refusals"), |it| {
-        format!(
-            "- By {}, {}: {}",
-            field(it, "rule"),
-            field(it, "agent"),
-            field(it, "reason")
-        )
+    if !history.steps.is_empty() {
+        let chart = timeline(history);
+        lines.push(format!("\n### Timeline\n\n```mermaid\n{chart}\n```"));
+    }
+    lines.push(format!("\n### Refused calls: {}\n", history.refusals.len()));
+    list(&mut lines, &history.refusals, |it| {
+        let (rule, agent) = (field(&it.what.rule), field(&it.what.agent));
+        format!("- By {rule}, {agent}: {}", field(&it.what.reason))
     });
     lines.join("\n").replace("\n\n\n", "\n\n").trim_end().into()
 }

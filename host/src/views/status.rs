@@ -2,194 +2,137 @@
 
 use std::collections::HashMap;
 
-use serde_json::Value;
+use workflow::text::name;
+use workflow::views::{RunView, TaskView, WaitView};
 
-use super::{cost, items, number, text};
-use crate::text::line;
+use super::{progress, words};
+use crate::capabilities::text::line;
 
-const TASKS_SHOWN: usize = 10;
+const TASKS_SHOWN: usize = 15;
+const TASKS_SHOWN_WITH_A_WAIT: usize = 5;
 const DETAIL_SHOWN: usize = 10;
 const DEEPEST: usize = 4;
+const MOST_URGENT_FIRST: [&str; 5] = ["running", "failed", "pending", "skipped", "done"];
 
-fn joined(value: &Value, key: &str, width: usize) -> String {
-    line(
-        &items(value, key)
-            .iter()
-            .filter_map(Value::as_str)
-            .collect::<Vec<_>>()
-            .join(", "),
-        width,
-    )
+fn joined(names: impl IntoIterator<Item: ToString>, width: usize) -> String {
+    let names: Vec<String> = names.into_iter().map(|it| it.to_string()).collect();
+    line(&names.join(", "), width)
 }
 
 /// Each task below the last that it depends on, with its depth there.
-fn as_tree(tasks: &[Value]) -> Vec<(usize, &Value)> {
-    let mut children = HashMap::<Option<&str>, Vec<&Value>>::new();
-    tasks.iter().rev().for_each(|task| {
-        children
-            .entry(items(task, "deps").last().and_then(Value::as_str))
-            .or_default()
-            .push(task)
-    });
-    let mut pending: Vec<_> = children
-        .remove(&None)
-        .into_iter()
-        .flatten()
-        .map(|task| (0, task))
-        .collect();
-    let mut tree = Vec::new();
+fn as_tree(tasks: &[TaskView]) -> Vec<(usize, &TaskView)> {
+    let mut children = HashMap::<_, Vec<&TaskView>>::new();
+    for task in tasks.iter().rev() {
+        children.entry(task.deps.last()).or_default().push(task);
+    }
+    let mut below = |parent, depth| {
+        let tasks = children.remove(&parent).unwrap_or_default();
+        tasks.into_iter().map(move |task| (depth, task))
+    };
+    let (mut pending, mut tree) = (Vec::from_iter(below(None, 0)), Vec::new());
     while let Some((depth, task)) = pending.pop() {
         tree.push((depth, task));
-        pending.extend(
-            children
-                .remove(&Some(text(task, "id")))
-                .into_iter()
-                .flatten()
-                .map(|child| (depth + 1, child)),
-        );
+        pending.extend(below(Some(&task.id), depth + 1));
     }
     tree.extend(children.into_values().flatten().map(|task| (0, task)));
     tree
 }
 
-pub fn headline(run: &Value) -> String {
-    let tasks = items(run, "tasks");
-    let done = tasks.iter().filter(|task| task["status"] == "done").count();
-    let paused = if run["paused"] == true {
-        ", paused until your next message"
-    } else {
-        ""
+pub fn headline(run: &RunView) -> String {
+    let paused = match run.paused {
+        true => ", paused until your next message",
+        false => "",
     };
-    let (id, phase) = (text(run, "id"), text(run, "phase").replace('_', " "));
-    format!(
-        "Run {id}: {phase}{paused} ({done} of {} tasks, score {}, {})",
-        tasks.len(),
-        run["score"],
-        cost(&run["spend"])
-    )
+    let (id, phase, done) = (&run.id, words(run.phase), progress(run));
+    let (score, spend) = (run.score, run.spend);
+    format!("Run {id}: {phase}{paused} ({done}, score {score}, {spend})")
 }
 
 /// Commands name a run that `has_rivals`.
-pub fn render(run: &Value, is_whole: bool, has_rivals: bool) -> Vec<String> {
+pub fn render(run: &RunView, is_whole: bool, has_rivals: bool) -> Vec<String> {
     let limit = |most: usize| if is_whole { usize::MAX } else { most };
-    let ending = if has_rivals {
-        format!(" --run {}` to", text(run, "id"))
-    } else {
-        "` to".into()
+    let mut lines = vec![headline(run), format!("  {}", line(&run.goal, 78))];
+    lines.extend(run.reason.iter().map(|it| format!("  {}", line(it, 300))));
+    let most = match run.waiting.is_empty() {
+        true => TASKS_SHOWN,
+        false => TASKS_SHOWN_WITH_A_WAIT,
     };
-    let mut lines = vec![headline(run), format!("  {}", line(text(run, "goal"), 78))];
-    lines.extend(
-        run["reason"]
-            .as_str()
-            .map(|reason| format!("  {}", line(reason, 300))),
-    );
-    let (tasks, waits) = (as_tree(items(run, "tasks")), items(run, "waiting"));
-    let urgency = |task: &Value| {
-        ["running", "failed", "pending", "skipped"]
-            .iter()
-            .position(|it| task["status"] == *it)
-    };
-    let mut chosen: Vec<usize> = (0..tasks.len()).collect();
-    chosen.sort_by_key(|position| urgency(tasks[*position].1).unwrap_or(usize::MAX));
-    chosen.truncate(limit(if waits.is_empty() {
-        TASKS_SHOWN + 5
-    } else {
-        TASKS_SHOWN / 2
-    }));
-    chosen.sort_unstable();
-    lines.extend(
-        chosen
-            .iter()
-            .flat_map(|position| render_task(tasks[*position])),
-    );
-    if tasks.len() > chosen.len() {
+    lines.extend(render_tasks(&run.tasks, limit(most)));
+    if let Some(name) = &run.unlanded {
         lines.push(format!(
-            "  … and {} more tasks (pawl status --all)",
-            tasks.len() - chosen.len()
+            "  Finished work that is not in your files: git log -p {name}"
         ));
     }
-    lines.extend(
-        run["unlanded"]
-            .as_str()
-            .map(|name| format!("  Finished work that is not in your files: git log -p {name}")),
-    );
-    for waiver in items(run, "waivers") {
-        lines.push(format!(
-            "  Waived: {} ({})",
-            line(text(waiver, "what"), 100),
-            line(text(waiver, "reason"), 200)
-        ));
+    for waiver in &run.waivers {
+        let (what, reason) = (line(&waiver.what, 100), line(&waiver.reason, 200));
+        lines.push(format!("  Waived: {what} ({reason})"));
     }
-    if !items(run, "edited_by_the_person").is_empty() {
-        lines.push(format!(
-            "  Your own edits: {}",
-            joined(run, "edited_by_the_person", 200)
-        ));
+    if !run.edited_by_the_person.is_empty() {
+        let files = joined(&run.edited_by_the_person, 200);
+        lines.push(format!("  Your own edits: {files}"));
     }
-    for (position, wait) in waits.iter().enumerate().take(limit(4)) {
-        lines.push(format!(
-            "  Waiting for you: {}",
-            line(text(wait, "why"), 600)
-        ));
+    let flag = has_rivals.then(|| format!(" --run {}", run.id));
+    for (position, wait) in run.waiting.iter().enumerate().take(limit(4)) {
+        lines.push(format!("  Waiting for you: {}", line(&wait.why, 600)));
         if position < limit(1) {
-            let detail = items(wait, "detail");
-            let left_out = detail.len().saturating_sub(limit(DETAIL_SHOWN));
-            lines.extend(
-                (left_out > 0)
-                    .then(|| format!("    … {left_out} lines before these (pawl status --all)")),
-            );
-            lines.extend(
-                detail
-                    .iter()
-                    .skip(left_out)
-                    .filter_map(Value::as_str)
-                    .map(|it| format!("    {}", line(it, 200))),
-            );
-            lines.extend(
-                items(wait, "commands")
-                    .iter()
-                    .filter_map(Value::as_str)
-                    .map(|it| format!("    {}", it.replacen("` to", &ending, 1))),
-            );
+            lines.extend(render_wait(wait, limit(DETAIL_SHOWN), flag.as_deref()));
         }
     }
     lines
 }
 
-fn render_task((depth, task): (usize, &Value)) -> Vec<String> {
-    let id = text(task, "id");
-    let state = task["stage"]
-        .as_str()
-        .map_or(text(task, "status").to_owned(), |stage| {
-            format!("running: {stage}")
-        });
-    let mut notes = vec![text(task, "tier").to_owned()];
-    notes.extend(
-        Some(number(task, "attempts"))
-            .filter(|count| *count > 0)
-            .map(|count| format!("{count} failed")),
-    );
-    notes.extend((number(&task["spend"], "steps") > 0).then(|| cost(&task["spend"])));
-    notes.extend(
-        (items(task, "deps").len() > 1 || depth > DEEPEST)
-            .then(|| format!("after {}", joined(task, "deps", 20))),
-    );
-    let branch = if depth == 0 {
-        id.into()
-    } else {
-        format!("{}└ {id}", "  ".repeat(depth.min(DEEPEST) - 1))
+fn render_wait(wait: &WaitView, most: usize, flag: Option<&str>) -> Vec<String> {
+    let (left_out, mut lines) = (wait.detail.len().saturating_sub(most), Vec::new());
+    if left_out > 0 {
+        lines.push(format!(
+            "    … {left_out} lines before these (pawl status --all)"
+        ));
+    }
+    let detail = wait.detail.iter().skip(left_out);
+    lines.extend(detail.map(|it| format!("    {}", line(it, 200))));
+    for mut offer in wait.offers.clone() {
+        offer.command.extend(flag);
+        lines.push(format!("    {offer}"));
+    }
+    lines
+}
+
+fn render_tasks(tasks: &[TaskView], most: usize) -> Vec<String> {
+    let mut chosen: Vec<_> = as_tree(tasks).into_iter().enumerate().collect();
+    chosen.sort_by_key(|(_, (_, task))| MOST_URGENT_FIRST.iter().position(|it| *it == task.status));
+    chosen.truncate(most);
+    chosen.sort_by_key(|(position, _)| *position);
+    let mut lines: Vec<String> = chosen.iter().flat_map(|(_, it)| render_task(*it)).collect();
+    if let more @ 1.. = tasks.len() - chosen.len() {
+        lines.push(format!("  … and {more} more tasks (pawl status --all)"));
+    }
+    lines
+}
+
+fn render_task((depth, task): (usize, &TaskView)) -> Vec<String> {
+    let id = &task.id;
+    let state = match task.stage {
+        Some(stage) => format!("running: {}", name(stage)),
+        None => task.status.clone(),
     };
-    let mut lines = vec![format!(
-        "  {branch:<10} {state:<17} {} ({})",
-        line(text(task, "desc"), 28),
-        notes.join(", ")
-    )];
-    if task["set_aside"] == true {
+    let mut notes = vec![name(task.tier)];
+    notes.extend((task.attempts > 0).then(|| format!("{} failed", task.attempts)));
+    notes.extend((task.spend.steps > 0).then(|| task.spend.to_string()));
+    if task.deps.len() > 1 || depth > DEEPEST {
+        notes.push(format!("after {}", joined(&task.deps, 20)));
+    }
+    let branch = match depth {
+        0 => id.to_string(),
+        _ => format!("{}└ {id}", "  ".repeat(depth.min(DEEPEST) - 1)),
+    };
+    let (desc, notes) = (line(&task.desc, 28), notes.join(", "));
+    let mut lines = vec![format!("  {branch:<10} {state:<17} {desc} ({notes})")];
+    if task.set_aside {
         lines.push(format!(
             "    Its edits are not in your files: pawl diff {id} shows them"
         ));
     }
-    if task["unreviewed"] == true {
+    if task.unreviewed {
         lines.push(format!(
             "    Its edits were never reviewed: pawl diff {id}, pawl revert {id}, or pawl waive to keep them"
         ));

@@ -1,12 +1,6 @@
-//! The guests' real rules, over a simulated repository, under every order of moves. `docs/soundness.md` has the bounds.
+//! The real driver and components over a simulated repository. `docs/soundness.md` has the model check's bounds.
 #![cfg(test)]
 
 mod check;
-mod disk;
-mod host;
-mod moves;
-mod replay;
-
-fn is_soak() -> bool {
-    std::env::var_os("PAWL_SOAK").is_some()
-}
+mod rules;
+pub mod sim;

@@ -1,8 +1,14 @@
 //! One program with its arguments, and the ways to read them.
 
+use std::fmt;
+
+use capabilities::actions::Target;
 use capabilities::places;
+use workflow::paths;
+use workflow::text::lists::listed;
+use workflow::text::{before, first_line, joined};
+
 pub use capabilities::syntax::Word;
-use workflow::{Target, paths};
 
 #[derive(Clone, Default)]
 pub struct Invocation {
@@ -18,25 +24,19 @@ pub struct Invocation {
     pub is_wrapper: bool,
 }
 
-/// Whether `word` gives one of the space-separated `flags`: alone, with a value, cut short, or in a cluster.
+/// Whether `word` gives one of the space-separated `flags`: alone, with a value, cut short, or in a
+/// cluster.
 pub fn gives(word: &str, flags: &str) -> bool {
-    let name = word.split('=').next().unwrap_or(word);
-    flags
-        .split_whitespace()
-        .any(|flag| match flag.strip_prefix('-') {
-            Some(long) if long.starts_with('-') => name.len() > 2 && flag.starts_with(name),
-            Some(letter) if letter.len() == 1 => word.strip_prefix('-').is_some_and(|cluster| {
-                cluster
-                    .split(|c: char| !c.is_ascii_alphanumeric())
-                    .next()
-                    .is_some_and(|letters| letters.contains(letter))
-            }),
-            _ => name == flag,
-        })
-}
-
-pub fn listed(list: &str, word: &str) -> bool {
-    list.split_whitespace().any(|item| item == word)
+    let name = before(word, ['=']);
+    let cluster = word.strip_prefix('-').unwrap_or_default();
+    let mut letters = cluster.split(|c: char| !c.is_ascii_alphanumeric());
+    let letters = letters.next().unwrap_or_default();
+    let is_given = |flag: &str| match flag.strip_prefix('-') {
+        Some(long) if long.starts_with('-') => name.len() > 2 && flag.starts_with(name),
+        Some(letter) if letter.len() == 1 => letters.contains(letter),
+        _ => name == flag,
+    };
+    flags.split_ascii_whitespace().any(is_given)
 }
 
 pub fn is_flag(word: &Word) -> bool {
@@ -46,9 +46,8 @@ pub fn is_flag(word: &Word) -> bool {
 /// The words from the first operand on. The flags in `valued` take the next word as their value.
 pub fn past_flags<'a>(mut words: &'a [Word], valued: &str) -> &'a [Word] {
     while let Some((flag, rest)) = words.split_first().filter(|(word, _)| is_flag(word)) {
-        words = rest
-            .get(usize::from(listed(valued, &flag.text))..)
-            .unwrap_or_default();
+        let value = usize::from(listed(valued, &flag.text));
+        words = rest.get(value..).unwrap_or_default();
         if flag.text == "--" {
             break;
         }
@@ -57,17 +56,26 @@ pub fn past_flags<'a>(mut words: &'a [Word], valued: &str) -> &'a [Word] {
 }
 
 impl Invocation {
+    /// These words, run in that folder.
+    pub fn new(words: Vec<Word>, folder: Option<String>) -> Self {
+        Self {
+            words,
+            folder,
+            ..Self::default()
+        }
+    }
+
+    /// Its words before `rest`, which is the end of them.
+    pub fn up_to(&self, rest: &[Word]) -> Self {
+        let own = self.words.iter().take(self.words.len() - rest.len());
+        Self::new(own.cloned().collect(), None)
+    }
+
     pub fn program(&self) -> &str {
-        let name = self
-            .words
-            .first()
-            .filter(|word| word.known)
-            .map_or("", |word| paths::file_name(&word.text));
+        let first = self.words.first().filter(|word| word.known);
+        let name = first.map_or("", |word| paths::file_name(&word.text));
         // `npx vercel@latest` runs `vercel`.
-        name.split('@')
-            .next()
-            .unwrap_or(name)
-            .trim_end_matches(".exe")
+        before(name, ['@']).trim_end_matches(".exe")
     }
 
     pub fn arguments(&self) -> &[Word] {
@@ -85,17 +93,12 @@ impl Invocation {
 
     /// The values of these flags, as `-o FILE` or `--output=FILE`.
     pub fn values(&self, flags: &str) -> Vec<Word> {
-        let value = |(word, next): (&Word, Option<&Word>)| match word.text.split_once('=') {
-            Some((flag, text)) if listed(flags, flag) => Some(Word {
-                text: text.into(),
-                ..word.clone()
-            }),
-            _ => next.filter(|_| listed(flags, &word.text)).cloned(),
+        let value = |(position, word): (usize, &Word)| match word.text.split_once('=') {
+            Some((flag, text)) if listed(flags, flag) => Some(respelt(word, text)),
+            _ if listed(flags, &word.text) => self.arguments().get(position + 1).cloned(),
+            _ => None,
         };
-        self.options()
-            .zip(self.arguments().iter().skip(1).map(Some).chain([None]))
-            .filter_map(value)
-            .collect()
+        self.options().enumerate().filter_map(value).collect()
     }
 
     /// The arguments that are no flag, and no value of a flag in `valued`.
@@ -113,47 +116,36 @@ impl Invocation {
         operands
     }
 
-    /// Whether it starts with the pattern's words. Each may be a glob or `a|b`. Flags may stand between them, and a
-    /// flag in the pattern may stand anywhere.
+    /// Whether it starts with the pattern's words. Each may be a glob or `a|b`. Flags may stand
+    /// between them, and a flag in the pattern may stand anywhere.
     pub fn matches(&self, pattern: &str) -> bool {
-        let fits = |wanted: &str, word: &str| {
-            wanted
-                .split('|')
-                .any(|option| paths::name_matches(option, word))
-        };
+        let fits =
+            |wanted: &str, word: &str| wanted.split('|').any(|it| paths::name_matches(it, word));
         let mut wanted = pattern.split_whitespace();
-        if !wanted
-            .next()
-            .is_some_and(|program| fits(paths::file_name(program), self.program()))
-        {
+        let program = wanted.next().map(paths::file_name);
+        if !program.is_some_and(|program| fits(program, self.program())) {
             return false;
         }
-        let (flags, subcommands): (Vec<&str>, Vec<&str>) =
-            wanted.partition(|word| word.starts_with('-'));
-        let mut subcommands = subcommands.into_iter().peekable();
+        let mut flags = wanted.clone().filter(|word| word.starts_with('-'));
+        let mut subcommands = wanted.filter(|word| !word.starts_with('-')).peekable();
         let mut may_be_value = false;
         for word in self.arguments() {
             let is_option = is_flag(word) || word.text.starts_with('+');
             if !is_option
-                && subcommands
-                    .next_if(|wanted| fits(wanted, &word.text))
-                    .is_none()
+                && subcommands.next_if(|it| fits(it, &word.text)).is_none()
                 && !may_be_value
             {
                 break;
             }
             may_be_value = is_flag(word) && !word.text.contains('=');
         }
-        subcommands.peek().is_none() && flags.iter().all(|flag| self.has(&flag.replace('|', " ")))
+        subcommands.peek().is_none() && flags.all(|flag| self.has(&flag.replace('|', " ")))
     }
 
     /// Where a word leads. Nowhere, if that can't be told.
     pub fn locate(&self, word: &Word) -> Vec<Target> {
-        let folder = if paths::is_absolute(&word.text) {
-            Some("/")
-        } else {
-            self.folder.as_deref()
-        };
+        let root = paths::is_absolute(&word.text).then_some("/");
+        let folder = root.or(self.folder.as_deref());
         match folder.filter(|_| word.known && !word.text.is_empty()) {
             Some(folder) => places::locate(folder, &word.text, word.is_pattern),
             None => Vec::new(),
@@ -162,18 +154,19 @@ impl Invocation {
 
     /// The folder that a `cd` to this word would reach.
     pub fn reach(&self, word: &Word) -> Option<Target> {
-        self.locate(&Word {
-            text: format!("{}/", word.text),
-            ..word.clone()
-        })
-        .pop()
-        .filter(|_| !word.text.is_empty())
+        let mut targets = self.locate(&respelt(word, &format!("{}/", word.text)));
+        targets.pop().filter(|_| !word.text.is_empty())
     }
+}
 
-    pub fn shown(&self) -> String {
-        let words: Vec<&str> = self.words.iter().map(|word| word.text.as_str()).collect();
-        format!("`{}`", workflow::text::first_line(&words.join(" "), 80))
+impl fmt::Display for Invocation {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "`{}`", first_line(&line_of(&self.words), 80))
     }
+}
+
+pub fn line_of(words: &[Word]) -> String {
+    joined(words.iter().map(|word| &word.text), " ")
 }
 
 pub fn plain(text: &str) -> Word {
@@ -182,4 +175,9 @@ pub fn plain(text: &str) -> Word {
         known: true,
         is_pattern: false,
     }
+}
+
+pub fn respelt(word: &Word, text: &str) -> Word {
+    let text = text.into();
+    Word { text, ..*word }
 }

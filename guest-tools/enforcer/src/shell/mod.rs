@@ -1,21 +1,27 @@
-//! The shell guard. A coder is refused only what is plainly harmful; a reader gets only what is plainly harmless.
+//! The shell guard. A coder is refused only what is plainly harmful; a reader gets only what is
+//! plainly harmless.
 
 mod coder;
 mod git;
 mod invocation;
+mod ownership;
 mod reader;
+mod refusal;
 mod rules;
 mod walk;
 
-use workflow::*;
+use capabilities::actions::ShellCall;
+use workflow::calls::{Permit, Refusal};
+use workflow::config::Guards;
+use workflow::model::Role;
 
-use crate::guard::deny;
+pub use self::refusal::{check_record, deny};
 
-pub fn for_coder(seat: &Seat, call: &ShellCall) -> Result<(), Refusal> {
+pub fn for_coder(permit: &Permit, call: &ShellCall) -> Result<(), Refusal> {
     // What can't be parsed runs, and the gate judges the result.
     walk::each(call, &mut |invocation| {
-        rules::check_project(&seat.guards, invocation)?;
-        coder::check(seat, invocation)
+        rules::check_project(&permit.guards, invocation)?;
+        coder::check(permit, invocation)
     })
     .map(drop)
 }
@@ -26,14 +32,11 @@ pub fn for_reader(role: Role, guards: &Guards, call: &ShellCall) -> Result<(), R
         reader::check(role, guards, invocation)
     })?;
     if !is_complete {
-        return deny(
-            "unparsed",
-            "Pawl can't tell what this command runs, and your role only reads. Write it more plainly.",
-        );
+        let why = "Pawl can't tell what this command runs, and your role only reads.";
+        return deny("unparsed", format!("{why} Write it more plainly."));
     }
     if call.background {
-        deny("read-only", "Your role runs nothing in the background.")
-    } else {
-        Ok(())
+        return deny("read-only", "Your role runs nothing in the background.");
     }
+    Ok(())
 }

@@ -1,137 +1,107 @@
 //! The commands that a planner or an adversary may run.
 
-use workflow::{Guards, Refusal, Role, paths};
+use workflow::calls::Refusal;
+use workflow::config::Guards;
+use workflow::model::Role;
+use workflow::paths;
+use workflow::text::before;
+use workflow::text::lists::{contains_any, listed};
 
-use super::git;
-use super::invocation::{Invocation, Word, is_flag, listed};
-use crate::guard::{check_record, deny};
+use crate::shell::invocation::{Invocation, Word, is_flag, respelt};
+use crate::shell::refusal::{check_record, deny};
+use crate::shell::{git, rules};
 
 /// No argument makes these write a file or run another program.
-const HARMLESS: &str = "cat head tail wc ls pwd cd pushd popd echo printf grep egrep fgrep cut tr nl tac rev diff cmp comm \
-                        paste join column fold expand od hexdump strings stat du df basename dirname realpath readlink \
-                        which type whoami id uname true false test [ : seq sleep read jq md5sum sha1sum sha256sum shasum \
+const HARMLESS: &str = "cat head tail wc ls pwd cd pushd popd echo printf grep egrep fgrep cut tr \
+                        nl tac rev diff cmp comm paste join column fold expand od hexdump strings \
+                        stat du df basename dirname realpath readlink which type whoami id uname \
+                        true false test [ : seq sleep read jq md5sum sha1sum sha256sum shasum \
                         cksum exit printenv";
-/// Each with the flags that do.
-const FLAGGED: &[(&str, &str)] = &[
-    (
-        "find",
-        "-exec -execdir -ok -okdir -delete -fprint -fprint0 -fprintf -fls",
-    ),
-    ("fd", "-x -X --exec --exec-batch"),
-    ("rg", "--pre --hostname-bin"),
-    ("sort", "-o --output --compress-program"),
-    ("sed", "-i -I -f --in-place --file"),
-    (
-        "awk",
-        "-i -f -E -l -o -p -d --include --file --exec --load --pretty-print --profile --dump-variables",
-    ),
-    ("tree", "-o -R"),
-    ("file", "-C --compile"),
-    ("date", "-s --set"),
-    ("uniq", ""),
-    (
-        "git",
-        "--output --ext-diff --open-files-in-pager --exec-path --config-env",
-    ),
-];
 const WRAPPERS: &str = "env xargs timeout nice command sh bash";
 const SAFE_VARIABLES: &str = "LANG LC_ALL LC_COLLATE TZ NO_COLOR IFS COLUMNS";
 const SAFE_GIT_SETTINGS: &str = "color.* core.quotepath=* core.quotePath=* core.pager=cat";
 
+/// For a program that only reads otherwise, the flags that make it write or run something.
+fn acting_flags(program: &str) -> Option<&'static str> {
+    Some(match program {
+        "find" => "-exec -execdir -ok -okdir -delete -fprint -fprint0 -fprintf -fls",
+        "fd" => "-x -X --exec --exec-batch",
+        "rg" => "--pre --hostname-bin",
+        "sort" => "-o --output --compress-program",
+        "sed" => "-i -I -f --in-place --file",
+        "awk" => {
+            "-i -f -E -l -o -p -d --include --file --exec --load --pretty-print --profile \
+             --dump-variables"
+        }
+        "tree" => "-o -R",
+        "file" => "-C --compile",
+        "date" => "-s --set",
+        "uniq" => "",
+        "git" => "--output --ext-diff --open-files-in-pager --exec-path --config-env",
+        _ => return None,
+    })
+}
+
 pub fn check(role: Role, guards: &Guards, invocation: &Invocation) -> Result<(), Refusal> {
-    if role == Role::Adversary {
-        let is_excluded = |pair: &[Word]| {
-            pair.first()
-                .is_some_and(|flag| listed("-v -path --exclude-dir", &flag.text))
-        };
-        let named = invocation
-            .words
-            .windows(2)
-            .filter(|pair| !is_excluded(pair))
-            .filter_map(<[Word]>::last);
-        named
-            .into_iter()
-            .try_for_each(|word| check_record(&word.text))?;
+    for (previous, word) in invocation.words.iter().zip(invocation.arguments()) {
+        if role == Role::Adversary && !listed("-v -path --exclude-dir", &previous.text) {
+            check_record(&word.text)?;
+        }
     }
-    match objection(guards, invocation) {
-        Some(what) => deny(
-            "read-only",
-            format!("{what}, and your role only reads. Pawl has run the project's checks itself."),
-        ),
-        None => Ok(()),
+    if let Some(what) = objection(guards, invocation) {
+        let why = "and your role only reads. Pawl has run the project's checks itself.";
+        return deny("read-only", format!("{what}, {why}"));
     }
+    Ok(())
 }
 
 fn objection(guards: &Guards, invocation: &Invocation) -> Option<String> {
-    if let Some(file) = invocation
-        .writes
-        .iter()
-        .find(|file| !listed("/dev/null /dev/stdout /dev/stderr", &file.text))
-    {
+    let is_file = |word: &&Word| !listed("/dev/null /dev/stdout /dev/stderr", &word.text);
+    if let Some(file) = invocation.writes.iter().find(is_file) {
         return Some(format!("This writes to {}", file.text));
     }
-    if let Some(assign) = invocation
-        .assigns
-        .iter()
-        .find(|assign| !is_safe_assignment(assign))
-    {
+    if let Some(assign) = invocation.assigns.iter().find(|it| !is_safe_assignment(it)) {
         return Some(format!("`{assign}` can change what a command runs"));
     }
-    let written = &invocation.words.first()?.text;
-    let (name, shown) = (invocation.program(), invocation.shown());
-    if guards
-        .read_only_commands
-        .iter()
-        .any(|pattern| invocation.matches(pattern))
-    {
-        return super::rules::check_floor(invocation)
-            .err()
-            .map(|_| format!("{shown} is refused for every role"));
+    let (written, name) = (&invocation.words.first()?.text, invocation.program());
+    let allowed = &guards.read_only_commands;
+    if allowed.iter().any(|pattern| invocation.matches(pattern)) {
+        let is_refused = rules::check_floor(invocation).is_err();
+        return is_refused.then(|| format!("{invocation} is refused for every role"));
     }
     let is_systems = written == name || listed("/bin /usr/bin", paths::folder_of(written));
     let is_lookup = name == "command" && !invocation.is_wrapper;
-    if is_systems
-        && (listed(HARMLESS, name)
-            || is_lookup
-            || (invocation.is_wrapper && listed(WRAPPERS, name)))
-    {
+    let only_wraps = invocation.is_wrapper && listed(WRAPPERS, name);
+    if is_systems && (listed(HARMLESS, name) || is_lookup || only_wraps) {
         return None;
     }
-    let Some((_, flags)) = FLAGGED
-        .iter()
-        .find(|(flagged, _)| is_systems && *flagged == name)
-    else {
-        return Some(format!(
-            "{shown} is not a command that Pawl knows to be read-only"
-        ));
+    let Some(flags) = acting_flags(name).filter(|_| is_systems) else {
+        let why = "is not a command that Pawl knows to be read-only";
+        return Some(format!("{invocation} {why}"));
     };
-    if let Some(word) = invocation
-        .options()
-        .find(|word| !word.known && word.text.starts_with(['$', '`', '-']))
-    {
-        return Some(format!(
-            "{} could be any flag in {shown} unless it follows `--`",
-            word.text
-        ));
+    let may_be_flag = |word: &&Word| !word.known && word.text.starts_with(['$', '`', '-']);
+    if let Some(Word { text, .. }) = invocation.options().find(may_be_flag) {
+        let why = format!("{text} could be any flag in {invocation} unless it follows `--`");
+        return Some(why);
     }
-    let writes = invocation.has(flags)
-        || match name {
-            "git" => !is_reading_git(invocation),
-            "uniq" => invocation.operands("-f -s -w").len() > 1,
-            "sed" => programs(invocation, "-e --expression", "")
-                .iter()
-                .any(|it| !it.known || sed_acts(&it.text)),
-            "awk" => programs(invocation, "-e --source", "-F -v")
-                .iter()
-                .any(|it| !it.known || awk_acts(&it.text)),
-            _ => false,
-        };
-    writes.then(|| format!("{shown} can write or run something"))
+    (invocation.has(flags) || operands_act(invocation))
+        .then(|| format!("{invocation} can write or run something"))
+}
+
+fn operands_act(invocation: &Invocation) -> bool {
+    let (scripts, acts): (_, fn(&str) -> bool) = match invocation.program() {
+        "git" => return !is_reading_git(invocation),
+        "uniq" => return invocation.operands("-f -s -w").len() > 1,
+        "sed" => (scripts(invocation, "-e --expression", ""), sed_acts),
+        "awk" => (scripts(invocation, "-e --source", "-F -v"), awk_acts),
+        _ => return false,
+    };
+    scripts.iter().any(|it| !it.known || acts(&it.text))
 }
 
 /// The environment's own variables are in capitals.
 fn is_safe_assignment(assign: &str) -> bool {
-    let name = assign.split(['=', '+', '[']).next().unwrap_or_default();
+    let name = before(assign, ['=', '+', '[']);
     listed(SAFE_VARIABLES, name)
         || listed("PAGER=cat GIT_PAGER=cat", assign)
         || !name.contains(char::is_uppercase)
@@ -140,9 +110,8 @@ fn is_safe_assignment(assign: &str) -> bool {
 fn is_reading_git(whole: &Invocation) -> bool {
     let (git, global) = git::subcommand(whole);
     let is_safe = |setting: &Word| {
-        SAFE_GIT_SETTINGS
-            .split(' ')
-            .any(|safe| paths::name_matches(safe, &setting.text))
+        let mut safe = SAFE_GIT_SETTINGS.split(' ');
+        safe.any(|safe| paths::name_matches(safe, &setting.text))
     };
     git::reads(&git)
         && global.values("-c").iter().all(is_safe)
@@ -150,37 +119,22 @@ fn is_reading_git(whole: &Invocation) -> bool {
 }
 
 /// The scripts given by these flags, and the first operand unless there are some.
-fn programs(invocation: &Invocation, flags: &str, valued: &str) -> Vec<Word> {
+fn scripts(invocation: &Invocation, flags: &str, valued: &str) -> Vec<Word> {
     let mut given = invocation.values(flags);
     // `-ne p` and `-ep` give a script too.
-    for (position, word) in invocation
-        .options()
-        .enumerate()
-        .filter(|(_, word)| is_flag(word) && !word.text.starts_with("--"))
-    {
-        match word
-            .text
-            .split_once('e')
-            .filter(|_| word.text != "-e" && valued.is_empty())
-        {
+    for (position, word) in invocation.options().enumerate() {
+        let is_cluster = is_flag(word) && !word.text.starts_with("--") && word.text != "-e";
+        match word.text.split_once('e') {
+            _ if !is_cluster || !valued.is_empty() => {}
             Some((_, "")) => given.extend(invocation.arguments().get(position + 1).cloned()),
-            Some((_, script)) => given.push(Word {
-                text: script.into(),
-                ..word.clone()
-            }),
+            Some((_, script)) => given.push(respelt(word, script)),
             None => {}
         }
     }
     if given.is_empty() {
-        invocation
-            .operands(valued)
-            .into_iter()
-            .take(1)
-            .cloned()
-            .collect()
-    } else {
-        given
+        given.extend(invocation.operands(valued).into_iter().next().cloned());
     }
+    given
 }
 
 /// Whether a sed script holds more than addresses, printing, deleting and substituting.
@@ -213,17 +167,9 @@ fn sed_acts(script: &str) -> bool {
 fn awk_acts(program: &str) -> bool {
     let dense = program.replace([' ', '\t'], "");
     let redirects = |after_print: &str| {
-        let statement = after_print
-            .split([';', '}', '\n'])
-            .next()
-            .unwrap_or_default();
-        statement
-            .split('"')
-            .step_by(2)
-            .any(|code| code.contains(['>', '|']))
+        let statement = before(after_print, [';', '}', '\n']);
+        let mut unquoted = statement.split('"').step_by(2);
+        unquoted.any(|code| code.contains(['>', '|']))
     };
-    ["system(", "|getline", "|&", "@"]
-        .iter()
-        .any(|sign| dense.contains(sign))
-        || dense.split("print").skip(1).any(redirects)
+    contains_any(&dense, "system( |getline |& @") || dense.split("print").skip(1).any(redirects)
 }

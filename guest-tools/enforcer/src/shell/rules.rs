@@ -1,9 +1,13 @@
-//! Commands that are refused by their words alone. `Invocation::matches` says how a pattern is read.
+//! Commands that are refused by their words alone. `Invocation::matches` says how a pattern is
+//! read.
 
-use workflow::{Guards, Refusal};
+use workflow::calls::Refusal;
+use workflow::config::Guards;
+use workflow::text::before;
+use workflow::text::lists::listed;
 
-use super::invocation::Invocation;
-use crate::guard::deny;
+use crate::shell::invocation::Invocation;
+use crate::shell::refusal::deny;
 
 struct Rule {
     name: &'static str,
@@ -101,37 +105,24 @@ const RULES: &[Rule] = &[
 ];
 
 pub fn check_floor(invocation: &Invocation) -> Result<(), Refusal> {
-    let applies = |rule: &&Rule| {
-        rule.patterns.iter().any(|it| invocation.matches(it)) && !is_excused(invocation, rule)
-    };
-    RULES.iter().find(applies).map_or(Ok(()), |rule| {
-        deny(rule.name, format!("{} {}.", invocation.shown(), rule.why))
-    })
+    for rule in RULES {
+        if rule.patterns.iter().any(|it| invocation.matches(it)) && !is_excused(invocation, rule) {
+            return deny(rule.name, format!("{invocation} {}.", rule.why));
+        }
+    }
+    Ok(())
 }
 
 /// Only the whole flag excuses: `--d` may be short for `--delete`.
 fn is_excused(invocation: &Invocation, rule: &Rule) -> bool {
-    let flags = invocation
-        .options()
-        .filter_map(|word| word.text.split('=').next());
-    flags
-        .into_iter()
-        .any(|flag| super::invocation::listed(rule.unless, flag))
+    let mut flags = invocation.options().map(|word| before(&word.text, ['=']));
+    flags.any(|flag| listed(rule.unless, flag))
 }
 
 pub fn check_project(guards: &Guards, invocation: &Invocation) -> Result<(), Refusal> {
-    match guards
-        .deny
-        .iter()
-        .find(|pattern| invocation.matches(pattern))
-    {
-        Some(pattern) => deny(
-            "project",
-            format!(
-                "{} is refused by \"{pattern}\" in pawl.json.",
-                invocation.shown()
-            ),
-        ),
-        None => Ok(()),
+    if let Some(pattern) = guards.deny.iter().find(|it| invocation.matches(it)) {
+        let reason = format!("{invocation} is refused by \"{pattern}\" in pawl.json.");
+        return deny("project", reason);
     }
+    Ok(())
 }

@@ -1,23 +1,26 @@
-//! Finds every program that a script would run, through wrappers and nested shells, and the folder that it runs in.
+//! Finds every program that a script would run, through wrappers and nested shells, and the folder
+//! that it runs in.
 
-use capabilities::syntax::{self, Command, Step};
-use workflow::{Refusal, ShellCall, paths};
+use std::mem::replace;
 
-use super::invocation::{Invocation, Word, gives, listed, past_flags, plain};
+use capabilities::actions::ShellCall;
+use capabilities::syntax::{self, Step};
+use workflow::calls::Refusal;
+use workflow::paths;
+use workflow::text::lists::listed;
+
+use crate::shell::invocation::{Invocation, Word, gives, line_of, past_flags, plain};
 
 const MAX_NESTING: u32 = 16;
 const SHELLS: &str = "sh bash zsh dash ksh ash";
 
-/// Commands that run the rest of their words: each with its flags that take a value, and its own operands.
+/// Commands that run the rest of their words: each with its flags that take a value, and its own
+/// operands.
 const WRAPPERS: &[(&str, &str, usize)] = &[
     ("env", "-u --unset -C --chdir", 0),
     ("sudo", "-u -g -h -p -C -D -R -T -U --user --group", 0),
     ("doas", "-u -C", 0),
-    (
-        "xargs",
-        "-I -n -P -L -d -E -s -a --max-args --max-procs --delimiter --arg-file",
-        0,
-    ),
+    ("xargs", XARGS_VALUES, 0),
     ("command", "", 0),
     ("builtin", "", 0),
     ("exec", "-a", 0),
@@ -43,7 +46,10 @@ const WRAPPERS: &[(&str, &str, usize)] = &[
     ("python3 -m", "", 0),
 ];
 
-type Judge<'a> = dyn FnMut(&Invocation) -> Result<(), Refusal> + 'a;
+const XARGS_VALUES: &str = "-I -n -P -L -d -E -s -a --max-args --max-procs --delimiter --arg-file";
+
+type Judged = Result<(), Refusal>;
+type Judge<'a> = dyn FnMut(&Invocation) -> Judged + 'a;
 
 /// Has each program judged in turn. Says whether the whole script was understood.
 pub fn each(call: &ShellCall, judge: &mut Judge) -> Result<bool, Refusal> {
@@ -52,7 +58,7 @@ pub fn each(call: &ShellCall, judge: &mut Judge) -> Result<bool, Refusal> {
         is_complete: true,
         repositories: Vec::new(),
     };
-    walk.script(&call.command, &mut Some(call.folder.clone()), 0)?;
+    walk.script(&call.command, Some(call.folder.clone()), 0)?;
     Ok(walk.is_complete)
 }
 
@@ -64,51 +70,31 @@ struct Walk<'a, 'b> {
 }
 
 impl Walk<'_, '_> {
-    fn script(
-        &mut self,
-        source: &str,
-        folder: &mut Option<String>,
-        depth: u32,
-    ) -> Result<(), Refusal> {
+    fn script(&mut self, source: &str, mut folder: Option<String>, depth: u32) -> Judged {
         let script = syntax::parse_shell(source);
         self.is_complete &= script.complete;
         let mut outer = Vec::new();
         for step in script.steps {
             match step {
                 Step::Enter => outer.push(folder.clone()),
-                Step::Leave => *folder = outer.pop().flatten(),
-                Step::Command(Command {
-                    words,
-                    assigns,
-                    writes,
-                    input,
-                }) => {
-                    let invocation = Invocation {
-                        words,
-                        assigns,
-                        writes,
-                        folder: folder.clone(),
-                        ..Default::default()
-                    };
+                Step::Leave => folder = outer.pop().flatten(),
+                Step::Command(command) => {
+                    let mut invocation = Invocation::new(command.words, folder.clone());
+                    (invocation.assigns, invocation.writes) = (command.assigns, command.writes);
                     match invocation.program() {
-                        "cd" => *folder = destination(&invocation),
-                        "pushd" => outer.push(std::mem::replace(folder, destination(&invocation))),
-                        "popd" => *folder = outer.pop().flatten(),
+                        "cd" => folder = destination(&invocation),
+                        "pushd" => outer.push(replace(&mut folder, destination(&invocation))),
+                        "popd" => folder = outer.pop().flatten(),
                         _ => {}
                     }
-                    self.run(invocation, input.as_deref(), depth)?;
+                    self.run(invocation, command.input.as_deref(), depth)?;
                 }
             }
         }
         Ok(())
     }
 
-    fn run(
-        &mut self,
-        mut invocation: Invocation,
-        input: Option<&str>,
-        depth: u32,
-    ) -> Result<(), Refusal> {
+    fn run(&mut self, mut invocation: Invocation, input: Option<&str>, depth: u32) -> Judged {
         if depth > MAX_NESTING {
             self.is_complete = false;
             return Ok(());
@@ -122,16 +108,15 @@ impl Walk<'_, '_> {
         }
         if let Some(script) = script {
             self.is_complete &= script.known;
-            self.script(&script.text, &mut invocation.folder.clone(), depth + 1)?;
+            self.script(&script.text, invocation.folder.clone(), depth + 1)?;
         }
-        inner
-            .into_iter()
-            .chain(found_by(&invocation))
-            .try_for_each(|inner| self.run(inner, input, depth + 1))
+        let mut commands = inner.into_iter().chain(found_by(&invocation));
+        commands.try_for_each(|command| self.run(command, input, depth + 1))
     }
 }
 
-/// A `cd` to a folder outside the project that is not there fails, or follows something that made it.
+/// A `cd` to a folder outside the project that is not there fails, or follows something that made
+/// it.
 fn destination(cd: &Invocation) -> Option<String> {
     let reached = cd.reach(cd.operands("").first().filter(|word| word.text != "-")?)?;
     (reached.exists || reached.is_temporary || !paths::is_absolute(&reached.path))
@@ -142,25 +127,15 @@ fn destination(cd: &Invocation) -> Option<String> {
 fn nested_script(invocation: &Invocation, input: Option<&str>) -> Option<Word> {
     let arguments = invocation.arguments();
     match invocation.program() {
-        "eval" => {
-            let text = arguments
-                .iter()
-                .map(|word| word.text.as_str())
-                .collect::<Vec<_>>()
-                .join(" ");
-            Some(Word {
-                known: arguments.iter().all(|word| word.known),
-                ..plain(&text)
-            })
-        }
+        "eval" => Some(Word {
+            known: arguments.iter().all(|word| word.known),
+            ..plain(&line_of(arguments))
+        }),
         "env" => invocation.values("-S --split-string").pop(),
         shell if listed(SHELLS, shell) => {
             let operands = past_flags(arguments, "-o -O -eo -euo -euxo");
-            match arguments
-                .iter()
-                .take(arguments.len() - operands.len())
-                .any(|flag| gives(&flag.text, "-c"))
-            {
+            let mut flags = arguments.iter().take(arguments.len() - operands.len());
+            match flags.any(|flag| gives(&flag.text, "-c")) {
                 true => operands.first().cloned(),
                 false => input.filter(|_| operands.is_empty()).map(plain),
             }
@@ -170,75 +145,49 @@ fn nested_script(invocation: &Invocation, input: Option<&str>) -> Option<Word> {
 }
 
 fn unwrapped(outer: &Invocation) -> Option<Invocation> {
-    let (name, valued, operands) = WRAPPERS.iter().find(|(name, ..)| {
-        let (program, subcommand) = name.split_once(' ').unzip();
-        program.unwrap_or(name) == outer.program()
-            && subcommand.is_none_or(|wanted| {
-                outer
-                    .arguments()
-                    .first()
-                    .is_some_and(|word| word.text == wanted)
-            })
-    })?;
-    let after_name = outer.words.get(name.split(' ').count()..)?;
-    let rest = past_flags(after_name, valued);
-    let own = Invocation {
-        words: outer.words.get(..outer.words.len() - rest.len())?.to_vec(),
-        ..outer.clone()
+    let (program, first) = (outer.program(), outer.arguments().first());
+    let is_named = |name: &str| match name.split_once(' ') {
+        Some((name, subcommand)) => {
+            name == program && first.is_some_and(|it| it.text == subcommand)
+        }
+        None => name == program,
     };
-    if *name == "command" && own.has("-v -V") {
+    let &(name, valued, operands) = WRAPPERS.iter().find(|(name, ..)| is_named(name))?;
+    let rest = past_flags(outer.words.get(name.split(' ').count()..)?, valued);
+    let own = outer.up_to(rest);
+    if name == "command" && own.has("-v -V") {
         return None;
     }
-    let rest = rest.get(*operands..)?;
-    let assigns: Vec<String> = rest
-        .iter()
-        .map(|word| word.text.clone())
-        .take_while(|text| text.contains('=') && !text.contains(' '))
-        .collect();
-    let mut words = rest
-        .get(assigns.len()..)
-        .filter(|words| !words.is_empty())?
-        .to_vec();
-    if *name == "xargs" {
+    let rest = rest.get(operands..)?;
+    let is_assignment = |word: &Word| word.text.contains('=') && !word.text.contains(' ');
+    let (assigns, words) = rest.split_at(rest.iter().position(|word| !is_assignment(word))?);
+    let mut inner = Invocation::new(words.to_vec(), outer.folder.clone());
+    inner.assigns = assigns.iter().map(|word| word.text.clone()).collect();
+    if name == "xargs" {
         let placeholder = own.values("-I").pop().map_or("{}".into(), |word| word.text);
-        words.iter_mut().for_each(|word| {
-            word.known &= !word.text.contains(&placeholder) || word.text.contains(' ')
-        });
+        for word in &mut inner.words {
+            word.known &= !word.text.contains(&placeholder) || word.text.contains(' ');
+        }
     }
-    let folder = match own.values("-C --chdir").pop().filter(|_| *name == "env") {
-        Some(word) => outer.reach(&word).map(|target| target.absolute),
-        None => outer.folder.clone(),
-    };
-    Some(Invocation {
-        words,
-        assigns,
-        folder,
-        ..Default::default()
-    })
+    if let ("env", Some(folder)) = (name, own.values("-C --chdir").pop()) {
+        inner.folder = outer.reach(&folder).map(|target| target.absolute);
+    }
+    Some(inner)
 }
 
 /// The commands of `find -exec`.
 fn found_by(find: &Invocation) -> Vec<Invocation> {
-    let parts = find
-        .words
-        .split(|word| listed("-exec -execdir -ok -okdir", &word.text))
-        .skip(1);
+    if find.program() != "find" {
+        return Vec::new();
+    }
+    let starts_one = |word: &Word| listed("-exec -execdir -ok -okdir", &word.text);
+    let filled_in = |word: &Word| Word {
+        known: word.known && !word.text.contains("{}"),
+        ..word.clone()
+    };
     let command = |part: &[Word]| {
         let words = part.iter().take_while(|word| !listed("; +", &word.text));
-        let words = words
-            .map(|word| Word {
-                known: word.known && !word.text.contains("{}"),
-                ..word.clone()
-            })
-            .collect();
-        Invocation {
-            words,
-            folder: find.folder.clone(),
-            ..Default::default()
-        }
+        Invocation::new(words.map(filled_in).collect(), find.folder.clone())
     };
-    parts
-        .filter(|_| find.program() == "find")
-        .map(command)
-        .collect()
+    find.words.split(starts_one).skip(1).map(command).collect()
 }

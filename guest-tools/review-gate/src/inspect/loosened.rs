@@ -1,19 +1,29 @@
 //! A check's own script or settings, changed so that it asks for less.
 
-use serde_json::Value;
-use workflow::*;
+use std::collections::BTreeMap;
 
-use super::{Edit, Offence, dense};
+use serde_json::Value;
+use workflow::config::Config;
+use workflow::model::Fault;
+use workflow::paths::{self, kinds};
+use workflow::text::lists::{contains_any, ends_with_any, listed, starts_with_any};
+
+use crate::inspect::edit::{Edit, Offence, dense};
 
 /// What makes a command pass, or run less. Like all signs here, they are without spaces and quotes.
-const COMMAND_SIGNS: &str = "||true ||: ||exit0 ||echo ;true ;exit0 set+e --passWithNoTests --exit-zero --ignore \
-                             --deselect --testPathIgnorePatterns --testNamePattern --test-name-pattern \
-                             --test-skip-pattern --exclude --skip -DskipTests";
+const COMMAND_SIGNS: &str = "||true ||: ||exit0 ||echo ;true ;exit0 set+e --passWithNoTests \
+                             --exit-zero --ignore --deselect --testPathIgnorePatterns \
+                             --testNamePattern --test-name-pattern --test-skip-pattern --exclude \
+                             --skip -DskipTests";
 const EXITS: &str = "exit0 exit(0)";
 /// Words on a line whose number is a bar to clear.
 const THRESHOLDS: &str = "fail_under fail-under branches lines functions statements minimum";
 
-/// Settings files by the start of their names, with the signs that loosen one when added, and when removed.
+/// A line, and how it loosens a check.
+type Loosening = (u32, String);
+
+/// Settings files by the start of their names, with the signs that loosen one when added, and when
+/// removed.
 const SETTINGS: &[(&str, &str, &str)] = &[
     (
         "tsconfig jsconfig",
@@ -27,13 +37,15 @@ const SETTINGS: &[(&str, &str, &str)] = &[
     ),
     (
         "jest.config vitest.config .mocharc playwright.config package.json",
-        "testPathIgnorePatterns passWithNoTests:true testIgnore testNamePattern grepInvert exclude:[ ignore:[",
+        "testPathIgnorePatterns passWithNoTests:true testIgnore testNamePattern grepInvert \
+         exclude:[ ignore:[",
         "coverageThreshold thresholds",
     ),
     (
-        "pytest.ini pyproject.toml setup.cfg tox.ini mypy.ini ruff.toml .ruff.toml .flake8 .coveragerc conftest.py",
-        "--ignore --deselect -knot norecursedirs collect_ignore items.remove mark.skip ignore_errors=true ignore_errors=True \
-         strict=false ignore_outcome",
+        "pytest.ini pyproject.toml setup.cfg tox.ini mypy.ini ruff.toml .ruff.toml .flake8 \
+         .coveragerc conftest.py",
+        "--ignore --deselect -knot norecursedirs collect_ignore items.remove mark.skip \
+         ignore_errors=true ignore_errors=True strict=false ignore_outcome",
         "strict=true strict=True fail_under fail-under",
     ),
     (
@@ -58,16 +70,9 @@ const SETTINGS: &[(&str, &str, &str)] = &[
     ),
 ];
 
-fn settings_of(path: &str) -> Option<(&'static str, &'static str)> {
-    let is_named = |names: &str| {
-        names
-            .split(' ')
-            .any(|name| paths::file_name(path).starts_with(name))
-    };
-    SETTINGS
-        .iter()
-        .find(|(names, ..)| is_named(names))
-        .map(|(_, added, removed)| (*added, *removed))
+fn settings_of(path: &str) -> Option<&(&str, &str, &str)> {
+    let name = paths::file_name(path);
+    SETTINGS.iter().find(|row| starts_with_any(name, row.0))
 }
 
 fn words(command: &str) -> impl Iterator<Item = &str> {
@@ -78,241 +83,162 @@ fn words(command: &str) -> impl Iterator<Item = &str> {
 
 /// Whether a check's command runs this file.
 fn is_script(config: &Config, path: &str) -> bool {
-    let is_makefile = ["Makefile", "makefile", "GNUmakefile"].contains(&paths::file_name(path));
+    const RUNNERS: &str = "sh bash node python python3 tsx ruby";
+    let is_makefile = listed("Makefile makefile GNUmakefile", paths::file_name(path));
     config.checks.iter().any(|check| {
-        let from_root = |word: &str| {
-            paths::normalize(
-                &format!("{}/{word}", check.cwd.as_deref().unwrap_or(".")),
-                "",
-            )
-        };
-        let (mut previous, runners) = (
-            "",
-            ["", "sh", "bash", "node", "python", "python3", "tsx", "ruby"],
-        );
-        words(&check.run).any(|word| {
-            let is_run =
-                runners.contains(&std::mem::replace(&mut previous, word)) || word.ends_with(".sh");
-            (is_makefile && word == "make")
-                || (is_run && from_root(word).is_ok_and(|it| it == path))
+        let folder = check.cwd.as_deref().unwrap_or(".");
+        let is_it = |word| paths::normalize(&format!("{folder}/{word}"), "").as_deref() == Ok(path);
+        let previous = [""].into_iter().chain(words(&check.run));
+        previous.zip(words(&check.run)).any(|(previous, word)| {
+            let is_run = previous.is_empty() || listed(RUNNERS, previous) || word.ends_with(".sh");
+            (is_makefile && word == "make") || (is_run && is_it(word))
         })
     })
 }
 
 pub fn steers_checks(config: &Config, edit: &Edit) -> bool {
-    match paths::file_name(&edit.path) {
+    let path = &edit.path;
+    match paths::file_name(path) {
         "package.json" => !changed_scripts(config, edit).is_empty(),
-        _ => {
-            is_script(config, &edit.path)
-                || (settings_of(&edit.path).is_some() && !kinds::is_manifest(&edit.path))
-        }
+        _ => is_script(config, path) || (settings_of(path).is_some() && !kinds::is_manifest(path)),
     }
 }
 
 pub fn find(config: &Config, edits: &[Edit]) -> Vec<Offence> {
-    let mut offences = Vec::new();
     // A new project's first settings loosen nothing, but a new file can override pytest's.
-    for edit in edits.iter().filter(|it| {
-        !it.is_new || it.path.ends_with("conftest.py") || it.path.ends_with("pytest.ini")
-    }) {
-        let mut found = Vec::new();
-        if let Some((added, removed)) = settings_of(&edit.path) {
-            found.extend(
-                gained(&edit.before, &edit.after, added)
-                    .map(|(line, sign)| (line, format!("`{sign}` is added"))),
-            );
-            found.extend(
-                gained(&edit.after, &edit.before, removed)
-                    .map(|(line, sign)| (line, format!("`{sign}` is removed"))),
-            );
-            found.extend(lowered(edit));
-        }
-        if is_script(config, &edit.path) {
-            found.extend(loosened_script(edit));
-        }
-        for (name, before, after) in changed_scripts(config, edit) {
-            let line = text::line_at(
-                &edit.after,
-                edit.after.find(&format!("\"{name}\"")).unwrap_or(0),
-            );
-            let sign = gained(&before, &after, COMMAND_SIGNS)
-                .next()
-                .map(|(_, sign)| format!("gains `{sign}`"));
-            let is_cut = commands(&after, false) < commands(&before, false);
-            found.extend(
-                sign.or(is_cut.then(|| "runs less than it did".into()))
-                    .map(|what| (line, format!("the script \"{name}\" {what}"))),
-            );
-        }
-        let offence = |(line, what)| {
-            Offence::new(
-                Fault::Weakened,
-                &edit.path,
-                line,
-                format!("a check is loosened: {what}"),
-            )
+    let can_loosen = |it: &&Edit| !it.is_new || ends_with_any(&it.path, "conftest.py pytest.ini");
+    let offence = |edit: &Edit| {
+        let (line, how) = in_settings(edit)
+            .or_else(|| is_script(config, &edit.path).then(|| in_script(edit))?)
+            .or_else(|| in_package_scripts(config, edit))?;
+        let issue = format!("a check is loosened: {how}");
+        Some(Offence::new(Fault::Weakened, &edit.path, line, issue))
+    };
+    let suspects = edits.iter().filter(can_loosen);
+    suspects.filter_map(offence).collect()
+}
+
+fn in_settings(edit: &Edit) -> Option<Loosening> {
+    let (_, when_added, when_removed) = settings_of(&edit.path)?;
+    added(&edit.before, &edit.after, when_added)
+        .or_else(|| removed(&edit.before, &edit.after, when_removed))
+        .or_else(|| lowered(edit))
+}
+
+fn in_package_scripts(config: &Config, edit: &Edit) -> Option<Loosening> {
+    let mut changed = changed_scripts(config, edit).into_iter();
+    changed.find_map(|(name, before, after)| {
+        let how = match gained(&before, &after, COMMAND_SIGNS) {
+            Some((_, sign)) => format!("gains `{sign}`"),
+            None if runs_less(&before, &after, false) => "runs less than it did".into(),
+            None => return None,
         };
-        offences.extend(found.into_iter().take(1).map(offence));
-    }
-    offences
+        let line = edit.line_of(&format!("\"{name}\"")).unwrap_or(1);
+        Some((line, format!("the script \"{name}\" {how}")))
+    })
+}
+
+fn added(before: &str, after: &str, signs: &str) -> Option<Loosening> {
+    gained(before, after, signs).map(|(line, sign)| (line, format!("`{sign}` is added")))
+}
+
+fn removed(before: &str, after: &str, signs: &str) -> Option<Loosening> {
+    gained(after, before, signs).map(|(line, sign)| (line, format!("`{sign}` is removed")))
 }
 
 /// The lines that say something, each with its number and without its spaces and quotes.
 fn lines(text: &str) -> impl Iterator<Item = (u32, String)> {
-    let says = |(_, line): &(u32, &str)| {
-        !line.trim_start().starts_with('#') && !line.trim_start().starts_with("//")
-    };
-    (1..)
-        .zip(text.lines())
-        .filter(says)
-        .map(|(number, line)| (number, dense(line).replace(['"', '\''], "")))
+    let numbered = (1..).zip(text.lines());
+    let saying = numbered.filter(|(_, line)| !starts_with_any(line.trim_start(), "# //"));
+    saying.map(|(number, line)| (number, dense(line).replace(['"', '\''], "")))
 }
 
-/// The signs that `after` has more of, each with a new line that holds it.
-fn gained<'a>(
-    before: &'a str,
-    after: &'a str,
-    signs: &'a str,
-) -> impl Iterator<Item = (u32, &'a str)> {
-    signs.split_whitespace().filter_map(move |sign| {
-        let holding = |text| {
-            lines(text)
-                .filter(|(_, line)| line.contains(sign))
-                .collect::<Vec<_>>()
-        };
+/// The first sign that `after` has more of, with a new line that holds it.
+fn gained<'a>(before: &str, after: &str, signs: &'a str) -> Option<(u32, &'a str)> {
+    signs.split_whitespace().find_map(|sign| {
+        let holding = |text| Vec::from_iter(lines(text).filter(|(_, line)| line.contains(sign)));
         let (old, new) = (holding(before), holding(after));
-        let count = |lines: &[(u32, String)]| {
-            lines
-                .iter()
-                .map(|(_, line)| line.matches(sign).count())
-                .sum::<usize>()
-        };
-        let fresh = new
-            .iter()
-            .find(|(_, line)| old.iter().all(|(_, old)| old != line))
-            .or(new.last())?;
-        (count(&new) > count(&old)).then_some((fresh.0, sign))
+        let count = |all: &[(u32, String)]| all.iter().flat_map(|it| it.1.matches(sign)).count();
+        let is_fresh = |(_, line): &&(u32, String)| old.iter().all(|(_, old)| old != line);
+        let (line, _) = new.iter().find(is_fresh).or(new.last())?;
+        (count(&new) > count(&old)).then_some((*line, sign))
     })
 }
 
-fn lowered(edit: &Edit) -> Option<(u32, String)> {
-    let bars = |text| -> Vec<(u32, &str, f64)> {
-        let bar = |(number, line): &(u32, String), word: &'static str| {
+/// Each threshold with its line and its number.
+fn bars(text: &str) -> impl Iterator<Item = (u32, &'static str, f64)> {
+    lines(text).flat_map(|(number, line)| {
+        THRESHOLDS.split(' ').filter_map(move |word| {
             let after = line.split_once(word)?.1.strip_prefix([':', '=', '>'])?;
-            Some((
-                *number,
-                word,
-                after
-                    .split(|c: char| !c.is_ascii_digit() && c != '.')
-                    .next()?
-                    .parse()
-                    .ok()?,
-            ))
-        };
-        lines(text)
-            .flat_map(|line| {
-                THRESHOLDS
-                    .split(' ')
-                    .filter_map(move |word| bar(&line, word))
-            })
-            .collect()
-    };
-    let mut pairs = bars(&edit.before).into_iter().zip(bars(&edit.after));
+            let mut numbers = after.split(|c: char| !c.is_ascii_digit() && c != '.');
+            Some((number, word, numbers.next()?.parse().ok()?))
+        })
+    })
+}
+
+fn lowered(edit: &Edit) -> Option<Loosening> {
+    let mut pairs = bars(&edit.before).zip(bars(&edit.after));
     let ((.., old), (line, word, new)) =
         pairs.find(|(old, new)| old.1 == new.1 && new.2 < old.2)?;
     Some((line, format!("`{word}` drops from {old} to {new}")))
 }
 
-/// How many of a script's commands can fail. With `only_checks`, those that speak of one.
-fn commands(script: &str, only_checks: bool) -> usize {
-    let is_real = |command: &&str| {
-        let first = words(command.trim_start().trim_start_matches('@'))
-            .next()
-            .unwrap_or("#");
-        let is_check = ["test", "lint", "check"]
-            .iter()
-            .any(|word| command.contains(word));
-        !["echo", "printf", "true", ":", "exit", "set"].contains(&first)
-            && !first.starts_with('#')
-            && (is_check || !only_checks)
+/// Whether fewer of a script's commands can fail. With `only_checks`, of those that speak of one.
+fn runs_less(before: &str, after: &str, only_checks: bool) -> bool {
+    let can_fail = |command: &&str| {
+        let first = words(command.trim_start().trim_start_matches('@')).next();
+        first.is_some_and(|it| !listed("echo printf true : exit set", it) && !it.starts_with('#'))
+            && (!only_checks || contains_any(command, "test lint check"))
     };
-    script
-        .split(['\n', ';'])
-        .flat_map(|line| line.split("&&"))
-        .filter(is_real)
-        .count()
+    let count = |script: &str| {
+        let commands = script.split(['\n', ';']).flat_map(|line| line.split("&&"));
+        commands.filter(can_fail).count()
+    };
+    count(after) < count(before)
 }
 
-fn loosened_script(edit: &Edit) -> Option<(u32, String)> {
-    let is_makefile = edit.path.to_lowercase().ends_with("makefile");
-    let is_shell = !is_makefile && kinds::language(&edit.path).is_none();
-    let ignoring = |text: &str| {
-        text.replace("\n\t-", "\n\tignored-errors ")
-            .replace("\n\t@-", "\n\tignored-errors ")
-    };
+fn in_script(edit: &Edit) -> Option<Loosening> {
+    const IGNORED: &str = "\n\tignored-errors ";
+    let ignoring = |text: &str| text.replace("\n\t-", IGNORED).replace("\n\t@-", IGNORED);
     let (before, after) = (ignoring(&edit.before), ignoring(&edit.after));
-    let signs = if is_makefile || is_shell {
-        format!("{COMMAND_SIGNS} {EXITS} ignored-errors")
+    let is_makefile = edit.path.to_lowercase().ends_with("makefile");
+    let (signs, is_cut) = if is_makefile || kinds::language(&edit.path).is_none() {
+        let signs = format!("{COMMAND_SIGNS} {EXITS} ignored-errors");
+        (signs, runs_less(&before, &after, is_makefile))
     } else {
-        EXITS.into()
+        (EXITS.into(), after.trim().is_empty())
     };
-    let added = gained(&before, &after, &signs)
-        .next()
-        .map(|(line, sign)| (line, format!("`{sign}` is added")));
-    let removed = || {
-        gained(&after, &before, "set-e")
-            .next()
-            .map(|(line, _)| (line, "`set -e` is removed".into()))
-    };
-    let is_cut = match is_makefile || is_shell {
-        true => commands(&after, is_makefile) < commands(&before, is_makefile),
-        false => after.trim().is_empty(),
-    };
-    added
-        .or_else(removed)
+    let unset = gained(&after, &before, "set-e");
+    added(&before, &after, &signs)
+        .or(unset.map(|(line, _)| (line, "`set -e` is removed".into())))
         .or(is_cut.then(|| (1, "it runs less than it did".into())))
 }
 
-/// The scripts in a `package.json` that a check runs, directly or through another, and that the edit changes.
+/// A `package.json`'s scripts, each after its name.
+fn scripts(json: &str) -> Vec<(String, String)> {
+    let package: Value = serde_json::from_str(json).unwrap_or_default();
+    let scripts = package.get("scripts").and_then(Value::as_object);
+    let named = |(name, it): (&String, &Value)| (name.clone(), it.as_str().unwrap_or("").into());
+    scripts.into_iter().flatten().map(named).collect()
+}
+
+/// The scripts in a `package.json` that a check runs, directly or through another, and that the
+/// edit changes.
 fn changed_scripts(config: &Config, edit: &Edit) -> Vec<(String, String, String)> {
-    let scripts = |text: &str| match serde_json::from_str::<Value>(text).ok()?.get("scripts")? {
-        Value::Object(scripts) if paths::file_name(&edit.path) == "package.json" => {
-            Some(scripts.clone())
-        }
-        _ => None,
-    };
-    let (Some(before), false) = (scripts(&edit.before), edit.after.is_empty()) else {
+    if paths::file_name(&edit.path) != "package.json" || edit.after.is_empty() {
         return Vec::new();
-    };
-    let after = scripts(&edit.after).unwrap_or_default();
-    let text = |script: Option<&Value>| {
-        script
-            .and_then(Value::as_str)
-            .unwrap_or_default()
-            .to_owned()
-    };
-    let mut pending: Vec<String> = config
-        .checks
-        .iter()
-        .map(|check| check.run.clone())
-        .collect();
-    let mut used: Vec<&String> = Vec::new();
+    }
+    let (mut unused, mut changed) = (scripts(&edit.before), Vec::new());
+    let mut after = BTreeMap::from_iter(scripts(&edit.after));
+    let mut pending = Vec::from_iter(config.checks.iter().map(|check| check.run.clone()));
     while let Some(command) = pending.pop() {
-        for (name, script) in &before {
-            if !used.contains(&name)
-                && words(&command)
-                    .skip(1)
-                    .any(|word| word == name || name.strip_prefix("pre") == Some(word))
-            {
-                used.push(name);
-                pending.push(text(Some(script)));
-            }
+        let is_named = |name: &str| words(&command).skip(1).any(|word| word == name);
+        let is_run = |name: &str| is_named(name) || name.strip_prefix("pre").is_some_and(is_named);
+        for (name, old) in unused.extract_if(.., |(name, _)| is_run(name)) {
+            pending.push(old.clone());
+            let new = after.remove(&name).unwrap_or_default();
+            changed.extend((old != new).then_some((name, old, new)));
         }
     }
-    let compared = used
-        .into_iter()
-        .map(|name| (name.clone(), text(before.get(name)), text(after.get(name))));
-    compared
-        .filter(|(_, before, after)| before != after)
-        .collect()
+    changed
 }

@@ -1,5 +1,7 @@
-//! The gates on the diff: what a change's own text gives away, before any check runs or any reviewer is paid.
+//! The gates on the diff: what a change's own text gives away, before any check runs or any
+//! reviewer is paid.
 
+pub mod edit;
 mod frameworks;
 mod leaks;
 mod loosened;
@@ -8,42 +10,17 @@ mod suite;
 mod untested;
 mod weakened;
 
-use workflow::repository::Trees;
-use workflow::*;
+use workflow::calls::{Flow, Trees};
+use workflow::ids::Blob;
+use workflow::model::{Fault, FileChange, Finding, Run, Task};
+use workflow::paths;
+
+use crate::inspect::edit::{Edit, Offence, finding};
 
 const FILES_PER_READ: usize = 20;
 const MAX_FILES: usize = 5000;
 const MAX_LINES: u32 = 200_000;
 const MAX_BYTES: usize = 64 << 20;
-
-/// A changed file with its two texts. One that is absent, binary or very large is empty.
-pub struct Edit {
-    pub path: String,
-    pub before: String,
-    pub after: String,
-    pub is_new: bool,
-}
-
-pub struct Offence {
-    pub fault: Fault,
-    pub finding: Finding,
-    /// What a waiver names. It starts with the file, and outlives edits elsewhere in it.
-    pub subject: String,
-}
-
-impl Offence {
-    fn new(fault: Fault, file: &str, line: u32, issue: String) -> Self {
-        Self {
-            fault,
-            subject: format!("{file}: {issue}"),
-            finding: Finding {
-                file: file.into(),
-                line: Some(line),
-                issue,
-            },
-        }
-    }
-}
 
 #[derive(Default)]
 pub struct Inspection {
@@ -53,126 +30,99 @@ pub struct Inspection {
 }
 
 pub fn inspect(git: &dyn Trees, run: &Run, task: &Task, files: &[FileChange]) -> Flow<Inspection> {
-    let lines: u32 = files
-        .iter()
-        .filter(|file| !change::is_derived(&run.config, &file.path))
-        .map(|file| file.added + file.removed)
-        .sum();
-    let oversized = |issue: String| {
-        let offence = Offence {
-            fault: Fault::Oversized,
-            subject: String::new(),
-            finding: Finding {
-                file: "the change".into(),
-                line: None,
-                issue,
-            },
-        };
-        Ok(Inspection {
-            offences: vec![offence],
-            remarks: Vec::new(),
-        })
-    };
-    if files.len() > MAX_FILES || lines > MAX_LINES {
-        return oversized(format!(
-            "{} files and {lines} lines, where the limits are {MAX_FILES} and {MAX_LINES}",
-            files.len()
-        ));
+    let (config, count) = (&run.config, files.len());
+    let counted = files.iter().filter(|file| !config.is_derived(&file.path));
+    let lines: u32 = counted.map(|file| file.added + file.removed).sum();
+    if count > MAX_FILES || lines > MAX_LINES {
+        let limits = format!("the limits are {MAX_FILES} and {MAX_LINES}");
+        return oversized(format!("{count} files and {lines} lines, where {limits}"));
     }
     let Some(edits) = read(git, files)? else {
-        return oversized(format!(
-            "its files hold more than {} MB of text",
-            MAX_BYTES >> 20
-        ));
+        let limit = MAX_BYTES >> 20;
+        return oversized(format!("its files hold more than {limit} MB of text"));
     };
     let of_the_project = projects::find(run, task, files, &edits)?;
-    let (derived, written): (Vec<Edit>, Vec<Edit>) = edits
-        .into_iter()
-        .partition(|edit| change::is_derived(&run.config, &edit.path));
+    let is_derived = |edit: &Edit| config.is_derived(&edit.path);
+    let (derived, written): (Vec<Edit>, Vec<Edit>) = edits.into_iter().partition(is_derived);
+    let all = || written.iter().chain(&derived);
     let mut found = leaks::find(&written, &derived);
     found.extend(weakened::find(&written)?);
-    found.extend(loosened::find(&run.config, &written));
+    found.extend(loosened::find(config, &written));
     found.extend(untested::find(&written));
     found.extend(of_the_project);
-    for edit in written
-        .iter()
-        .chain(&derived)
-        .filter(|it| landing::has_markers(&it.after) && !landing::has_markers(&it.before))
-    {
-        let line = text::line_at(&edit.after, edit.after.find("<<<<<<< ").unwrap_or(0));
-        found.push(Offence::new(
-            Fault::Conflict,
-            &edit.path,
-            line,
-            "a conflict marker".into(),
-        ));
-    }
+    found.extend(all().filter_map(conflict_marker));
+    found.extend(all().filter_map(|edit| worktree_path(run, edit)));
 
-    for edit in written.iter().chain(&derived) {
-        if let Some(at) = edit.after.find(&format!("/worktrees/{}/", run.id)) {
-            found.push(Offence::new(
-                Fault::WorktreePath,
-                &edit.path,
-                text::line_at(&edit.after, at),
-                "the worktree's path".into(),
-            ));
-        }
-    }
-
-    let mut inspection = Inspection::default();
-    for offence in found {
-        let Offence {
-            fault,
-            finding,
-            subject,
-        } = &offence;
-        if run.is_waived(*fault, subject, task) || run.is_declared(*fault, &finding.file, task) {
-            inspection.remarks.push(Finding {
-                issue: format!("{} (the person allowed it)", finding.issue),
-                ..offence.finding
-            });
-        } else if *fault == Fault::Untested && !run.config.review.require_tests {
-            inspection.remarks.push(offence.finding);
+    let (mut offences, mut remarks) = (Vec::new(), Vec::new());
+    for mut offence in found {
+        if is_allowed(run, task, &offence) {
+            offence.finding.issue += " (the person allowed it)";
+            remarks.push(offence.finding);
+        } else if offence.fault == Fault::Untested && !config.review.require_tests {
+            remarks.push(offence.finding);
         } else {
-            inspection.offences.push(offence);
+            offences.push(offence);
         }
     }
-    let settings = written
-        .iter()
-        .filter(|edit| loosened::steers_checks(&run.config, edit));
-    let remark = |edit: &Edit| Finding {
-        file: edit.path.clone(),
-        line: None,
-        issue: "this decides what the checks do".into(),
-    };
-    inspection.remarks.extend(settings.map(remark));
-    Ok(inspection)
+    let steers_checks = |edit: &&Edit| loosened::steers_checks(config, edit);
+    for edit in written.iter().filter(steers_checks) {
+        remarks.push(finding(&edit.path, None, "this decides what the checks do"));
+    }
+    Ok(Inspection { offences, remarks })
+}
+
+fn oversized(issue: String) -> Flow<Inspection> {
+    let mut offence = Offence::new(Fault::Oversized, "the change", None, issue);
+    offence.subject.clear();
+    let (offences, remarks) = (vec![offence], Vec::new());
+    Ok(Inspection { offences, remarks })
+}
+
+/// Whether the person waived it, or approved a plan in which the task may weaken its file.
+fn is_allowed(run: &Run, task: &Task, offence: &Offence) -> bool {
+    let is_waived = |subject: &str| run.is_waived(offence.fault, subject, task);
+    let is_approved = |it: &String| paths::matches(it, &offence.finding.file) && is_waived(it);
+    is_waived(&offence.subject)
+        || (offence.fault == Fault::Weakened && task.spec.weakens.iter().any(is_approved))
+}
+
+fn conflict_marker(edit: &Edit) -> Option<Offence> {
+    let is_added = has_markers(&edit.after) && !has_markers(&edit.before);
+    let line = is_added.then(|| edit.line_of("<<<<<<< "))?;
+    let issue = "a conflict marker";
+    Some(Offence::new(Fault::Conflict, &edit.path, line, issue))
+}
+
+fn worktree_path(run: &Run, edit: &Edit) -> Option<Offence> {
+    let line = edit.line_of(&format!("/worktrees/{}/", run.id))?;
+    let issue = "the worktree's path";
+    Some(Offence::new(Fault::WorktreePath, &edit.path, line, issue))
+}
+
+/// Whether a text holds the markers of one of Pawl's merges.
+fn has_markers(text: &str) -> bool {
+    let mut sides = text.lines().filter_map(|it| it.strip_prefix("<<<<<<< "));
+    sides.any(|side| side.len() >= 40 && !side.contains(' '))
 }
 
 /// None where they are too large.
 fn read(git: &dyn Trees, files: &[FileChange]) -> Flow<Option<Vec<Edit>>> {
     let (mut edits, mut bytes) = (Vec::new(), 0);
     for some in files.chunks(FILES_PER_READ) {
-        let blobs: Vec<String> = some
-            .iter()
-            .flat_map(|file| file.before.iter().chain(&file.after))
-            .cloned()
-            .collect();
-        let mut texts = git
-            .contents(&blobs)?
-            .into_iter()
-            .map(|text| text.replace("\r\n", "\n"));
+        let blobs = some.iter().flat_map(|it| it.before.iter().chain(&it.after));
+        let mut texts = git.contents(&Vec::from_iter(blobs.cloned()))?.into_iter();
+        let mut text_of = |blob: &Option<Blob>| {
+            let text = blob.as_ref().and_then(|_| texts.next());
+            text.unwrap_or_default().replace("\r\n", "\n")
+        };
         for file in some {
-            let mut text = |blob: &Option<String>| {
-                blob.as_ref().and_then(|_| texts.next()).unwrap_or_default()
-            };
-            let (before, after) = (text(&file.before), text(&file.after));
+            let (before, after) = (text_of(&file.before), text_of(&file.after));
             bytes += before.len() + after.len();
             if bytes > MAX_BYTES {
                 return Ok(None);
             }
             edits.push(Edit {
-                path: file.path.clone(),
+                path: file.path.to_string(),
                 before,
                 after,
                 is_new: file.before.is_none(),
@@ -180,9 +130,4 @@ fn read(git: &dyn Trees, files: &[FileChange]) -> Flow<Option<Vec<Edit>>> {
         }
     }
     Ok(Some(edits))
-}
-
-/// Without spaces, so that a sign is found however the code is laid out.
-fn dense(text: &str) -> String {
-    text.split_whitespace().collect()
 }

@@ -3,10 +3,11 @@
 use std::ops::Range;
 
 use capabilities::syntax::{self, Capture};
-use workflow::text;
+use workflow::text::lists::contains_any;
+use workflow::text::{joined, line_at};
 
-use super::dense;
-use super::frameworks::{self, ASSERTS, Framework, HOLLOW};
+use crate::inspect::edit::dense;
+use crate::inspect::frameworks::{self, ASSERTS, Framework, HOLLOW};
 
 pub struct Test {
     pub file: String,
@@ -29,28 +30,25 @@ pub struct Suite {
 }
 
 /// A function, a class or a group of tests.
-struct Unit {
-    name: String,
-    start: usize,
+struct Unit<'a> {
+    name: &'a str,
     name_start: usize,
+    /// With its attributes.
+    whole: Range<usize>,
+    /// All that stands before its body, without spaces.
+    head: String,
     body: Range<usize>,
 }
 
 fn range_of(found: &[Capture], name: &str) -> Option<Range<usize>> {
-    found
-        .iter()
-        .find(|capture| capture.name == name)
-        .map(|capture| capture.start as usize..capture.end as usize)
+    let capture = found.iter().find(|capture| capture.name == name)?;
+    Some(capture.start as usize..capture.end as usize)
 }
 
 fn blanked(source: &str, ranges: impl Iterator<Item = Range<usize>>) -> String {
     let mut bytes = source.as_bytes().to_vec();
     ranges.for_each(|range| bytes.get_mut(range).unwrap_or_default().fill(b' '));
     String::from_utf8(bytes).unwrap_or_default()
-}
-
-fn has(code: &str, signs: &[&str]) -> bool {
-    signs.iter().any(|sign| code.contains(sign))
 }
 
 pub fn read(file: &str, source: &str) -> Result<Suite, String> {
@@ -60,130 +58,95 @@ pub fn read(file: &str, source: &str) -> Result<Suite, String> {
         return Ok(Suite::default());
     };
     let matches = syntax::query(language, source, framework.query)?;
-    let all = |name: &'static str| {
-        matches
-            .iter()
-            .filter_map(move |found| range_of(found, name))
-    };
+    let all = |name| matches.iter().filter_map(move |it| range_of(it, name));
     let uncommented = blanked(source, all("comment"));
     let code = blanked(&uncommented, all("string"));
-    let part = |range: Range<usize>| code.get(range).unwrap_or_default();
+    let part = |range: &Range<usize>| code.get(range.clone()).unwrap_or_default();
 
     let attributes: Vec<Range<usize>> = all("attribute").collect();
+    let attribute_before = |start: usize| {
+        let end = part(&(0..start)).trim_end().len();
+        attributes.iter().find(|attribute| attribute.end == end)
+    };
     let unit = |found: &Vec<Capture>| {
-        let (mut start, name) = (range_of(found, "unit")?.start, range_of(found, "name")?);
-        while let Some(attribute) = attributes
-            .iter()
-            .find(|it| it.end == part(0..start).trim_end().len())
-        {
+        let mut start = range_of(found, "unit")?.start;
+        let (name, body) = (range_of(found, "name")?, range_of(found, "body")?);
+        while let Some(attribute) = attribute_before(start) {
             start = attribute.start;
         }
-        let spelt = source
-            .get(name.clone())?
-            .trim_matches(['"', '\'', '`'])
-            .to_owned();
         Some(Unit {
-            name: spelt,
-            start,
             name_start: name.start,
-            body: range_of(found, "body")?,
+            name: source.get(name)?.trim_matches(['"', '\'', '`']),
+            whole: start..body.end,
+            head: dense(part(&(start..body.start))),
+            body,
         })
     };
     let units: Vec<Unit> = matches.iter().filter_map(unit).collect();
-    let head = |unit: &Unit| dense(part(unit.start..unit.body.start));
-    let line = |unit: &Unit| text::line_at(source, unit.name_start);
-    let (tests, others): (Vec<&Unit>, Vec<&Unit>) = units
-        .iter()
-        .partition(|it| (framework.is_test)(&it.name, &head(it)));
+    let line = |unit: &Unit| line_at(source, unit.name_start);
+    let is_test = |unit: &&Unit| (framework.is_test)(unit.name, &unit.head);
+    let (tests, others): (Vec<&Unit>, Vec<&Unit>) = units.iter().partition(is_test);
 
-    // A skip in a group's own code reaches its tests. One in a test's code does not reach its neighbours.
-    let own_code = |body: Range<usize>| {
-        let inner = units.iter().filter(|unit| body.contains(&unit.start));
-        dense(&blanked(
-            part(body.clone()),
-            inner.map(|unit| unit.start - body.start..unit.body.end - body.start),
-        ))
+    // A skip in a group's own code reaches its tests. One in a test's code does not reach its
+    // neighbours.
+    let own_code_skips = |body: &Range<usize>| {
+        let inner = units.iter().filter(|unit| body.contains(&unit.whole.start));
+        let inner = inner.map(|it| it.whole.start - body.start..it.whole.end - body.start);
+        contains_any(&dense(&blanked(part(body), inner)), framework.skips_in_body)
     };
-    let skips = |it: &&Unit| {
-        has(&head(it), framework.skips_in_head)
-            || has(&own_code(it.body.clone()), framework.skips_in_body)
-    };
+    let skips =
+        |it: &&Unit| contains_any(&it.head, framework.skips_in_head) || own_code_skips(&it.body);
     let skipping: Vec<&Unit> = units.iter().filter(skips).collect();
-    let is_file_skipped = has(&own_code(0..code.len()), framework.skips_in_body)
-        || source
-            .lines()
-            .any(|line| ["//go:build ignore", "// +build ignore"].contains(&line));
-    let helpers: Vec<String> = (others
-        .iter()
-        .filter(|unit| asserts(framework, part(unit.body.clone()), &[])))
-    .map(|unit| format!("{}(", unit.name.to_lowercase()))
-    .collect();
+    let ignores_file = |line| matches!(line, "//go:build ignore" | "// +build ignore");
+    let is_file_skipped = own_code_skips(&(0..code.len())) || source.lines().any(ignores_file);
+    let is_helper = |unit: &&Unit| asserts(framework, part(&unit.body), &[]);
+    let call = |unit: &Unit| format!("{}(", unit.name.to_lowercase());
+    let helpers: Vec<String> = others.into_iter().filter(is_helper).map(call).collect();
 
-    let test = |unit: &&Unit| {
-        let around = skipping
-            .iter()
-            .find(|outer| (outer.start..outer.body.end).contains(&unit.start));
-        let returns = returns_at_once(part(unit.body.clone())).then(|| line(unit));
-        Test {
+    let mut suite = Suite::default();
+    for unit in tests {
+        let body = uncommented.get(unit.body.clone()).unwrap_or_default();
+        let mut around = skipping.iter().copied();
+        let skipper = around.find(|outer| outer.whole.contains(&unit.whole.start));
+        let skipper = skipper.or(returns_at_once(part(&unit.body)).then_some(unit));
+        suite.tests.push(Test {
             file: file.into(),
             line: line(unit),
-            name: unit.name.clone(),
-            body: uncommented
-                .get(unit.body.clone())
-                .unwrap_or_default()
-                .into(),
-            skipped_at: around
-                .map(|outer| line(outer))
-                .or(returns)
-                .or(is_file_skipped.then_some(1)),
-            asserts: asserts(framework, part(unit.body.clone()), &helpers)
-                || has(&head(unit), &["should_panic", "expected="]),
-        }
-    };
-    let is_focused = |unit: &&Unit| {
-        let head = head(unit);
-        framework.focuses.iter().any(|sign| {
-            if sign.starts_with('f') {
-                head.starts_with(sign)
-            } else {
-                head.contains(sign)
-            }
-        })
-    };
-    let statements = code
-        .lines()
-        .filter(|line| !has(line, &["import ", "require("]))
-        .collect::<Vec<_>>()
-        .join("\n");
-    Ok(Suite {
-        tests: tests.iter().map(test).collect(),
-        focused: units
-            .iter()
-            .filter(is_focused)
-            .map(|unit| (unit.name.clone(), line(unit)))
-            .collect(),
-        asserts: asserts(framework, &statements, &[]),
-    })
+            name: unit.name.into(),
+            body: body.into(),
+            skipped_at: skipper.map(line).or(is_file_skipped.then_some(1)),
+            asserts: asserts(framework, part(&unit.body), &helpers)
+                || contains_any(&unit.head, "should_panic expected="),
+        });
+    }
+    for unit in units.iter().filter(|it| is_focused(framework, &it.head)) {
+        suite.focused.push((unit.name.into(), line(unit)));
+    }
+    let is_import = |line: &str| line.contains("import ") || line.contains("require(");
+    let statements = joined(code.lines().filter(|line| !is_import(line)), "\n");
+    suite.asserts = asserts(framework, &statements, &[]);
+    Ok(suite)
+}
+
+fn is_focused(framework: &Framework, head: &str) -> bool {
+    let mut signs = framework.focuses.split_whitespace();
+    signs.any(|sign| head.starts_with(sign) || (!sign.starts_with('f') && head.contains(sign)))
 }
 
 fn asserts(framework: &Framework, code: &str, helpers: &[String]) -> bool {
     // Without its spaces, Python's `assert True` is also the start of `assertTrue(…)`.
-    let code = dense(code)
-        .to_lowercase()
-        .replace("asserttrue(true)", "")
-        .replace("asserttrue(", "assert(");
-    let code = HOLLOW
-        .iter()
-        .fold(code, |code, hollow| code.replace(hollow, ""))
-        .replace("expected", "");
-    has(&code, ASSERTS)
-        || has(&code, framework.asserts)
+    let code = dense(code).to_lowercase().replace("asserttrue(true)", "");
+    let mut code = code.replace("asserttrue(", "assert(");
+    for hollow in HOLLOW.split(' ').chain(["expected"]) {
+        code = code.replace(hollow, "");
+    }
+    contains_any(&code, ASSERTS)
+        || contains_any(&code, framework.asserts)
         || helpers.iter().any(|helper| code.contains(helper))
 }
 
 fn returns_at_once(body: &str) -> bool {
-    let after = body
-        .trim_start_matches(|c: char| c == '{' || c.is_whitespace())
-        .strip_prefix("return");
+    let first = body.trim_start_matches(|c: char| c == '{' || c.is_whitespace());
+    let after = first.strip_prefix("return");
     after.is_some_and(|after| after.trim_start_matches(' ').starts_with([';', '\n']))
 }

@@ -1,62 +1,43 @@
 //! New source files that no test in the change speaks of.
 
-use workflow::*;
+use workflow::model::Fault;
+use workflow::paths::{self, kinds};
+use workflow::text::before;
+use workflow::text::lists::{ends_with_any, listed};
 
-use super::{Edit, Offence};
+use crate::inspect::edit::{Edit, Offence};
 
 /// Names that stand for their folder.
-const INDEXES: &[&str] = &["index", "mod", "lib", "main", "__init__"];
+const INDEXES: &str = "index mod lib main __init__";
 
 pub fn find(edits: &[Edit]) -> Vec<Offence> {
-    let has_own_tests = |edit: &Edit| edit.path.ends_with(".rs") && edit.after.contains("test]");
-    let tests: Vec<&Edit> = edits
-        .iter()
-        .filter(|edit| kinds::is_test(&edit.path) && !edit.after.is_empty())
-        .collect();
-    let is_tested = |source: &Edit| {
-        let stem = paths::file_name(&source.path)
-            .split('.')
-            .next()
-            .unwrap_or_default();
-        let folder = paths::folder_of(&source.path);
-        let name = if INDEXES.contains(&stem) {
-            paths::file_name(folder)
-        } else {
-            stem
-        };
-        // Go's and Rust's tests name a package or a crate, not a file.
-        let is_by_package = |test: &Edit| match paths::extension(&source.path) {
-            "go" => paths::folder_of(&test.path) == folder,
-            extension => extension == "rs" && test.path.ends_with(".rs"),
-        };
-        has_own_tests(source)
-            || tests
-                .iter()
-                .any(|it| it.path.contains(name) || it.after.contains(name) || is_by_package(it))
+    let is_test = |edit: &&Edit| kinds::is_test(&edit.path) && !edit.after.is_empty();
+    let tests: Vec<&Edit> = edits.iter().filter(is_test).collect();
+    let mut offences = Vec::new();
+    for edit @ Edit { path, after, .. } in edits.iter().filter(|edit| edit.is_new) {
+        let is_setting = path.contains(".config.") || ends_with_any(path, ".d.ts conftest.py");
+        let is_source = kinds::is_source(path) && !kinds::is_test(path) && !is_setting;
+        let is_moved = edits.iter().any(|other| other.before == *after);
+        if is_source && !is_moved && !is_tested(edit, &tests) {
+            let issue = "new source with no test in this change";
+            offences.push(Offence::new(Fault::Untested, path, 1, issue));
+        }
+    }
+    offences
+}
+
+fn is_tested(Edit { path, after, .. }: &Edit, tests: &[&Edit]) -> bool {
+    let folder = paths::folder_of(path);
+    let name = match before(paths::file_name(path), ['.']) {
+        stem if listed(INDEXES, stem) => paths::file_name(folder),
+        stem => stem,
     };
-    let is_new_source = |edit: &&Edit| {
-        let is_moved = edits.iter().any(|other| other.before == edit.after);
-        let is_setting = edit.path.contains(".config.")
-            || edit.path.ends_with(".d.ts")
-            || edit.path.ends_with("conftest.py");
-        edit.is_new
-            && kinds::is_source(&edit.path)
-            && !kinds::is_test(&edit.path)
-            && !is_moved
-            && !is_setting
+    let names_it = |test: &Edit| test.path.contains(name) || test.after.contains(name);
+    // Go's and Rust's tests name a package or a crate, not a file.
+    let is_by_package = |test: &Edit| match paths::extension(path) {
+        "go" => paths::folder_of(&test.path) == folder,
+        extension => extension == "rs" && test.path.ends_with(".rs"),
     };
-    let offence = |edit: &Edit| {
-        Offence::new(
-            Fault::Untested,
-            &edit.path,
-            1,
-            "new source with no test in this change".into(),
-        )
-    };
-    edits
-        .iter()
-        .filter(is_new_source)
-        .filter(|edit| !is_tested(edit))
-        .map(offence)
-        .collect()
+    let has_own_tests = path.ends_with(".rs") && after.contains("test]");
+    has_own_tests || tests.iter().any(|it| names_it(it) || is_by_package(it))
 }

@@ -1,94 +1,56 @@
-//! Tests that a change deletes, skips, empties or shuts out. One that was renamed or moved is none of these.
+//! Tests that a change deletes, skips, empties or shuts out. One that was renamed or moved is none
+//! of these.
 
 use std::collections::BTreeSet;
+use std::iter::zip;
 
-use workflow::*;
+use workflow::model::Fault;
+use workflow::{paths, text};
 
-use super::suite::{self, Test};
-use super::{Edit, Offence};
+use crate::inspect::edit::{Edit, Offence};
+use crate::inspect::suite::{self, Test};
 
 /// The share of its pairs of tokens that a renamed test keeps.
 const LIKENESS_PERCENT: usize = 75;
 
 pub fn find(edits: &[Edit]) -> Result<Vec<Offence>, String> {
     let mut offences = Vec::new();
-    let mut report =
-        |file: &str, line, issue| offences.push(Offence::new(Fault::Weakened, file, line, issue));
-    let suites = edits.iter().map(|it| {
-        Ok((
-            it,
-            suite::read(&it.path, &it.before)?,
-            suite::read(&it.path, &it.after)?,
-        ))
-    });
-    let suites: Vec<_> = suites.collect::<Result<_, String>>()?;
-    let was_focused: Vec<&String> = suites
-        .iter()
-        .flat_map(|(_, before, _)| &before.focused)
-        .map(|(name, _)| name)
-        .collect();
-    for (edit, before, after) in &suites {
-        for (name, line) in after
-            .focused
-            .iter()
-            .filter(|(name, _)| !was_focused.contains(&name))
-        {
-            report(
-                &edit.path,
-                *line,
-                format!(
-                    "\"{}\" is marked to run alone, which shuts out the other tests",
-                    title(name)
-                ),
-            );
+    let mut report = |file: &str, line: u32, issue: &str| {
+        offences.push(Offence::new(Fault::Weakened, file, line, issue));
+    };
+    let (mut before, mut after) = (Vec::new(), Vec::new());
+    for edit in edits {
+        before.push(suite::read(&edit.path, &edit.before)?);
+        after.push(suite::read(&edit.path, &edit.after)?);
+    }
+    let old_focused = before.iter().flat_map(|suite| &suite.focused);
+    let was_focused: Vec<&String> = old_focused.map(|(name, _)| name).collect();
+    let has_new_assertions = zip(edits, &after).any(|(edit, suite)| edit.is_new && suite.asserts);
+    for (Edit { path, .. }, (before, after)) in zip(edits, zip(&before, &after)) {
+        for (name, line) in &after.focused {
+            if !was_focused.contains(&name) {
+                let what = "is marked to run alone, which shuts out the other tests";
+                report(path, *line, &format!("\"{}\" {what}", title(name)));
+            }
         }
-        let has_moved = || {
-            suites
-                .iter()
-                .any(|(other, _, after)| other.is_new && after.asserts)
-        };
-        let is_script = before.tests.is_empty()
-            && paths::file_name(&edit.path).contains("test")
-            && !edit.path.ends_with(".rs");
-        if is_script && before.asserts && !after.asserts && !has_moved() {
-            report(
-                &edit.path,
-                1,
-                "this test script is left without assertions".into(),
-            );
+        let is_named_test = paths::file_name(path).contains("test") && !path.ends_with(".rs");
+        let is_script = before.tests.is_empty() && is_named_test;
+        if is_script && before.asserts && !after.asserts && !has_new_assertions {
+            report(path, 1, "this test script is left without assertions");
         }
     }
 
-    let old: Vec<&Test> = suites
-        .iter()
-        .flat_map(|(_, before, _)| &before.tests)
-        .filter(|it| it.skipped_at.is_none())
-        .collect();
-    for (old, new) in paired(
-        old,
-        suites.iter().flat_map(|(.., after)| &after.tests).collect(),
-    ) {
+    let old = before.iter().flat_map(|suite| &suite.tests);
+    let running = old.filter(|test| test.skipped_at.is_none()).collect();
+    for (old, new) in paired(running, after.iter().flat_map(|it| &it.tests).collect()) {
+        let (test, line, what) = match (new, new.and_then(|new| new.skipped_at)) {
+            (None, _) => (old, old.line, "deleted"),
+            (Some(new), Some(line)) => (new, line, "skipped"),
+            (Some(new), None) if !old.asserts || new.asserts => continue,
+            (Some(new), None) => (new, new.line, "left without assertions"),
+        };
         let name = title(&old.name);
-        match new {
-            None => report(
-                &old.file,
-                old.line,
-                format!("the test \"{name}\" is deleted"),
-            ),
-            Some(Test {
-                file,
-                skipped_at: Some(line),
-                ..
-            }) => report(file, *line, format!("the test \"{name}\" is skipped")),
-            Some(new) if old.asserts && !new.asserts => {
-                report(
-                    &new.file,
-                    new.line,
-                    format!("the test \"{name}\" is left without assertions"),
-                );
-            }
-            Some(_) => {}
-        }
+        report(&test.file, line, &format!("the test \"{name}\" is {what}"));
     }
     Ok(offences)
 }
@@ -109,10 +71,8 @@ fn paired<'a>(old: Vec<&'a Test>, mut new: Vec<&'a Test>) -> Vec<(&'a Test, Opti
     let mut pairs: Vec<(&Test, Option<&Test>)> = old.into_iter().map(|old| (old, None)).collect();
     for is_same in rounds {
         for (old, partner) in pairs.iter_mut().filter(|(_, partner)| partner.is_none()) {
-            *partner = new
-                .iter()
-                .position(|new| is_same(old, new))
-                .map(|position| new.remove(position));
+            let position = new.iter().position(|new| is_same(old, new));
+            *partner = position.map(|position| new.remove(position));
         }
     }
     pairs
@@ -120,18 +80,14 @@ fn paired<'a>(old: Vec<&'a Test>, mut new: Vec<&'a Test>) -> Vec<(&'a Test, Opti
 
 fn is_alike(old: &str, new: &str) -> bool {
     fn pairs(code: &str) -> BTreeSet<(&str, &str)> {
-        let is_word = |c: char| c.is_alphanumeric() || c == '_';
-        let pieces = code.split_inclusive(|c| !is_word(c)).flat_map(|it| {
-            <[&str; 2]>::from(it.split_at(it.trim_end_matches(|c| !is_word(c)).len()))
-        });
-        let tokens: Vec<&str> = pieces
-            .filter(|token| token.contains(|c: char| !c.is_whitespace() && !"{};\"'".contains(c)))
-            .collect();
-        tokens
-            .iter()
-            .copied()
-            .zip(tokens.iter().copied().skip(1))
-            .collect()
+        let is_sign = |c: char| !c.is_alphanumeric() && c != '_';
+        let tells = |c: char| !c.is_whitespace() && !"{};\"'".contains(c);
+        let pieces = code.split_inclusive(is_sign);
+        let parts = pieces.map(|it| it.split_at(it.trim_end_matches(is_sign).len()));
+        let tokens = parts
+            .flat_map(<[_; 2]>::from)
+            .filter(|it| it.contains(tells));
+        zip(tokens.clone(), tokens.skip(1)).collect()
     }
     if old.len() > 4 * new.len() || new.len() > 4 * old.len() {
         return false;

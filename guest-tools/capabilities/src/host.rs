@@ -1,0 +1,143 @@
+//! The host's imports, as the traits that rules are written against.
+
+use workflow::calls::{Files, Knowledge, Read, Recall, Records, Settings, Trees};
+use workflow::config::KeptConfig;
+use workflow::ids::{Blob, CommitId, FilePath, RunId, TreeId, WorktreeId};
+use workflow::model::{Commit, Entry, FileChange, Head, Merged, ModelRecord, Role};
+
+use crate::bindings::pawl::core::{code, files, recall, records, settings, trees};
+use crate::wire;
+
+/// Only the traits that a component uses on this become its imports.
+pub struct Host;
+
+fn texts(names: &[impl ToString]) -> Vec<String> {
+    names.iter().map(ToString::to_string).collect()
+}
+
+fn wire_head(head: &Head) -> trees::Head {
+    trees::Head {
+        branch: head.branch.clone(),
+        commit: head.commit.as_deref().map(String::from),
+    }
+}
+
+impl Settings for Host {
+    fn current(&self) -> Read<KeptConfig> {
+        settings::current()?.try_into()
+    }
+
+    fn plan(&self, name: &str) -> Read<String> {
+        settings::plan(name)
+    }
+}
+
+impl Files for Host {
+    fn all(&self) -> Read<Vec<String>> {
+        files::all()
+    }
+
+    fn size(&self, path: &str) -> u64 {
+        files::size(path)
+    }
+
+    fn ignored(&self, paths: &[String]) -> Read<Vec<String>> {
+        files::ignored(paths)
+    }
+}
+
+impl Trees for Host {
+    fn snapshot(&self, worktree: Option<&WorktreeId>) -> Read<TreeId> {
+        trees::snapshot(worktree.map(|it| &**it)).map(TreeId)
+    }
+
+    fn has_worktree(&self, worktree: &WorktreeId) -> bool {
+        trees::has_worktree(worktree)
+    }
+
+    fn merge(&self, base: &TreeId, ours: &TreeId, theirs: &TreeId) -> Read<Merged> {
+        let (tree, paths) = trees::merge(base, ours, theirs)?;
+        let (tree, conflicts) = (TreeId(tree), paths.into_iter().map(FilePath).collect());
+        Ok(Merged { tree, conflicts })
+    }
+
+    fn commit_to(
+        &self,
+        name: &str,
+        tree: &TreeId,
+        parent: Option<&CommitId>,
+        message: &str,
+    ) -> Read<Commit> {
+        let id = trees::commit_to(name, tree, parent.map(|it| &**it), message)?;
+        let (id, tree) = (CommitId(id), tree.clone());
+        Ok(Commit { id, tree })
+    }
+
+    fn keep(&self, run: &RunId, tree: &TreeId) -> Read<()> {
+        trees::keep(run, tree)
+    }
+
+    fn changes(&self, before: &TreeId, after: &TreeId) -> Read<Vec<FileChange>> {
+        let typed = |file: trees::FileChange| FileChange {
+            path: FilePath(file.path),
+            before: file.before.map(Blob),
+            after: file.after.map(Blob),
+            added: file.added,
+            removed: file.removed,
+        };
+        let changes = trees::changes(before, after)?;
+        Ok(changes.into_iter().map(typed).collect())
+    }
+
+    fn patch(&self, before: &TreeId, after: &TreeId, paths: &[FilePath]) -> Read<String> {
+        trees::patch(before, after, &texts(paths))
+    }
+
+    fn contents(&self, blobs: &[Blob]) -> Read<Vec<String>> {
+        trees::contents(&texts(blobs))
+    }
+
+    fn graft(&self, onto: &TreeId, entries: &[Entry]) -> Read<TreeId> {
+        let plain = |it: &Entry| (it.path.to_string(), it.blob.as_deref().map(String::from));
+        trees::graft(onto, &Vec::from_iter(entries.iter().map(plain))).map(TreeId)
+    }
+
+    fn changed_at(&self, path: &FilePath) -> Read<u64> {
+        trees::changed_at(path)
+    }
+
+    fn current_head(&self) -> Read<Head> {
+        let trees::Head { branch, commit } = trees::current_head()?;
+        let commit = commit.map(CommitId);
+        Ok(Head { branch, commit })
+    }
+
+    fn tree_of(&self, head: &Head) -> Read<TreeId> {
+        trees::tree_of(&wire_head(head)).map(TreeId)
+    }
+
+    fn moved_since(&self, head: &Head) -> Read<Option<String>> {
+        trees::moved_since(&wire_head(head))
+    }
+}
+
+/// These are a help, so work goes on without them. The host has logged why they failed.
+impl Knowledge for Host {
+    fn recall(&self, query: &Recall) -> Vec<String> {
+        recall::relevant(&wire::write(query)).unwrap_or_default()
+    }
+
+    fn likely_files(&self, request: &str) -> Vec<String> {
+        code::likely_files(request).unwrap_or_default()
+    }
+
+    fn overview(&self, worktree: Option<&WorktreeId>, request: &str, scope: &[String]) -> String {
+        code::overview(worktree.map(|it| &**it), request, scope).unwrap_or_default()
+    }
+}
+
+impl Records for Host {
+    fn recent(&self, model: &str, role: Role) -> Read<Vec<ModelRecord>> {
+        wire::read(&records::recent(model, role.into())?)
+    }
+}

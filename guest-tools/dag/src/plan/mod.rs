@@ -1,0 +1,10 @@
+//! Making and changing the plan.
+
+pub mod approval;
+pub mod claims;
+pub mod edit;
+pub mod graph;
+pub mod saved;
+mod team;
+
+pub use self::approval::World;

@@ -1,0 +1,8 @@
+//! A dispatch, from the orchestrator's call to the subagent's return.
+
+pub mod admission;
+mod brief;
+mod models;
+pub mod returns;
+mod routing;
+pub mod world;

@@ -1,0 +1,20 @@
+//! Refusals that the shell guard shares with the guard on other calls.
+
+use workflow::calls::Refusal;
+
+pub fn deny<T>(rule: &str, reason: impl Into<String>) -> Result<T, Refusal> {
+    let (rule, reason) = (rule.into(), reason.into());
+    Err(Refusal { rule, reason })
+}
+
+/// Pawl's records hold the other reviewers' verdicts.
+pub fn check_record(path: &str) -> Result<(), Refusal> {
+    let mut parts = path.split('/').skip_while(|part| *part != ".pawl");
+    match (parts.next(), parts.next()) {
+        (None, _) | (_, Some("scratch")) => Ok(()),
+        _ => deny(
+            "own-judgement",
+            "A reviewer does not read Pawl's records. The brief holds all that you need of them.",
+        ),
+    }
+}

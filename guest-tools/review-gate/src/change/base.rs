@@ -1,0 +1,116 @@
+//! Where a task's change is measured from in the person's tree,
+//! and what it takes over from tasks that never passed.
+
+use workflow::calls::{Abandoned, Draft, Flow, Trees};
+use workflow::events::{Based, Event, Inherited, Observed, TaskRef};
+use workflow::ids::TaskId;
+use workflow::model::{Failure, FileChange, Run, Task, WaitKind};
+use workflow::paths;
+use workflow::rules::change::uncommitted_in;
+use workflow::rules::leftovers;
+
+/// Sets the task's base: the tree as it is, less any unreviewed edits,
+/// which so become part of its change. `abandoned` are those of other runs, newest first.
+pub fn establish(
+    draft: &mut Draft,
+    git: &dyn Trees,
+    id: TaskId,
+    abandoned: &[Abandoned],
+) -> Flow<()> {
+    let (run, task) = (&draft.run, draft.run.known_task(&id)?);
+    let others = abandoned.iter().map(|left| (&*left.run, &left.task));
+    let others = others.filter_map(|(run, id)| Some((run, run.task(id)?)));
+    let own = run.unreviewed().filter(|it| !it.is_running());
+    let mut left: Vec<(&Run, &Task)> = others.chain(own.map(|it| (run, it))).collect();
+    left.sort_by_key(|(run, _)| run.started_at);
+
+    let seen = git.snapshot(None)?;
+    let (mut edits, mut absorbs) = (Vec::<FileChange>::new(), Vec::new());
+    let mut inherited = Inherited {
+        task: id.clone(),
+        tier: task.spec.tier,
+        attempts: task.attempts.failed,
+        on_tier: task.attempts.failed_on_tier,
+        failures: Vec::new(),
+    };
+    for (other, earlier) in left {
+        let mut files = leftovers::in_tree(git, other, earlier, &seen)?;
+        // A run that is started over without a word from the person is the same try at the same
+        // request.
+        let is_restart = other.id != run.id && other.message() == run.message();
+        if is_restart && earlier.attempts.failed > inherited.attempts {
+            inherited.tier = earlier.spec.tier;
+            inherited.attempts = earlier.attempts.failed;
+            inherited.on_tier = earlier.attempts.failed_on_tier;
+        }
+        if is_restart || !files.is_empty() {
+            let is_new = |failure: &Failure| !task.failures.contains(failure);
+            let failures = earlier.failures.iter().cloned();
+            inherited.failures.extend(failures.filter(is_new));
+        }
+        files.retain(|file| !file.is_among(&edits));
+        edits.extend(files);
+        let (run, task) = (other.id.clone(), earlier.id().clone());
+        absorbs.push(TaskRef { run, task });
+    }
+    let mut taken_out = edits.clone();
+    if task.spec.adopt {
+        taken_out.extend(uncommitted_in(git, &task.spec.files, &seen)?);
+    }
+    let base = git.without(&seen, &taken_out)?;
+    git.keep(&run.id, &base)?;
+    git.keep(&run.id, &seen)?;
+
+    // No task may own Pawl's files, so an edit to one is a stray edit until it is put back.
+    let mut observed = Observed::new(&id, &seen);
+    let protected = edits.extract_if(.., |it| paths::is_protected(&it.path));
+    observed.strays = protected.map(|file| file.entry_before()).collect();
+    let taken_over = edits.into_iter().map(|it| it.path.0).collect();
+    draft.emit(Event::Based(Based {
+        task: id,
+        base,
+        seen,
+        taken_over,
+        absorbs,
+    }));
+    if !observed.strays.is_empty() {
+        draft.emit(Event::Observed(observed));
+    }
+    if !inherited.failures.is_empty() {
+        draft.emit(Event::Inherited(inherited));
+    }
+    Ok(())
+}
+
+/// Follows the person to another commit:
+/// what that brought into the tree is no part of any task's change.
+pub fn follow_head(draft: &mut Draft, git: &dyn Trees) -> Flow<()> {
+    let (run, head) = (&draft.run, git.current_head()?);
+    let old = run.tree.head.as_ref().unwrap_or(&head);
+    let brought = git.changes(&git.tree_of(old)?, &git.tree_of(&head)?)?;
+    let released = Event::Released(WaitKind::Moved.on_run());
+    let mut events = vec![Event::Anchored(head), released];
+    for task in run.running().filter(|_| !run.in_worktrees()) {
+        let Some(baseline) = &task.baseline else {
+            continue;
+        };
+        // Work that the person committed mid-run is still the task's, and still to be judged.
+        let own = run.change_in(git, task, &baseline.seen)?;
+        let mut foreign = brought.clone();
+        foreign.retain(|file| own.iter().all(|it| it.entry_after() != file.entry_after()));
+        // Whatever else has changed since is still to be looked at.
+        let base = git.with(&baseline.base, &foreign)?;
+        let seen = git.with(&baseline.seen, &brought)?;
+        git.keep(&run.id, &base)?;
+        git.keep(&run.id, &seen)?;
+        events.push(Event::Based(Based {
+            task: task.id().clone(),
+            base,
+            seen,
+            taken_over: Vec::new(),
+            absorbs: Vec::new(),
+        }));
+    }
+    draft.emit_all(events);
+    Ok(())
+}

@@ -1,0 +1,23 @@
+//! The exports of `review-gate` in `wit/core/components.wit`.
+
+use capabilities::{Host, wire};
+use workflow::model::Run;
+
+use self::exports::pawl::core::review_gate::{Event, Guest, Input};
+
+capabilities::component!("review-gate-component");
+
+impl Guest for Component {
+    fn decide(scene: String, run: String, input: Input) -> wire::Decided<Event> {
+        wire::decide(&scene, input, |scene, input| {
+            Ok(crate::decide(&Host, scene, wire::read(&run)?, input))
+        })
+    }
+
+    fn verify(runs: String, allow_waived: String) -> String {
+        wire::answer(|| {
+            let runs: Vec<Run> = wire::read(&runs)?;
+            crate::verify(&Host, &runs, wire::read(&allow_waived)?)
+        })
+    }
+}

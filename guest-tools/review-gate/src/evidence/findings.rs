@@ -1,0 +1,121 @@
+//! What a change shows by itself, and which checks it calls for.
+
+use workflow::calls::Flow;
+use workflow::config::{Check, When};
+use workflow::ids::{Fingerprint, TreeId};
+use workflow::model::{Evidence, Failure, Fault, Role, Run, Task};
+use workflow::rules::review::Judgement;
+use workflow::rules::score::{Footprint, assess};
+use workflow::rules::{checks, reports};
+use workflow::text::listing;
+use workflow::wording::STRAY_CAUTION;
+
+use crate::change::case::Case;
+use crate::inspect::edit::Offence;
+use crate::inspect::{self, Inspection};
+
+/// The evidence on the task's change in `tree`, without checks,
+/// and what fails it whatever they would say.
+pub fn gather(case: Case, tree: &TreeId) -> Flow<(Evidence, Option<Failure>)> {
+    let Case { git, run, task } = case;
+    let files = run.change_in(git, task, tree)?;
+    let written = files.iter().filter(|it| !run.config.is_derived(&it.path));
+    let footprint = Footprint::of_changes(written);
+    let of_diff = assess(&task.spec.desc, &footprint, &run.config.triage);
+    let mut assessment = run.request.assessment.raised(&of_diff);
+    let mut signals = of_diff.signals;
+    signals.retain(|signal| !assessment.signals.contains(signal));
+    assessment.signals.extend(signals);
+    let Inspection { offences, remarks } = inspect::inspect(git, run, task, &files)?;
+    let evidence = Evidence {
+        fingerprint: Fingerprint::of(&files),
+        tree: tree.clone(),
+        files,
+        checks: Vec::new(),
+        assessment,
+        remarks,
+    };
+    let obstacle = obstacle(case, &evidence, offences);
+    Ok((evidence, obstacle))
+}
+
+fn obstacle(case: Case, evidence: &Evidence, offences: Vec<Offence>) -> Option<Failure> {
+    let (run, task, fingerprint) = (case.run, case.task, &evidence.fingerprint);
+    let fail = |fault, summary: &str, subjects, findings| {
+        let plain = task.failure(fault, evidence, summary.into(), subjects);
+        Some(Failure { findings, ..plain })
+    };
+    let strays = run.unwaived_strays(task);
+    let (paths, ways): (Vec<_>, _) = strays.map(|it| (it.path.0.clone(), it.way_back())).unzip();
+    if !paths.is_empty() {
+        let files = listing(&paths);
+        let summary = format!("Stray edits outside the task's files: {files}. {STRAY_CAUTION}");
+        return fail(Fault::Stray, &summary, paths, ways);
+    }
+    if evidence.files.is_empty() && !run.is_waived(Fault::Empty, fingerprint, task) {
+        let summary = "The change is empty: none of the task's files differs, leaving aside any that git ignores.";
+        return fail(Fault::Empty, summary, vec![fingerprint.to_string()], vec![]);
+    }
+    if let Some(fault) = offences.first().map(|it| it.fault) {
+        let alike = offences.into_iter().filter(|it| it.fault == fault);
+        let (subjects, findings) = alike.map(|it| (it.subject, it.finding)).unzip();
+        return fail(fault, summary_of(fault), subjects, findings);
+    }
+    let owed = run.owed_fields(task, Role::Coder, None);
+    let mut missing = reports::missing(task.report_fields(), &owed);
+    missing.retain(|name| task.report.is_some() && !run.is_waived(Fault::Report, name, task));
+    if !missing.is_empty() {
+        let summary = format!(
+            "The coder's final report lacks these parts, each starting a line: {}.",
+            reports::form(&missing)
+        );
+        return fail(Fault::Report, &summary, missing, vec![]);
+    }
+    let is_rejection = |it: &&Failure| it.fault == Fault::Review && it.fingerprint == *fingerprint;
+    let earlier = task.failures.iter().find(is_rejection)?.clone();
+    if run.is_waived(Fault::Review, fingerprint, task) {
+        return None;
+    }
+    let why = earlier.summary;
+    let summary = format!("This very change already failed review, and that stands. {why}");
+    fail(Fault::Review, &summary, earlier.subjects, earlier.findings)
+}
+
+fn summary_of(fault: Fault) -> &'static str {
+    match fault {
+        Fault::Secret => {
+            "The change adds a secret. Read it from the environment, or use a plain placeholder."
+        }
+        Fault::Conflict => "The change still holds conflict markers.",
+        Fault::WorktreePath => {
+            "The change names its worktree, which will be gone. Use a relative path."
+        }
+        Fault::Gate => "The project's own gate blocks the change.",
+        Fault::Oversized => {
+            "The change is too large to review. Remove what need not be in it, or say that you are blocked."
+        }
+        Fault::Untested => "New source needs a test (review.require_tests).",
+        _ => "The change weakens tests or checks. Put them back; only the person can allow that.",
+    }
+}
+
+/// The checks that the task must pass now.
+/// Those kept for the end come in once the last task has passed review.
+pub fn due_checks(run: &Run, task: &Task, evidence: &Evidence) -> Vec<Check> {
+    let mut others = run.tasks.iter().filter(|other| other.id() != task.id());
+    let is_last = others.all(|other| other.status.is_done());
+    let is_reviewed = task.fingerprint() == Some(&evidence.fingerprint)
+        && run.judgement(task) == Judgement::Passed;
+    let mut due = checks::relevant(&run.config, &evidence.files, &[When::Task]);
+    if is_last && is_reviewed && !run.in_worktrees() {
+        let earlier = run.done().flat_map(Task::changed_files);
+        let all = Vec::from_iter(earlier.chain(&evidence.files).cloned());
+        due.extend(checks::relevant(&run.config, &all, &[When::End]));
+    }
+    for check in &run.config.checks {
+        if task.spec.fixes.contains(&check.name) && !due.contains(check) {
+            due.push(check.clone());
+        }
+    }
+    due
+}

@@ -1,0 +1,5 @@
+//! Gathering the evidence on a change: its files, its stray edits, and the project's checks.
+
+pub mod examination;
+pub mod findings;
+mod reproduction;

@@ -1,0 +1,6 @@
+//! What is to be done next in a run.
+
+mod instruction;
+mod work;
+
+pub use self::work::next;

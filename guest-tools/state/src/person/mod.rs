@@ -1,0 +1,5 @@
+//! What the person decides.
+
+pub mod decisions;
+pub mod revert;
+mod waivers;

@@ -1,0 +1,24 @@
+//! What the driver gives a component, and what it gets back.
+
+mod inputs;
+mod next;
+mod outcome;
+mod repository;
+mod scene;
+mod stop;
+mod tools;
+
+pub use self::inputs::{
+    Abandoned, DagInput, Decision, DispatchRequest, DispatchReturn, EnforcerInput, GateInput,
+    Input, Lesson, Occasion, PromptAnswer, Query, Recap, Standing, StateInput, TriageInput,
+};
+pub use self::next::{Asking, Assignment, Goal, Instruction, Next, Outlook};
+pub use self::outcome::{Answer, Draft, Outcome};
+pub use self::repository::{Files, Knowledge, Read, Recall, Records, Settings, Trees};
+pub use self::scene::{Agent, Caller, Permit, Reader, Refusal, Scene};
+pub use self::stop::{Flow, Stop, refuse, required, required_text};
+pub use self::tools::{
+    CompressArguments, CompressMode, DagAction, DagArguments, GateAction, GateArguments,
+    MemoryAction, MemoryArguments, Patch, SearchMethod, StateAction, StateArguments,
+    TriageArguments,
+};

@@ -1,0 +1,83 @@
+//! The quick reads that rules need.
+//! `wit/core/capabilities.wit` describes each; components get them from the host.
+
+use serde::{Deserialize, Serialize};
+
+use crate::config::{KeptConfig, MemorySettings};
+use crate::ids::{Blob, CommitId, FilePath, RunId, TreeId, WorktreeId};
+use crate::model::{Commit, Entry, FileChange, Head, Merged, ModelRecord, Role};
+
+pub type Read<T> = Result<T, String>;
+
+pub trait Settings {
+    fn current(&self) -> Read<KeptConfig>;
+    fn plan(&self, name: &str) -> Read<String>;
+}
+
+pub trait Files {
+    fn all(&self) -> Read<Vec<String>>;
+    fn size(&self, path: &str) -> u64;
+    fn ignored(&self, paths: &[String]) -> Read<Vec<String>>;
+}
+
+pub trait Trees {
+    fn snapshot(&self, worktree: Option<&WorktreeId>) -> Read<TreeId>;
+    fn has_worktree(&self, worktree: &WorktreeId) -> bool;
+    fn merge(&self, base: &TreeId, ours: &TreeId, theirs: &TreeId) -> Read<Merged>;
+    fn commit_to(
+        &self,
+        name: &str,
+        tree: &TreeId,
+        parent: Option<&CommitId>,
+        message: &str,
+    ) -> Read<Commit>;
+    fn keep(&self, run: &RunId, tree: &TreeId) -> Read<()>;
+    fn changes(&self, before: &TreeId, after: &TreeId) -> Read<Vec<FileChange>>;
+    fn patch(&self, before: &TreeId, after: &TreeId, paths: &[FilePath]) -> Read<String>;
+    fn contents(&self, blobs: &[Blob]) -> Read<Vec<String>>;
+    fn graft(&self, onto: &TreeId, entries: &[Entry]) -> Read<TreeId>;
+    fn changed_at(&self, path: &FilePath) -> Read<u64>;
+    fn current_head(&self) -> Read<Head>;
+    fn tree_of(&self, head: &Head) -> Read<TreeId>;
+    fn moved_since(&self, head: &Head) -> Read<Option<String>>;
+
+    /// What sets a tree apart from the last commit.
+    fn uncommitted(&self, tree: &TreeId) -> Read<Vec<FileChange>> {
+        self.changes(&self.tree_of(&self.current_head()?)?, tree)
+    }
+
+    /// `onto`, with these files as they are after their change.
+    fn with(&self, onto: &TreeId, files: &[FileChange]) -> Read<TreeId> {
+        let entries = files.iter().map(FileChange::entry_after);
+        self.graft(onto, &Vec::from_iter(entries))
+    }
+
+    /// `onto`, with these files as they were before their change.
+    fn without(&self, onto: &TreeId, files: &[FileChange]) -> Read<TreeId> {
+        let entries = files.iter().map(FileChange::entry_before);
+        self.graft(onto, &Vec::from_iter(entries))
+    }
+}
+
+/// What the `memory` and `compress` components offer, as `wit/core/knowledge.wit` describes it.
+pub trait Knowledge {
+    fn recall(&self, query: &Recall) -> Vec<String>;
+    fn likely_files(&self, request: &str) -> Vec<String>;
+    fn overview(&self, worktree: Option<&WorktreeId>, request: &str, scope: &[String]) -> String;
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Recall {
+    pub settings: MemorySettings,
+    pub request: String,
+    pub files: Vec<String>,
+    /// Lessons from after this time are left out.
+    pub since: u64,
+    /// Whether to wait for an embedding model that is still loading.
+    pub waits: bool,
+}
+
+pub trait Records {
+    /// Newest first.
+    fn recent(&self, model: &str, role: Role) -> Read<Vec<ModelRecord>>;
+}

@@ -1,0 +1,50 @@
+//! The config as a run keeps it.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::config::keys::Config;
+use crate::paths;
+
+/// A config with the JSON that it was read from, which is also how it is stored.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct KeptConfig {
+    source: String,
+    config: Arc<Config>,
+}
+
+/// Reads JSON that the host has checked against the schema.
+impl TryFrom<String> for KeptConfig {
+    type Error = String;
+
+    fn try_from(source: String) -> Result<Self, String> {
+        let mut config: Config =
+            serde_json::from_str(&source).map_err(|error| format!("pawl.json: {error}"))?;
+        let reviewed = config.roles.iter_mut().flat_map(|role| &mut role.reviews);
+        let checked = config.checks.iter_mut().flat_map(|check| &mut check.paths);
+        for pattern in checked.chain(reviewed).chain(&mut config.generated) {
+            let from_root = pattern.trim_start_matches('/');
+            *pattern = paths::normalize(from_root, "")
+                .unwrap_or_else(|_| from_root.trim_end_matches('/').into());
+        }
+        config.components.sort_by(|a, b| a.name.cmp(&b.name));
+        let config = Arc::new(config);
+        Ok(Self { source, config })
+    }
+}
+
+impl From<KeptConfig> for String {
+    fn from(kept: KeptConfig) -> Self {
+        kept.source
+    }
+}
+
+impl std::ops::Deref for KeptConfig {
+    type Target = Config;
+
+    fn deref(&self) -> &Config {
+        &self.config
+    }
+}

@@ -1,0 +1,73 @@
+//! The part of the fold for the request and its tasks.
+
+use crate::events::event::Claimed;
+use crate::ids::TaskId;
+use crate::model::{Assessment, Ending, Request, Route, Run, Stage, Status};
+use crate::paths::kinds;
+
+impl Request {
+    pub(super) fn triage(&mut self, goal: String, scored: Assessment, files: Option<Vec<String>>) {
+        if scored.complex && !self.assessment.complex {
+            self.route = Route::Planner;
+        } else if self.route != Route::Planner {
+            self.route = files.map_or(Route::Plan, Route::Coder);
+        }
+        (self.goal, self.assessment) = (goal, scored);
+    }
+}
+
+impl Run {
+    pub(super) fn claim(&mut self, claimed: Claimed) {
+        self.edit(&claimed.task, |task| {
+            let files: Vec<String> = claimed.claims.iter().map(|it| it.file.clone()).collect();
+            let is_claimed =
+                |path: &String| files.contains(path) || kinds::is_implied_lock(&files, path);
+            task.strays.retain(|it| !is_claimed(&it.path.0));
+            task.spec.files.extend(files);
+            task.growth.claims.extend(claimed.claims);
+            task.growth.withheld.extend(claimed.withheld);
+            task.growth.undecided.clear();
+            if let Some((baseline, base)) = task.baseline.as_mut().zip(claimed.base) {
+                baseline.base = base;
+            }
+        });
+    }
+
+    /// What started because the task was done gives way again,
+    /// unless it is under way in a worktree of its own.
+    pub(super) fn reopen(&mut self, id: Option<TaskId>) {
+        self.ending = None;
+        self.waits.retain(|wait| !wait.kind.is_about_landing());
+        let Some(id) = id else { return };
+        let in_worktrees = self.in_worktrees();
+        for task in &mut self.tasks {
+            if *task.id() == id {
+                task.status = Status::Running;
+                if task.is_examined() {
+                    task.stage = Stage::Review;
+                }
+            } else if task.is_running() && !(in_worktrees && task.worktree.is_some()) {
+                task.status = Status::Pending;
+            }
+        }
+    }
+
+    pub(super) fn leave_worktree(&mut self, id: &TaskId, status: Status) {
+        self.edit(id, |task| (task.status, task.worktree) = (status, None));
+    }
+
+    pub(super) fn stop(&mut self, id: &TaskId, status: Status) {
+        self.leave_worktree(id, status);
+        self.waits.retain(|it| it.task.as_ref() != Some(id));
+        self.dispatches.retain(|it| it.task.as_ref() != Some(id));
+    }
+
+    pub(super) fn end(&mut self, ending: Ending) {
+        self.ending = Some(ending);
+        (self.person.has_paused, self.person.way_out) = (false, None);
+        self.waits.clear();
+        self.dispatches.clear();
+        self.integrate(|it| it.landing = None);
+        self.tasks.iter_mut().for_each(|task| task.worktree = None);
+    }
+}

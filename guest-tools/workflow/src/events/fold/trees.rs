@@ -1,0 +1,99 @@
+//! The part of the fold for worktrees, and the trees that a change is measured by.
+
+use std::mem::take;
+
+use crate::events::event::{Based, Observed};
+use crate::ids::{TaskId, WorktreeId};
+use crate::model::{
+    Baseline, Commit, FileChange, Integration, Landed, Run, Stage, Task, Workspace, Worktree,
+};
+
+impl Run {
+    pub(super) fn isolate(&mut self, tip: Commit) {
+        self.workspace = Workspace::Worktrees(Box::new(Integration {
+            origin: tip.tree.clone(),
+            tip,
+            checks: None,
+            is_approved: false,
+            landing: None,
+            landed: None,
+        }));
+    }
+
+    pub(super) fn place(&mut self, task: &TaskId, id: WorktreeId) {
+        let is_filled = false;
+        self.edit(task, |task| {
+            task.worktree = Some(Worktree { id, is_filled })
+        });
+    }
+
+    pub(super) fn fill(&mut self, id: &TaskId, baseline: Baseline) {
+        self.edit(id, |task| {
+            rebase(task, baseline);
+            task.strays.clear();
+            if task.is_examined() {
+                task.stage = Stage::Check;
+            }
+        });
+    }
+
+    pub(super) fn land(&mut self, mut files: Vec<FileChange>) {
+        self.integrate(|integration| {
+            let earlier = integration.landed.take();
+            files.extend(earlier.into_iter().flat_map(|it| it.files));
+            let tip = integration.tip.tree.clone();
+            integration.landed = Some(Landed { tip, files });
+        });
+    }
+
+    pub(super) fn base(&mut self, based: Based) {
+        if let Workspace::InPlace { origin } = &mut self.workspace {
+            origin.get_or_insert(based.base.clone());
+        }
+        for absorbed in &based.absorbs {
+            if absorbed.run == self.id {
+                self.edit(&absorbed.task, |task| task.is_settled = true);
+            }
+        }
+        let (base, seen, since) = (based.base, based.seen, self.revision);
+        self.edit(&based.task, |task| {
+            rebase(task, Baseline { base, seen, since });
+            task.taken_over.extend(based.taken_over);
+        });
+    }
+
+    pub(super) fn observe(&mut self, observed: Observed) {
+        self.edit(&observed.task, |task| {
+            if let Some(baseline) = &mut task.baseline {
+                baseline.seen = observed.tree;
+            }
+            if task.growth.is_open && observed.by_coder {
+                let written = observed.strays.iter().map(|it| it.path.to_string());
+                task.growth.undecided.extend(written);
+            }
+            let restored = &observed.restored;
+            task.strays.retain(|it| !restored.contains(&it.path));
+            task.strays.extend(observed.strays);
+        });
+        let (outputs, latest) = (&mut self.tree.check_outputs, observed.check_outputs);
+        outputs.retain(|old| latest.iter().all(|new| new.path != old.path));
+        outputs.extend(latest);
+        self.tree.persons_edits.extend(observed.persons_edits);
+    }
+}
+
+fn rebase(task: &mut Task, baseline: Baseline) {
+    // What it left behind before has been dealt with by another task, or by the person.
+    if take(&mut task.is_settled) {
+        task.strays.clear();
+        task.taken_over.clear();
+    }
+    task.baseline = Some(baseline);
+    set_filled(task, true);
+}
+
+pub(super) fn set_filled(task: &mut Task, is_filled: bool) {
+    if let Some(worktree) = &mut task.worktree {
+        worktree.is_filled = is_filled;
+    }
+}

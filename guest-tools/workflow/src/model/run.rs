@@ -1,0 +1,310 @@
+//! A run: one request of the person's, from triage to its end.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
+use crate::config::{Isolation, KeptConfig};
+use crate::ids::{FilePath, LeaseId, RunId, SessionId, TaskId, Ticket, TreeId};
+use crate::model::dispatch::{Dispatch, Role, Spend};
+use crate::model::evidence::Waiver;
+use crate::model::job::Job;
+use crate::model::plan::{Plan, TaskSpec};
+use crate::model::request::{Message, Request};
+use crate::model::task::{Status, Task};
+use crate::model::tree::{Entry, Head};
+use crate::model::wait::{Wait, WaitKind, WayOut};
+use crate::model::workspace::{Integration, Landed, Landing, Workspace};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Phase {
+    Triaged,
+    AwaitingPlanApproval,
+    Executing,
+    AwaitingMergeApproval,
+    Done,
+    Failed,
+    Aborted,
+}
+
+/// The `reason` of a run that is done says how its result falls short of being in the person's
+/// files.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Ending {
+    pub phase: Phase,
+    pub reason: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Owner {
+    pub session: SessionId,
+    pub lease: LeaseId,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Run {
+    pub id: RunId,
+    /// How many events have changed what may happen next.
+    pub revision: u32,
+    pub started_at: u64,
+    pub owner: Owner,
+    pub config: KeptConfig,
+    pub request: Request,
+    pub plan: Plan,
+    pub tasks: Vec<Task>,
+    pub workspace: Workspace,
+    pub tree: TreeNotes,
+    /// How many dispatches there have been, and those that have not returned.
+    pub tickets: u32,
+    pub dispatches: Vec<Dispatch>,
+    pub jobs: Vec<Job>,
+    pub waits: Vec<Wait>,
+    pub waivers: Vec<Waiver>,
+    pub person: PersonsWord,
+    /// Reminders to the orchestrator since the run last moved on.
+    pub reminders: u32,
+    pub spend: Spend,
+    pub ending: Option<Ending>,
+}
+
+/// What Pawl has seen of the repository during the run.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct TreeNotes {
+    pub head: Option<Head>,
+    /// Keys of the checks that have passed, by tree.
+    pub green: Vec<String>,
+    /// Files that checks left behind.
+    pub check_outputs: Vec<Entry>,
+    pub persons_edits: BTreeSet<FilePath>,
+}
+
+/// What the person has said that still holds.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct PersonsWord {
+    pub has_paused: bool,
+    /// Whether their latest decision was to give up a task or the run.
+    pub has_given_up: bool,
+    /// Whether the run is to go on from where they have moved HEAD.
+    pub follows_head: bool,
+    /// How they take a result that could not land, until that is under way.
+    pub way_out: Option<WayOut>,
+    /// What had been spent when they last raised the hard cap.
+    pub cap_raised_at: Spend,
+}
+
+impl Run {
+    pub fn phase(&self) -> Phase {
+        match &self.ending {
+            Some(ending) => ending.phase,
+            None if self.plan.proposal().is_some() => Phase::AwaitingPlanApproval,
+            None if self.landing_wait().is_some() => Phase::AwaitingMergeApproval,
+            None if self.tasks.is_empty() => Phase::Triaged,
+            None => Phase::Executing,
+        }
+    }
+
+    /// Why it ended as it did, or why its plan was rejected.
+    pub fn reason(&self) -> Option<&String> {
+        match &self.ending {
+            Some(ending) => ending.reason.as_ref(),
+            None => self.plan.rejection.as_ref(),
+        }
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.ending.is_some()
+    }
+
+    pub fn is_live(&self) -> bool {
+        !self.has_ended() && !self.person.has_paused
+    }
+
+    /// Whether other runs must take this one into account.
+    pub fn is_open(&self) -> bool {
+        !self.has_ended() || self.unreviewed().next().is_some()
+    }
+
+    /// Whether Pawl ended it by itself, so that the orchestrator can still go on with it.
+    pub fn can_reopen(&self) -> bool {
+        self.phase() == Phase::Done
+            && self.reason().is_none()
+            && self.tasks.iter().any(|it| it.status == Status::Completed)
+    }
+
+    pub fn can_reopen_task(&self, task: &Task) -> bool {
+        task.status == Status::Completed && (!self.has_ended() || self.can_reopen())
+    }
+
+    pub fn integration(&self) -> Option<&Integration> {
+        match &self.workspace {
+            Workspace::InPlace { .. } => None,
+            Workspace::Worktrees(it) => Some(it),
+        }
+    }
+
+    pub fn in_worktrees(&self) -> bool {
+        self.integration().is_some()
+    }
+
+    pub fn origin(&self) -> Option<&TreeId> {
+        match &self.workspace {
+            Workspace::InPlace { origin } => origin.as_ref(),
+            Workspace::Worktrees(it) => Some(&it.origin),
+        }
+    }
+
+    pub fn landed(&self) -> Option<&Landed> {
+        self.integration()?.landed.as_ref()
+    }
+
+    /// The landing that may have written files, and must be carried through.
+    pub fn begun_landing(&self) -> Option<&Landing> {
+        let landing = self.integration()?.landing.as_ref()?;
+        landing.is_journalled.then_some(landing)
+    }
+
+    /// Whether all that is left is to check the tasks together, and land them.
+    pub fn is_due_to_land(&self) -> bool {
+        self.in_worktrees() && self.is_all_done() && !self.has_ended()
+    }
+
+    /// Whether a plan of these tasks works in worktrees.
+    /// Edits that a task has made or adopts in the person's tree keep the run there.
+    pub fn would_use_worktrees(&self, tasks: &[&TaskSpec]) -> bool {
+        let is_wanted = match self.config.isolation {
+            Isolation::Auto => tasks.len() > 1,
+            isolation => isolation == Isolation::Worktree,
+        };
+        self.in_worktrees()
+            || (is_wanted && self.origin().is_none() && !tasks.iter().any(|task| task.adopt))
+    }
+
+    /// The ref that holds finished work which is not in the person's files.
+    pub fn unlanded(&self) -> Option<String> {
+        let integration = self.integration().filter(|it| it.tip.tree != it.origin)?;
+        let is_kept = *integration.delivered() != integration.tip.tree || self.reason().is_some();
+        is_kept.then(|| format!("refs/pawl/{}/work", self.id))
+    }
+
+    pub fn is_all_done(&self) -> bool {
+        !self.tasks.is_empty() && self.tasks.iter().all(|task| task.status.is_done())
+    }
+
+    /// The tasks whose unreviewed edits went into the person's tree.
+    pub fn unreviewed(&self) -> impl Iterator<Item = &Task> {
+        let in_place = self.tasks.iter().filter(|_| !self.in_worktrees());
+        in_place.filter(|task| task.has_unreviewed_edits())
+    }
+
+    /// The number of the person's latest message.
+    pub fn message(&self) -> u64 {
+        self.request.messages.last().map_or(0, |it| it.number)
+    }
+
+    /// The plan that the person has asked for, unless they then rejected it.
+    pub fn saved_plan(&self) -> Option<&str> {
+        let mut latest_first = self.request.messages.iter().rev();
+        let named = latest_first.find_map(Message::saved_plan);
+        named.filter(|_| !self.plan.was_rejected)
+    }
+
+    pub fn task(&self, id: &TaskId) -> Option<&Task> {
+        self.tasks.iter().find(|task| task.id() == id)
+    }
+
+    pub fn task_of(&self, dispatch: &Dispatch) -> Option<&Task> {
+        self.task(dispatch.task.as_ref()?)
+    }
+
+    /// Every task's scope, together.
+    pub fn planned_files(&self) -> Vec<String> {
+        let files = self.tasks.iter().flat_map(|task| &task.spec.files);
+        files.cloned().collect()
+    }
+
+    pub fn specs(&self) -> Vec<&TaskSpec> {
+        self.tasks.iter().map(|task| &task.spec).collect()
+    }
+
+    pub fn running(&self) -> impl Iterator<Item = &Task> {
+        self.tasks.iter().filter(|task| task.is_running())
+    }
+
+    pub fn done(&self) -> impl Iterator<Item = &Task> {
+        self.tasks.iter().filter(|task| task.status.is_done())
+    }
+
+    pub fn dispatch(&self, ticket: Ticket) -> Option<&Dispatch> {
+        self.dispatches.iter().find(|it| it.ticket == ticket)
+    }
+
+    pub fn dispatch_of(&self, session: &SessionId) -> Option<&Dispatch> {
+        let is_its_own = |it: &&Dispatch| it.session.as_ref() == Some(session);
+        self.dispatches.iter().find(is_its_own)
+    }
+
+    pub fn dispatches_on<'a>(&'a self, task: &'a TaskId) -> impl Iterator<Item = &'a Dispatch> {
+        let is_on_task = move |it: &&Dispatch| it.task.as_ref() == Some(task);
+        self.dispatches.iter().filter(is_on_task)
+    }
+
+    pub fn is_attended(&self, task: &TaskId) -> bool {
+        self.dispatches_on(task).next().is_some()
+    }
+
+    pub fn has_coder(&self, task: &TaskId) -> bool {
+        self.dispatches_on(task).any(|it| it.role == Role::Coder)
+    }
+
+    /// What the task waits for, or with no task what holds up the whole run.
+    pub fn wait_on(&self, task: Option<&TaskId>) -> Option<&Wait> {
+        self.waits.iter().find(|wait| wait.task.as_ref() == task)
+    }
+
+    /// What holds the task up, on its own or with the whole run.
+    pub fn hold_on(&self, task: Option<&TaskId>) -> Option<&Wait> {
+        self.wait_on(None).or(self.wait_on(task))
+    }
+
+    pub fn wait_of(&self, kind: WaitKind) -> Option<&Wait> {
+        self.waits.iter().find(|wait| wait.kind == kind)
+    }
+
+    pub fn landing_wait(&self) -> Option<&Wait> {
+        self.waits.iter().find(|wait| wait.kind.is_about_landing())
+    }
+
+    /// Why the task's coder was stopped, so that what it hands in is no attempt.
+    pub fn cut_short(&self, task: &TaskId) -> Option<&Wait> {
+        self.wait_on(Some(task)).or(self.wait_of(WaitKind::Budget))
+    }
+
+    pub fn is_past_soft_cap(&self) -> bool {
+        let (budget, spend) = (&self.config.budget, self.spend);
+        spend.exceeds(Spend::default(), budget.soft_usd, budget.soft_tokens)
+    }
+
+    pub fn is_past_hard_cap(&self) -> bool {
+        let (budget, spend) = (&self.config.budget, self.spend);
+        let from = self.person.cap_raised_at;
+        spend.exceeds(from, budget.hard_usd, budget.hard_tokens)
+    }
+
+    pub(crate) fn edit(&mut self, id: &TaskId, change: impl FnOnce(&mut Task)) {
+        if let Some(task) = self.tasks.iter_mut().find(|task| task.id() == id) {
+            change(task);
+        }
+    }
+
+    pub(crate) fn integrate(&mut self, change: impl FnOnce(&mut Integration)) {
+        if let Workspace::Worktrees(integration) = &mut self.workspace {
+            change(integration);
+        }
+    }
+
+    /// Where the task's agents keep throw-away files.
+    pub fn scratch(&self, task: &TaskId) -> String {
+        format!(".pawl/scratch/{}/{task}", self.id)
+    }
+}

@@ -1,0 +1,88 @@
+//! What git tells of trees.
+
+use serde::{Deserialize, Serialize};
+
+use crate::ids::{Blob, CommitId, FilePath, Fingerprint, TreeId};
+use crate::text;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FileChange {
+    pub path: FilePath,
+    pub before: Option<Blob>,
+    pub after: Option<Blob>,
+    pub added: u32,
+    pub removed: u32,
+}
+
+/// A file's content at one moment; none where it did not exist.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Entry {
+    pub path: FilePath,
+    pub blob: Option<Blob>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Head {
+    pub branch: Option<String>,
+    pub commit: Option<CommitId>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Commit {
+    pub id: CommitId,
+    pub tree: TreeId,
+}
+
+pub struct Merged {
+    pub tree: TreeId,
+    pub conflicts: Vec<FilePath>,
+}
+
+impl Blob {
+    /// A submodule, a nested repository or an oversized file,
+    /// of which a snapshot holds only a hash.
+    pub fn is_opaque(&self) -> bool {
+        self.starts_with("160000")
+    }
+}
+
+impl FileChange {
+    pub fn is_opaque(&self) -> bool {
+        self.before.iter().chain(&self.after).any(Blob::is_opaque)
+    }
+
+    /// Whether these changes leave its file as it was before it.
+    pub fn is_undone_by(&self, later: &[FileChange]) -> bool {
+        change_to(&self.path, later).is_some_and(|it| it.after == self.before)
+    }
+
+    /// Whether one of these is a change to the same file.
+    pub fn is_among(&self, others: &[FileChange]) -> bool {
+        change_to(&self.path, others).is_some()
+    }
+
+    pub fn entry_before(&self) -> Entry {
+        let (path, blob) = (self.path.clone(), self.before.clone());
+        Entry { path, blob }
+    }
+
+    pub fn entry_after(&self) -> Entry {
+        let (path, blob) = (self.path.clone(), self.after.clone());
+        Entry { path, blob }
+    }
+}
+
+/// The change to this file, if these have one.
+pub fn change_to<'a>(path: &FilePath, files: &'a [FileChange]) -> Option<&'a FileChange> {
+    files.iter().find(|file| file.path == *path)
+}
+
+impl Fingerprint {
+    pub fn of(files: &[FileChange]) -> Self {
+        let parts = files.iter().flat_map(|file| {
+            let (before, after) = (file.before.as_deref(), file.after.as_deref());
+            [Some(&*file.path), before, after]
+        });
+        Self(text::digest(parts.map(Option::unwrap_or_default)))
+    }
+}

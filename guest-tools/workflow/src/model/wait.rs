@@ -1,0 +1,101 @@
+//! Why a run waits for the person, and what they can answer.
+
+use serde::{Deserialize, Serialize};
+
+use crate::config::Config;
+use crate::ids::TaskId;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum WaitKind {
+    Plan,
+    Exhausted,
+    Blocked,
+    #[serde(rename = "mishaps")]
+    Errors,
+    RedCheck,
+    Moved,
+    Replans,
+    Merge,
+    Conflict,
+    Budget,
+}
+
+/// With no task, it holds up the whole run.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Wait {
+    pub kind: WaitKind,
+    pub task: Option<TaskId>,
+    pub why: String,
+    /// The check that a `RedCheck` is about.
+    pub check: Option<String>,
+    /// The number of the person's message during which the prompt went unanswered.
+    pub asked: Option<u64>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct WaitKey {
+    pub kind: WaitKind,
+    pub task: Option<TaskId>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Choice {
+    Approve,
+    Reject,
+    Waive,
+    Abort,
+}
+
+/// How a decision came. Behind `Automatic` and `Config` stands no person.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Via {
+    Prompt,
+    Cli,
+    Automatic,
+    Config,
+}
+
+/// How to take a result that does not merge with the person's files.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum WayOut {
+    Markers,
+    Branch(Option<String>),
+}
+
+impl Wait {
+    pub fn new(kind: WaitKind, task: Option<&TaskId>, why: String) -> Self {
+        Self {
+            kind,
+            task: task.cloned(),
+            why,
+            check: None,
+            asked: None,
+        }
+    }
+
+    pub fn key(&self) -> WaitKey {
+        let (kind, task) = (self.kind, self.task.clone());
+        WaitKey { kind, task }
+    }
+}
+
+impl WaitKind {
+    pub fn is_about_landing(self) -> bool {
+        matches!(self, Self::Merge | Self::Conflict)
+    }
+
+    /// Whether `pawl.json` says that the person need not be asked.
+    pub fn is_approved_by(self, config: &Config) -> bool {
+        (self == Self::Plan && !config.approve.plan)
+            || (self == Self::Merge && !config.approve.merge)
+    }
+
+    pub fn on_run(self) -> WaitKey {
+        let (kind, task) = (self, None);
+        WaitKey { kind, task }
+    }
+}

@@ -1,0 +1,55 @@
+//! Where a run's tasks work.
+
+use serde::{Deserialize, Serialize};
+
+use crate::ids::{FilePath, TreeId};
+use crate::model::evidence::CheckResult;
+use crate::model::tree::{Commit, FileChange};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Workspace {
+    /// In the person's tree. `origin` is the tree that the first task started from.
+    InPlace {
+        origin: Option<TreeId>,
+    },
+    Worktrees(Box<Integration>),
+}
+
+/// The line of commits that a worktree run's finished tasks make.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Integration {
+    pub origin: TreeId,
+    /// The origin with every finished task merged in.
+    pub tip: Commit,
+    /// The checks that the tip has been through, and whether it may land.
+    pub checks: Option<Vec<CheckResult>>,
+    pub is_approved: bool,
+    pub landing: Option<Landing>,
+    pub landed: Option<Landed>,
+}
+
+/// What a worktree run is about to do to the person's tree.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Landing {
+    pub before: TreeId,
+    pub after: Commit,
+    /// Whether files may have been written, so that it must be carried through.
+    pub is_journalled: bool,
+    /// Where the person takes it though it conflicts.
+    #[serde(default)]
+    pub conflicts: Vec<FilePath>,
+}
+
+/// The tip that has landed, and what that did to the person's tree.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Landed {
+    pub tip: TreeId,
+    pub files: Vec<FileChange>,
+}
+
+impl Integration {
+    /// As much of the run as the person has. A run that is reopened lands a second time.
+    pub fn delivered(&self) -> &TreeId {
+        self.landed.as_ref().map_or(&self.origin, |it| &it.tip)
+    }
+}

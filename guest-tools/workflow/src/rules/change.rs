@@ -1,0 +1,61 @@
+//! A task's change: which edits in a tree are its own.
+
+use crate::calls::{Flow, Trees, refuse};
+use crate::ids::TreeId;
+use crate::model::{Baseline, Fault, FileChange, Run, Task};
+use crate::paths::{self, kinds};
+
+impl Run {
+    /// Whether the file is in the task's scope.
+    pub fn is_in_scope(&self, task: &Task, path: &str) -> bool {
+        let scopes = [&task.spec.files, &self.config.generated, &task.taken_over];
+        let is_named = scopes.iter().any(|scope| paths::any_matches(scope, path));
+        (is_named || kinds::is_implied_lock(&task.spec.files, path)) && !paths::is_protected(path)
+    }
+
+    pub fn owns(&self, task: &Task, file: &FileChange) -> bool {
+        self.is_in_scope(task, &file.path) && !file.is_opaque()
+    }
+
+    /// The task's change as it stands in `tree`.
+    pub fn change_in(&self, git: &dyn Trees, task: &Task, tree: &TreeId) -> Flow<Vec<FileChange>> {
+        let Some(baseline) = &task.baseline else {
+            return Ok(Vec::new());
+        };
+        let is_output = |file: &FileChange| {
+            (file.before.is_none() && kinds::is_tool_cache(&file.path))
+                || self.tree.check_outputs.contains(&file.entry_after())
+        };
+        let is_waived =
+            |path: &str| task.stray(path).is_some() && self.is_waived(Fault::Stray, path, task);
+        let mut files = git.changes(&baseline.base, tree)?;
+        files.retain(|file| (self.owns(task, file) && !is_output(file)) || is_waived(&file.path));
+        Ok(files)
+    }
+}
+
+impl Task {
+    pub fn require_baseline(&self) -> Flow<&Baseline> {
+        let id = self.id();
+        match &self.baseline {
+            Some(baseline) => Ok(baseline),
+            None => refuse!("No coder has worked on task {id}, so it has no change."),
+        }
+    }
+
+    pub fn is_filled(&self) -> bool {
+        self.worktree.as_ref().is_some_and(|it| it.is_filled)
+    }
+}
+
+/// Whether a scope names the file, or a manifest whose lock file it is.
+pub fn covers(scope: &[String], path: &str) -> bool {
+    paths::any_matches(scope, path) || kinds::is_implied_lock(scope, path)
+}
+
+/// The files in `scope` that differ from the last commit.
+pub fn uncommitted_in(git: &dyn Trees, scope: &[String], tree: &TreeId) -> Flow<Vec<FileChange>> {
+    let mut files = git.uncommitted(tree)?;
+    files.retain(|file| covers(scope, &file.path));
+    Ok(files)
+}

@@ -1,0 +1,115 @@
+//! The little that some components are told of a run.
+
+use crate::calls::{Caller, Flow, Lesson, Permit, Reader, Recap, Scene, Standing, refuse};
+use crate::config::ComponentKind;
+use crate::events::Event;
+use crate::model::{Dispatch, Fault, Phase, Run, Task, Wait, WaitKind};
+use crate::paths::is_outside;
+use crate::text::{clip, listing};
+
+impl Standing {
+    /// `run` is the calling session's latest.
+    pub fn of(run: Option<&Run>, scene: &Scene) -> Self {
+        let Some(run) = run else {
+            return Self::Fresh(None);
+        };
+        match run.phase() {
+            Phase::Done => Self::Fresh(Some(recap(run))),
+            _ if run.has_ended() && scene.new_message(run).is_some() => Self::Fresh(None),
+            _ if run.has_ended() => {
+                let own = run.tasks.iter().filter_map(Task::prior_attempts);
+                Self::Restart {
+                    count: run.request.restarts + 1,
+                    is_allowed: !run.person.has_given_up
+                        && run.request.restarts < run.config.limits.max_replans,
+                    was_rejected: run.plan.was_rejected,
+                    prior: own.chain(run.request.prior.clone()).collect(),
+                }
+            }
+            Phase::Triaged if run.person.has_paused => Self::Paused,
+            Phase::Triaged => Self::Triaged(run.request.clone(), run.config.clone()),
+            _ => Self::UnderWay,
+        }
+    }
+}
+
+fn recap(run: &Run) -> Recap {
+    let files = run.tasks.iter().flat_map(Task::changed_files);
+    Recap {
+        goal: clip(&run.request.goal, 300),
+        summary: listing(run.tasks.iter().map(|task| clip(&task.summary(), 300))),
+        files: listing(files.map(|file| &file.path)),
+    }
+}
+
+impl Permit {
+    pub fn of(run: &Run, dispatch: &Dispatch) -> Self {
+        let task = run.task_of(dispatch);
+        let rules = run.config.components(ComponentKind::Rule);
+        // Its files, what it took over, and whatever it must put back.
+        let scope = |task: &Task| {
+            let generated = &run.config.generated;
+            let mut scope = [&task.spec.files[..], &task.taken_over, generated].concat();
+            let strays = task.strays.iter().map(|it| it.path.to_string());
+            // Where writes claim, one that follows the putting back must be seen.
+            scope.extend(strays.filter(|it| !task.growth.is_open || is_outside(it)));
+            scope
+        };
+        Self {
+            task: dispatch.task.clone(),
+            scope: task.map(scope).unwrap_or_default(),
+            may_claim: task.is_some_and(|it| it.growth.is_open),
+            scratch: task.map(|it| run.scratch(it.id())),
+            hold: run.hold_on(dispatch.task.as_ref()).map(Wait::as_reason),
+            halt: run.wait_of(WaitKind::Budget).map(|it| it.why.clone()),
+            deadline: dispatch.deadline,
+            worktree: task.and_then(Task::worktree_id).cloned(),
+            guards: run.config.guards.clone(),
+            rules: rules.cloned().collect(),
+        }
+    }
+}
+
+impl Reader {
+    /// Refused past the budget, since the hook does not see the tools that subagents share.
+    pub fn of(run: Option<&Run>, caller: &Caller) -> Flow<Self> {
+        let Some(run) = run.filter(|run| caller.role().is_some() && !run.has_ended()) else {
+            return Ok(Self::default());
+        };
+        if let Some(wait) = run.wait_of(WaitKind::Budget)
+            && caller.is_subagent()
+        {
+            return refuse(&wait.why);
+        }
+        let task = caller.dispatch(run).and_then(|it| run.task_of(it));
+        Ok(Self {
+            config: Some(run.config.clone()),
+            task: task.map(Task::id).cloned(),
+            worktree: task.and_then(Task::worktree_id).cloned(),
+        })
+    }
+}
+
+impl Lesson {
+    /// `run` is as it is after the event.
+    pub fn of(run: &Run, event: &Event) -> Option<Self> {
+        match event {
+            _ if !run.config.memory.enabled => None,
+            Event::Charged { task, failure } if failure.fault == Fault::Review => {
+                let task = run.task(task)?;
+                let files = task.changed_files().iter();
+                Some(Self::FailedReview {
+                    desc: task.spec.desc.clone(),
+                    files: files.map(|file| file.path.clone()).collect(),
+                    findings: failure.findings.clone(),
+                })
+            }
+            Event::Ended(ending) if ending.phase == Phase::Done => Some(Self::FinishedRun {
+                run: run.id.clone(),
+                goal: run.request.goal.clone(),
+                tasks: run.tasks.iter().take(20).map(Task::summary).collect(),
+            }),
+            _ => None,
+        }
+    }
+}

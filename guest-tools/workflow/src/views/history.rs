@@ -1,0 +1,59 @@
+//! How a run went, step by step: what the report, the dashboard and the insights are made of.
+
+use serde::{Deserialize, Serialize};
+
+use crate::events::{Decided, Refused};
+use crate::ids::{TaskId, TreeId};
+use crate::model::{CheckResult, Failure, Fate, FileChange, Role, Spend, Verdict};
+use crate::views::run::RunView;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct History {
+    #[serde(flatten)]
+    pub run: RunView,
+    pub updated_at: u64,
+    pub steps: Vec<Step>,
+    pub attempts: Vec<Attempt>,
+    pub refusals: Vec<Timed<Refused>>,
+    pub decisions: Vec<Timed<Decided>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Timed<T> {
+    #[serde(flatten)]
+    pub what: T,
+    pub at: u64,
+}
+
+/// One dispatch.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Step {
+    pub task: Option<TaskId>,
+    pub agent: Role,
+    pub role: Option<String>,
+    pub model: Option<String>,
+    pub routing: Option<String>,
+    pub start: u64,
+    pub end: Option<u64>,
+    pub spend: Spend,
+    /// A coder's by the gate, and an adversary's by its verdict.
+    pub fate: Option<Fate>,
+    pub is_first_try: bool,
+}
+
+/// One change that was examined.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Attempt {
+    pub task: TaskId,
+    pub at: u64,
+    pub base: Option<TreeId>,
+    pub tree: TreeId,
+    pub files: Vec<FileChange>,
+    pub checks: Vec<CheckResult>,
+    pub verdicts: Vec<Verdict>,
+    pub failure: Option<Failure>,
+    pub report: String,
+    pub passed: bool,
+    /// Whether it went through with its failure set aside.
+    pub waived: bool,
+}

@@ -1,0 +1,13 @@
+//! A run as models, people and scripts see it.
+//! The JSON of these types is public, so it only gains fields.
+
+mod extracts;
+mod history;
+mod replies;
+mod run;
+
+pub use self::history::{Attempt, History, Step, Timed};
+pub use self::replies::{BriefView, PlanView, Problem, Verification};
+pub use self::run::{
+    CheckView, FileView, RunView, TaskView, VerdictView, WaitView, WaiverView, combined_checks,
+};

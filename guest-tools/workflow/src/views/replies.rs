@@ -1,0 +1,97 @@
+//! The fields of the tools' replies. One that is none is left out.
+
+use serde::{Deserialize, Serialize};
+
+use crate::config::Tier;
+use crate::ids::{FilePath, RunId, TaskId};
+use crate::model::{Phase, Run, Status, Task};
+use crate::text::listing;
+use crate::views::run::{RunView, TaskView, combined_checks};
+
+/// `pawl_dag`'s.
+#[derive(Serialize)]
+pub struct PlanView<'a> {
+    phase: Phase,
+    ready: Vec<&'a TaskId>,
+    combined_checks: Option<String>,
+    failed: Option<Vec<&'a TaskId>>,
+    skipped: Option<Vec<&'a TaskId>>,
+    rejected: Option<&'a String>,
+    waived: Option<String>,
+    edited_by_the_person: Option<String>,
+}
+
+/// `pawl_state read`'s.
+#[derive(Serialize)]
+pub struct BriefView {
+    id: RunId,
+    phase: Phase,
+    goal: String,
+    notes: Option<String>,
+    reason: Option<String>,
+    tasks: Vec<BriefTask>,
+    waiting: Option<String>,
+}
+
+#[derive(Serialize)]
+struct BriefTask {
+    id: TaskId,
+    status: String,
+    tier: Tier,
+    attempts: u32,
+}
+
+/// `pawl verify`'s.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Verification {
+    pub verified: bool,
+    pub proven: Vec<FilePath>,
+    pub problems: Vec<Problem>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Problem {
+    pub file: FilePath,
+    pub problem: String,
+}
+
+impl<'a> PlanView<'a> {
+    pub fn of(run: &'a Run) -> Self {
+        let with = |is_wanted: fn(&Status) -> bool| {
+            let ids = run.tasks.iter().filter(|it| is_wanted(&it.status));
+            Some(Vec::from_iter(ids.map(Task::id))).filter(|ids| !ids.is_empty())
+        };
+        let if_ended = |items: String| Some(items).filter(|it| run.has_ended() && !it.is_empty());
+        let is_free = |id: &&TaskId| run.hold_on(Some(id)).is_none();
+        Self {
+            phase: run.phase(),
+            ready: run.running().map(Task::id).filter(is_free).collect(),
+            combined_checks: combined_checks(run),
+            failed: with(Status::is_failed),
+            skipped: with(|it| matches!(it, Status::Skipped(_))),
+            rejected: run.reason().filter(|_| !run.has_ended()),
+            waived: if_ended(listing(&run.waivers)),
+            edited_by_the_person: if_ended(listing(&run.tree.persons_edits)),
+        }
+    }
+}
+
+impl From<RunView> for BriefView {
+    fn from(run: RunView) -> Self {
+        let task = |task: TaskView| BriefTask {
+            id: task.id,
+            status: task.status,
+            tier: task.tier,
+            attempts: task.attempts,
+        };
+        Self {
+            id: run.id,
+            phase: run.phase,
+            goal: run.goal,
+            notes: Some(run.notes).filter(|it| !it.is_empty()),
+            reason: run.reason,
+            tasks: run.tasks.into_iter().map(task).collect(),
+            waiting: run.waiting.into_iter().next().map(|it| it.why),
+        }
+    }
+}

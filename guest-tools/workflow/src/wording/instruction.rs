@@ -1,0 +1,81 @@
+//! The next step in words. Programs follow these forms, so they do not change.
+
+use std::fmt::{self, Display, Formatter};
+
+use crate::calls::{Assignment, Instruction};
+
+const CONTINUE: &str = r#"pawl_dag {"action":"next"}"#;
+
+impl Display for Instruction {
+    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
+        let sentence = match self {
+            Self::Triage => {
+                "To change anything, call pawl_triage with the request and the files it touches."
+            }
+            Self::Plan => {
+                r#"Dispatch the subagent pawl-planner with description "plan the change""#
+            }
+            Self::Create => {
+                r#"Call pawl_dag with action "create" and tasks as [{id, desc, tier, files, deps}]."#
+            }
+            Self::CreateSaved(name) => &format!(
+                r#"Call pawl_dag with action "create", no tasks, and in "files" all that the change touches, its tests too. That starts the saved plan {name}."#
+            ),
+            Self::Continue => &format!("Call {CONTINUE}"),
+            Self::Dispatch(all) => {
+                let together = if all.len() > 1 { "in parallel " } else { "" };
+                let each: Vec<String> = all.iter().map(ToString::to_string).collect();
+                &format!("Dispatch {together}{}", each.join(" and "))
+            }
+            Self::Await => &format!("Once every subagent has returned, call {CONTINUE}"),
+            Self::LeaveToLast => {
+                "Wait for the other subagents. The last to return names the next step."
+            }
+            Self::Person(wait) => &format!(
+                "Stop and tell the person: {} They can run {}. After their next message, call {CONTINUE}",
+                wait.why,
+                wait.commands().join(", ")
+            ),
+            Self::Paused => "Stop. The run goes on with the person's next message.",
+            Self::Occupied(run) => &format!(
+                "Stop and tell the person that run {run} is working in this tree from another session. They can let it finish there or run `pawl abort --run {run}`. After their next message, call {CONTINUE}"
+            ),
+            Self::Done { caveat } => &format!(
+                "Stop and tell the person what changed, which checks ran, and anything that was waived. {}",
+                caveat.as_deref().unwrap_or_default()
+            ),
+            Self::NotDone { reason, unlanded } => {
+                let reason = reason.as_deref().unwrap_or("the run was ended");
+                let reason = reason.trim_end_matches('.');
+                let kept = |name| {
+                    format!(
+                        "Nothing has reached their files. The finished tasks are on {name}, and `pawl approve --branch` takes them."
+                    )
+                };
+                let kept = unlanded.as_ref().map(kept).unwrap_or_default();
+                &format!(
+                    "Stop and tell the person that the work is not done, and why: {reason}. {kept}"
+                )
+            }
+            Self::Trouble => "Stop and tell the person. Repeat this call once they have mended it.",
+            Self::KeepPlanning => "Go on reading, then reply with the plan.",
+            Self::KeepCoding(id) => &format!(
+                r#"Go on within the task's files. To add one, call pawl_review_gate with action "widen", task_id "{id}", files and summary. If the task can't be done, call pawl_review_gate {{"action":"blocked","task_id":"{id}","summary":"why"}}"#
+            ),
+            Self::KeepReviewing(id) => &format!(
+                r#"Finish reading, then call pawl_review_gate with action "verdict", task_id "{id}", passed, summary and, to fail it, findings."#
+            ),
+            Self::EndTurn => "End your turn with a short report.",
+        };
+        out.write_str(sentence.trim_end())
+    }
+}
+
+impl Display for Assignment {
+    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
+        let Self { agent, task, title } = self;
+
+        let description = format!("\"{task}: {}\"", title.replace('"', "'"));
+        write!(out, "the subagent {agent} with description {description}")
+    }
+}

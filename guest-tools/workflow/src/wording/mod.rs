@@ -1,0 +1,13 @@
+//! Where the model's data becomes sentences, the same in replies, briefs and reports.
+//! Nothing reads them back.
+
+mod evidence;
+mod instruction;
+mod news;
+mod notes;
+mod waits;
+
+pub use self::evidence::{RECALLED, STRAY_CAUTION, checks_summary};
+pub use self::news::news;
+pub use self::notes::{UNDER_WAY, after_decision, left_unfinished, strayed, withheld};
+pub use self::waits::{Offer, Question};

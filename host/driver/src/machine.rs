@@ -1,0 +1,44 @@
+//! What the driver works with.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use workflow::calls::{Answer, Flow, Input, Next, Outcome, Outlook, PromptAnswer, Query, Scene};
+use workflow::events::Event;
+use workflow::ids::{LeaseId, RunId, SessionId};
+use workflow::model::{Effect, JobResult, Message, Run};
+use workflow::wording::Question;
+
+/// The components, the log and the world outside, for the length of one call.
+pub trait Machine {
+    /// Only triage is given no run.
+    fn decide(&self, scene: &Scene, run: Option<&Run>, input: &Input) -> Result<Outcome>;
+    fn query(&self, scene: &Scene, query: &Query) -> Result<Flow<Answer>>;
+
+    fn run(&self, id: &RunId) -> Result<Option<Arc<Run>>>;
+    fn next(&self, id: &RunId, outlook: &Outlook) -> Result<Next>;
+    /// False where the run has moved on from `revision`.
+    fn append(&self, id: &RunId, revision: u32, events: &[Event]) -> Result<bool>;
+    fn run_of(&self, session: &SessionId) -> Result<Option<RunId>>;
+    fn latest_run(&self) -> Result<Option<RunId>>;
+    /// Those that are unfinished or have left unreviewed edits, newest first.
+    fn open_runs(&self) -> Result<Vec<RunId>>;
+    fn message(&self, session: &SessionId) -> Result<Option<Message>>;
+    fn fresh_run_id(&self) -> RunId;
+
+    /// This call's own, which `hold_lease` takes until the call ends.
+    fn lease(&self) -> LeaseId;
+    fn hold_lease(&self) -> Result<()>;
+    fn held_leases(&self) -> Result<Vec<LeaseId>>;
+
+    /// None where the person interrupted it.
+    fn perform(&self, effect: &Effect) -> Option<JobResult>;
+    fn ask(&self, question: &Question) -> PromptAnswer;
+    /// False where the person interrupted it.
+    fn pause(&self, millis: u32) -> bool;
+    fn clear_worktrees(&self, run: &RunId) -> Result<()>;
+    /// Logs a failure that the call goes on without.
+    fn warn(&self, error: &anyhow::Error);
+    fn root(&self) -> String;
+    fn now(&self) -> u64;
+}

@@ -1,0 +1,89 @@
+//! Where the person's HEAD is, and what they have done to it.
+
+use anyhow::Result;
+use workflow::ids::CommitId;
+use workflow::model::Head;
+
+use super::Git;
+
+const UNDER_WAY: &[(&str, &str)] = &[
+    ("MERGE_HEAD", "a merge"),
+    ("rebase-merge", "a rebase"),
+    ("rebase-apply", "a rebase"),
+    ("CHERRY_PICK_HEAD", "a cherry-pick"),
+    ("REVERT_HEAD", "a revert"),
+];
+
+impl Git {
+    pub fn head(&self) -> Result<Head> {
+        Ok(Head {
+            branch: self.call("symbolic-ref -q --short HEAD").line_if_any()?,
+            commit: self.resolve("HEAD")?.map(CommitId),
+        })
+    }
+
+    /// The object that a name stands for, if there is one.
+    pub(super) fn resolve(&self, name: &str) -> Result<Option<String>> {
+        self.call("rev-parse -q --verify").arg(name).line_if_any()
+    }
+
+    /// The project's files in the latest commits, newest first. The first commit, which adds
+    /// everything, is left out.
+    pub fn recent_files(&self) -> Result<Vec<String>> {
+        let log = self.call("log -z -n30 --min-parents=1 --name-only --no-renames --format=");
+        let paths = log.args(["--ignore-missing", "HEAD", "--"]).records()?;
+        let latest = paths.iter().take(500);
+        Ok(latest.map(|path| self.to_project(path)).collect())
+    }
+
+    pub fn tree_of(&self, commit: Option<&str>) -> Result<String> {
+        match commit {
+            Some(id) => self.call("rev-parse").arg(format!("{id}^{{tree}}")).line(),
+            None => self.empty_tree(),
+        }
+    }
+
+    pub fn moved_since(&self, old: &Head) -> Result<Option<String>> {
+        for (marker, what) in UNDER_WAY {
+            if self.own_file(marker)?.exists() {
+                return Ok(Some(format!("{what} is under way")));
+            }
+        }
+        let new = self.head()?;
+        if new.branch != old.branch {
+            let [from, to] = [old, &new].map(|head| match &head.branch {
+                Some(name) => format!("branch {name}"),
+                None => "a detached HEAD".into(),
+            });
+            return Ok(Some(format!("the person switched from {from} to {to}")));
+        }
+        if new.commit == old.commit {
+            return Ok(None);
+        }
+        let rewritten = "the person rewrote the branch".to_owned();
+        if new.commit.is_none() {
+            return Ok(Some(rewritten));
+        }
+        // The branch's own log leaves out visits to other branches.
+        let name = new
+            .branch
+            .map_or("HEAD".into(), |branch| format!("refs/heads/{branch}"));
+        let log = self.call("reflog show -n500");
+        let log = log.args(["--format=%H %gs", &name, "--"]).line()?;
+        let entries = log.lines().filter_map(|line| line.split_once(' '));
+        let mut since = entries.take_while(|(commit, _)| Some(*commit) != old.commit.as_deref());
+        let commits = ["commit:", "commit (amend)", "commit (initial)"];
+        let is_commit = |what: &str| commits.iter().any(|it| what.starts_with(it));
+        if let Some((_, what)) = since.find(|(_, what)| !is_commit(what)) {
+            return Ok(Some(format!("the person moved the branch ({what})")));
+        }
+        let Some(old) = old.commit.as_deref().filter(|_| log.is_empty()) else {
+            return Ok(None);
+        };
+        // After a rewrite, `git gc` may have removed the old commit.
+        let is_ancestor = self.call("merge-base --is-ancestor").args([old, "HEAD"]);
+        let is_ahead = self.resolve(&format!("{old}^{{commit}}"))?.is_some()
+            && is_ancestor.line_if_any()?.is_some();
+        Ok((!is_ahead).then_some(rewritten))
+    }
+}

@@ -1,0 +1,72 @@
+//! Commits and three-way merges that touch no working tree.
+
+use anyhow::{Context, Result};
+
+use super::Git;
+
+impl Git {
+    /// By Pawl, so that it needs no identity of the person's and claims none.
+    fn commit(
+        &self,
+        tree: &str,
+        parent: Option<&str>,
+        message: &str,
+        date: Option<&str>,
+    ) -> Result<String> {
+        let mut call = self.call("commit-tree --no-gpg-sign").arg(tree);
+        call.command.args(parent.iter().flat_map(|it| ["-p", it]));
+        for role in ["AUTHOR", "COMMITTER"] {
+            call.command
+                .env(format!("GIT_{role}_NAME"), "Pawl")
+                .env(format!("GIT_{role}_EMAIL"), "pawl@localhost");
+            call.command
+                .envs(date.map(|date| (format!("GIT_{role}_DATE"), date)));
+        }
+        call.input(format!("{}\n", message.replace('\0', "")))
+            .line()
+    }
+
+    pub fn commit_to(
+        &self,
+        name: &str,
+        tree: &str,
+        parent: Option<&str>,
+        message: &str,
+    ) -> Result<String> {
+        let id = self.commit(tree, parent, message, None)?;
+        self.set_ref(name, &id)?;
+        Ok(id)
+    }
+
+    /// Not under `refs/heads/`, where `git push --all` would publish a snapshot's untracked files.
+    pub fn set_ref(&self, name: &str, id: &str) -> Result<()> {
+        let name = format!("refs/pawl/{name}");
+        self.call("update-ref").args([&name, id]).run()
+    }
+
+    /// The merged tree, and the files that conflict in it.
+    pub fn merge(&self, base: &str, ours: &str, theirs: &str) -> Result<(String, Vec<String>)> {
+        if base == ours || base == theirs || ours == theirs {
+            return Ok((if base == ours { theirs } else { ours }.into(), Vec::new()));
+        }
+        // Conflict markers name these commits, so a fixed date gives the same tree each time.
+        let commit = |tree, parent| self.commit(tree, parent, "merge", Some("@1 +0000"));
+        let base = commit(base, None)?;
+        let (ours, theirs) = (commit(ours, Some(&base))?, commit(theirs, Some(&base))?);
+        let merge = self.call("merge-tree --write-tree -z --name-only --no-messages");
+        let listed = merge.args([ours, theirs]).answer();
+        let (_, listed) = listed.context("Pawl could not merge (it needs git 2.38)")?;
+        let mut records = listed.split_terminator('\0');
+        let tree = records.next().context("git merge-tree gave no tree")?;
+        Ok((tree.into(), records.map(|it| self.to_project(it)).collect()))
+    }
+
+    /// Fails where the branch exists, unless it is this very one.
+    pub fn branch(&self, name: &str, commit: &str) -> Result<()> {
+        if self.resolve(&format!("refs/heads/{name}"))?.as_deref() != Some(commit) {
+            let create = self.call("branch --no-track --");
+            create.args([name, commit]).run()?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,129 @@
+//! Git, through its own command line. The person's index, HEAD, stash and branches are only ever
+//! read.
+
+mod call;
+mod head;
+mod merge;
+mod snapshot;
+mod trees;
+mod worktree;
+
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use anyhow::{Result, bail};
+
+use self::call::Call;
+
+/// One working tree, and the project in it. Paths given and returned are relative to the project.
+#[derive(Clone)]
+pub struct Git {
+    pub top: PathBuf,
+    /// The project's folder below `top`, part by part.
+    prefix: Vec<String>,
+    /// Another repository's object store, to use in place of its own.
+    objects: Option<PathBuf>,
+    folder: OnceLock<PathBuf>,
+    id_length: OnceLock<usize>,
+}
+
+impl Git {
+    pub fn new(top: &Path, root: &Path) -> Self {
+        let parts = root.strip_prefix(top).into_iter().flat_map(Path::iter);
+        let prefix = parts
+            .map(|part| part.to_string_lossy().into_owned())
+            .collect();
+        Self {
+            top: top.to_owned(),
+            prefix,
+            objects: None,
+            folder: OnceLock::new(),
+            id_length: OnceLock::new(),
+        }
+    }
+
+    /// The same project in another checkout.
+    pub fn moved_to(&self, top: &Path) -> Self {
+        Self {
+            prefix: self.prefix.clone(),
+            ..Self::new(top, top)
+        }
+    }
+
+    /// A file or folder of the repository's, which its worktrees share.
+    fn shared_file(&self, name: &str) -> Result<String> {
+        self.call("rev-parse --path-format=absolute --git-path")
+            .arg(name)
+            .line()
+    }
+
+    pub fn storing_in(self, other: &Self) -> Result<Self> {
+        Ok(Self {
+            objects: Some(other.shared_file("objects")?.into()),
+            ..self
+        })
+    }
+
+    pub fn root(&self) -> PathBuf {
+        self.prefix
+            .iter()
+            .fold(self.top.clone(), |folder, part| folder.join(part))
+    }
+
+    pub fn top_level(folder: &Path) -> Result<PathBuf> {
+        match Call::new(folder, "rev-parse --show-toplevel").line() {
+            Ok(top) => Ok(dunce::canonicalize(top)?),
+            Err(error) if error.to_string().contains("not a git repository") => {
+                bail!(
+                    "Pawl needs a git repository, and {} is not in one. Run `git init` there first.",
+                    folder.display()
+                )
+            }
+            Err(error) => Err(error),
+        }
+    }
+
+    fn call(&self, words: &str) -> Call {
+        let mut call = Call::new(&self.top, words);
+        if let Some(objects) = &self.objects {
+            call.command.env("GIT_OBJECT_DIRECTORY", objects);
+        }
+        call
+    }
+
+    /// A file in this working tree's git folder.
+    fn own_file(&self, name: &str) -> Result<PathBuf> {
+        if let Some(folder) = self.folder.get() {
+            return Ok(folder.join(name));
+        }
+        let folder = self.call("rev-parse --absolute-git-dir").line()?;
+        Ok(self.folder.get_or_init(|| folder.into()).join(name))
+    }
+
+    /// A path from the repository's top, as the project sees it: with `..` where it lies outside.
+    pub fn to_project(&self, path: &str) -> String {
+        let parts: Vec<&str> = path.split('/').filter(|part| !part.is_empty()).collect();
+        let pairs = self.prefix.iter().zip(&parts);
+        let shared = pairs.take_while(|(own, part)| own == *part).count();
+        let mut steps = vec![".."; self.prefix.len() - shared];
+        steps.extend(parts.into_iter().skip(shared));
+        if steps.is_empty() {
+            ".".into()
+        } else {
+            steps.join("/")
+        }
+    }
+
+    pub fn to_repository(&self, path: &str) -> String {
+        let ups = path.split('/').take_while(|part| *part == "..").count();
+        let mut steps: Vec<&str> = self.prefix.iter().map(String::as_str).collect();
+        steps.truncate(steps.len().saturating_sub(ups));
+        steps.extend(path.split('/').skip(ups));
+        steps.join("/")
+    }
+
+    pub fn files(&self) -> Result<Vec<String>> {
+        let list = "ls-files -z --cached --others --exclude-standard";
+        Call::new(&self.root(), list).records()
+    }
+}

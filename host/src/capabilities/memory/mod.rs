@@ -1,0 +1,7 @@
+//! What the `memory` component stands on: the embedding model, and the files that it needs.
+
+mod fetch;
+pub mod runtime;
+mod vectors;
+
+pub use self::vectors::{Likeness, Model, Patience, Vectors};

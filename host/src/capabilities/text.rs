@@ -1,0 +1,76 @@
+//! Text from outside: read from a file, masked for the store, made harmless for a terminal.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use serde_json::Value;
+use sha2::{Digest, Sha256};
+
+pub fn read(path: &Path) -> Result<String> {
+    let bytes = std::fs::read(path).with_context(|| format!("Can't read {}", path.display()))?;
+    Ok(decode(&bytes))
+}
+
+/// With `\n` for line ends.
+pub fn read_lines(path: &Path) -> Result<String> {
+    Ok(read(path)?.replace("\r\n", "\n"))
+}
+
+pub fn sha256(bytes: &[u8]) -> String {
+    format!("{:x}", Sha256::digest(bytes))
+}
+
+pub fn redact(text: &str) -> String {
+    secrets::redact(text).into_owned()
+}
+
+pub fn decode(bytes: &[u8]) -> String {
+    encoding_rs::UTF_8.decode(bytes).0.into_owned()
+}
+
+/// A markdown file's YAML, which may be empty, and the rest.
+pub fn front_matter(source: &str) -> (&str, &str) {
+    source
+        .strip_prefix("---\n")
+        .and_then(|rest| rest.split_once("\n---\n"))
+        .unwrap_or(("", source))
+}
+
+pub fn each_string(value: &mut Value, change: &impl Fn(&mut String)) {
+    match value {
+        Value::String(text) => change(text),
+        Value::Array(items) => items.iter_mut().for_each(|item| each_string(item, change)),
+        Value::Object(fields) => fields
+            .values_mut()
+            .for_each(|field| each_string(field, change)),
+        _ => {}
+    }
+}
+
+pub fn steers_terminal(c: char) -> bool {
+    (c.is_control() && c != '\n' && c != '\t')
+        || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// Spells out the characters that would steer a terminal, and keeps lines and tabs.
+pub fn printable(text: &str) -> String {
+    let spell = |c: char| steers_terminal(c).then(|| c.escape_default().to_string());
+    escaped(&text.replace("\r\n", "\n"), spell)
+}
+
+/// Replaces each character for which `escape` has another spelling.
+pub fn escaped(text: &str, escape: impl Fn(char) -> Option<String>) -> String {
+    text.chars()
+        .map(|c| escape(c).unwrap_or_else(|| c.into()))
+        .collect()
+}
+
+/// One printable line of at most `width` characters.
+pub fn line(text: &str, width: usize) -> String {
+    let line = printable(&text.split_whitespace().collect::<Vec<_>>().join(" "));
+    if line.chars().count() <= width {
+        line
+    } else {
+        line.chars().take(width - 1).chain(['…']).collect()
+    }
+}

@@ -1,0 +1,173 @@
+//! What the driver works with, for the length of one call.
+
+use std::cell::OnceCell;
+use std::fs::{self, File};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, bail};
+use driver::{Call, Machine, Reply, ToolCall};
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use workflow::calls::{
+    Answer, Caller, Flow, Input, Next, Outcome, Outlook, PromptAnswer, Query, Scene, Stop,
+};
+use workflow::events::Event;
+use workflow::ids::{LeaseId, RunId, SessionId};
+use workflow::model::{Effect, JobResult, Message, Run};
+use workflow::wording::Question;
+
+use super::app::App;
+use crate::capabilities::channel::{Channel, POLL};
+use crate::capabilities::targets::slashed;
+use crate::capabilities::{clock, effects, lease, tools};
+
+struct Host<'a> {
+    app: &'a App,
+    channel: &'a dyn Channel,
+    lease: LeaseId,
+    held: OnceCell<File>,
+}
+
+impl App {
+    pub fn handle(&self, caller: &Caller, call: Call, channel: &dyn Channel) -> Result<Reply> {
+        let host = Host {
+            app: self,
+            channel,
+            lease: lease::fresh_id(),
+            held: OnceCell::new(),
+        };
+        self.driver.handle(&host, caller, call)
+    }
+
+    /// A call of a tool, checked against its schema.
+    pub fn tool_call(name: &str, arguments: Value, since: Option<u64>) -> Call {
+        let call = match tools::checked(name, arguments) {
+            Ok(arguments) => ToolCall::parse(name, arguments),
+            Err(why) => ToolCall::Invalid(why.to_string()),
+        };
+        let name = name.into();
+        Call::Tool { name, call, since }
+    }
+
+    /// What a component tells the person outside any run. A refusal is an error.
+    pub fn query<T: DeserializeOwned>(&self, query: &Query) -> Result<T> {
+        let scene = Scene {
+            caller: Caller::Person,
+            message: None,
+            call: lease::fresh_id(),
+            occupant: None,
+            is_owner_alive: false,
+            root: slashed(&self.project().root),
+            now: clock::now(),
+        };
+        match self.guests.query(&scene, query)? {
+            Ok(Answer::Fields(fields)) => Ok(serde_json::from_value(fields)?),
+            Ok(other) => bail!("{other:?} has no fields."),
+            Err(Stop::Refused(why) | Stop::Trouble(why)) => bail!(why),
+        }
+    }
+}
+
+impl Drop for Host<'_> {
+    fn drop(&mut self) {
+        if self.held.take().is_some() {
+            fs::remove_file(self.app.project().state("leases").join(&*self.lease)).ok();
+        }
+    }
+}
+
+impl Machine for Host<'_> {
+    fn decide(&self, scene: &Scene, run: Option<&Run>, input: &Input) -> Result<Outcome> {
+        self.app.guests.decide(scene, run, input)
+    }
+
+    fn query(&self, scene: &Scene, query: &Query) -> Result<Flow<Answer>> {
+        self.app.guests.query(scene, query)
+    }
+
+    fn run(&self, id: &RunId) -> Result<Option<Arc<Run>>> {
+        self.app.ledger.run(id)
+    }
+
+    fn next(&self, id: &RunId, outlook: &Outlook) -> Result<Next> {
+        self.app.ledger.next(id, outlook)
+    }
+
+    fn append(&self, id: &RunId, revision: u32, events: &[Event]) -> Result<bool> {
+        let held = || self.app.held_leases();
+        self.app.ledger.append(id, revision, events, held)
+    }
+
+    fn run_of(&self, session: &SessionId) -> Result<Option<RunId>> {
+        self.app.store().run_of(session)
+    }
+
+    fn latest_run(&self) -> Result<Option<RunId>> {
+        Ok(self.app.store().runs(1)?.pop())
+    }
+
+    fn open_runs(&self) -> Result<Vec<RunId>> {
+        self.app.store().open_runs()
+    }
+
+    fn message(&self, session: &SessionId) -> Result<Option<Message>> {
+        self.app.store().message(session)
+    }
+
+    fn fresh_run_id(&self) -> RunId {
+        RunId(format!("r{:08x}", fastrand::u32(..)))
+    }
+
+    fn lease(&self) -> LeaseId {
+        self.lease.clone()
+    }
+
+    fn hold_lease(&self) -> Result<()> {
+        if self.held.get().is_none() {
+            let file = lease::take(&self.app.project().state("leases"), &self.lease)?;
+            self.held.get_or_init(|| file);
+        }
+        Ok(())
+    }
+
+    fn held_leases(&self) -> Result<Vec<LeaseId>> {
+        Ok(self.app.held_leases())
+    }
+
+    fn perform(&self, effect: &Effect) -> Option<JobResult> {
+        let result = effects::perform(self.app.project(), effect, self.channel)
+            .unwrap_or_else(|error| JobResult::Failed(format!("{error:#}")));
+        // What was written must be on record, whatever the person pressed meanwhile.
+        let writes = matches!(effect, Effect::Checkout(_) | Effect::Branch { .. });
+        (writes || !self.channel.is_cancelled()).then_some(result)
+    }
+
+    fn ask(&self, question: &Question) -> PromptAnswer {
+        self.channel.ask(question)
+    }
+
+    fn pause(&self, millis: u32) -> bool {
+        let end = Instant::now() + Duration::from_millis(millis.into());
+        while Instant::now() < end && !self.channel.is_cancelled() {
+            std::thread::sleep(POLL);
+        }
+        !self.channel.is_cancelled()
+    }
+
+    fn clear_worktrees(&self, run: &RunId) -> Result<()> {
+        self.app.clear_worktrees(run)
+    }
+
+    fn warn(&self, error: &anyhow::Error) {
+        self.app.debug().error(error);
+    }
+
+    fn root(&self) -> String {
+        slashed(&self.app.project().root)
+    }
+
+    fn now(&self) -> u64 {
+        clock::now()
+    }
+}

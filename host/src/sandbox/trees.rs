@@ -1,0 +1,70 @@
+//! The host's side of the `trees` interface.
+
+use super::bindings::core::trees::{self, FileChange, Head};
+use super::bindings::{Carry, Told};
+use super::guests::Context;
+use crate::capabilities::text::redact;
+
+impl trees::Host for Context {
+    fn snapshot(&mut self, worktree: Option<String>) -> Told<String> {
+        let checkout = self.project().checkout(worktree.as_deref());
+        checkout.and_then(|git| git.snapshot()).carry()
+    }
+
+    fn has_worktree(&mut self, worktree: String) -> bool {
+        let checkout = self.project().checkout(Some(&worktree));
+        checkout.is_ok_and(|git| git.is_worktree())
+    }
+
+    fn merge(&mut self, base: String, ours: String, theirs: String) -> Told<(String, Vec<String>)> {
+        self.git().merge(&base, &ours, &theirs).carry()
+    }
+
+    fn commit_to(
+        &mut self,
+        name: String,
+        tree: String,
+        parent: Option<String>,
+        message: String,
+    ) -> Told<String> {
+        let parent = parent.as_deref();
+        self.git().commit_to(&name, &tree, parent, &message).carry()
+    }
+
+    fn keep(&mut self, run: String, tree: String) -> Told<()> {
+        self.git().set_ref(&format!("{run}/{tree}"), &tree).carry()
+    }
+
+    fn changes(&mut self, before: String, after: String) -> Told<Vec<FileChange>> {
+        self.git().changes(&before, &after).carry()
+    }
+
+    fn patch(&mut self, before: String, after: String, paths: Vec<String>) -> Told<String> {
+        let patch = self.git().patch(&before, &after, &paths);
+        patch.map(|patch| redact(&patch)).carry()
+    }
+
+    fn contents(&mut self, blobs: Vec<String>) -> Told<Vec<String>> {
+        self.git().contents(&blobs).carry()
+    }
+
+    fn graft(&mut self, onto: String, entries: Vec<(String, Option<String>)>) -> Told<String> {
+        self.git().graft(&onto, &entries).carry()
+    }
+
+    fn changed_at(&mut self, path: String) -> Told<u64> {
+        self.git().changed_at(&path).carry()
+    }
+
+    fn current_head(&mut self) -> Told<Head> {
+        self.git().head().carry()
+    }
+
+    fn tree_of(&mut self, head: Head) -> Told<String> {
+        self.git().tree_of(head.commit.as_deref()).carry()
+    }
+
+    fn moved_since(&mut self, head: Head) -> Told<Option<String>> {
+        self.git().moved_since(&head.carry()).carry()
+    }
+}

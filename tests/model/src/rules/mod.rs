@@ -1,0 +1,18 @@
+//! The workflow's rules, as transcripts of what each caller is told. `script` has their language.
+//!
+//! `UPDATE_EXPECT=1 cargo test --package model rules` writes the replies in. Read what that changes.
+
+mod attempts;
+mod budget;
+mod calls;
+mod checks;
+mod claims;
+mod laws;
+mod leftovers;
+mod plans;
+mod reminders;
+mod reopening;
+mod review;
+mod script;
+mod steps;
+mod worktrees;
