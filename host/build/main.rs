@@ -11,15 +11,7 @@ use std::{env, fs};
 
 use anyhow::{Context, Result, anyhow, ensure};
 
-const GUESTS: &[&str] = &[
-    "enforcer",
-    "triage",
-    "dag",
-    "review-gate",
-    "state",
-    "memory",
-    "compress",
-];
+const GUESTS: &str = "enforcer triage dag review-gate state memory compress";
 
 fn main() -> Result<()> {
     let root = Path::new(&env::var("CARGO_MANIFEST_DIR")?).join("..");
@@ -30,7 +22,7 @@ fn main() -> Result<()> {
 
     // Clippy makes no binary, so the files only have to exist.
     if cfg!(clippy) {
-        for guest in GUESTS {
+        for guest in GUESTS.split(' ') {
             fs::write(out.join(format!("{guest}.cwasm")), "")?;
         }
         return Ok(());
@@ -40,16 +32,14 @@ fn main() -> Result<()> {
     // Naming the target keeps the build machine's own CPU features out of the code.
     config.target(&env::var("TARGET")?)?;
     let engine = wasmtime::Engine::new(&config)?;
-    for guest in GUESTS {
+    for guest in GUESTS.split(' ') {
         let module = fs::read(modules.join(guest.replace('-', "_")).with_extension("wasm"))?;
         let component = wit_component::ComponentEncoder::default()
             .validate(true)
             .module(&module)?
             .encode()?;
-        let (stamp, compiled) = (
-            out.join(format!("{guest}.stamp")),
-            out.join(format!("{guest}.cwasm")),
-        );
+        let stamp = out.join(format!("{guest}.stamp"));
+        let compiled = stamp.with_extension("cwasm");
         let inputs = BuildHasherDefault::<DefaultHasher>::new()
             .hash_one((&component, engine.precompile_compatibility_hash()))
             .to_string();
@@ -75,17 +65,10 @@ fn build_guests(root: &Path, out: &Path) -> Result<PathBuf> {
     let mut cargo = Command::new(env::var("CARGO")?);
     cargo
         .current_dir(root)
-        .args([
-            "build",
-            "--profile",
-            "guest",
-            "--target",
-            target,
-            "--target-dir",
-        ])
-        .arg(&folder);
-    cargo
-        .args(GUESTS.iter().flat_map(|guest| ["-p", guest]))
+        .args(["build", "--profile", "guest", "--target", target])
+        .arg("--target-dir")
+        .arg(&folder)
+        .args(GUESTS.split(' ').flat_map(|guest| ["-p", guest]))
         .env("RUSTC", rustc);
     // An incremental build is quicker after an edit, but slower from cold and larger.
     if env::var("PROFILE")? == "debug" && env::var("CARGO_INCREMENTAL").as_deref() != Ok("0") {

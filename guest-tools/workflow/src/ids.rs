@@ -1,36 +1,15 @@
 //! The names of things, each with a type of its own.
 
-use std::fmt::{self, Display, Formatter};
-use std::ops::Deref;
-
-use serde::{Deserialize, Serialize};
+use derive_more::{Deref, Display, From};
 
 macro_rules! names {
     ($($(#[$doc:meta])* $name:ident;)+) => {$(
         $(#[$doc])*
-        #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-        #[cfg_attr(test, derive(schemars::JsonSchema))]
+        #[apply(input!)]
+        #[derive(Eq, PartialOrd, Ord, Hash, Deref, Display, From)]
+        #[deref(forward)]
+        #[from(&str)]
         pub struct $name(pub String);
-
-        impl Deref for $name {
-            type Target = str;
-
-            fn deref(&self) -> &str {
-                &self.0
-            }
-        }
-
-        impl Display for $name {
-            fn fmt(&self, out: &mut Formatter) -> fmt::Result {
-                self.0.fmt(out)
-            }
-        }
-
-        impl From<&str> for $name {
-            fn from(name: &str) -> Self {
-                Self(name.into())
-            }
-        }
     )+};
 }
 
@@ -54,5 +33,6 @@ names! {
 }
 
 /// Numbers a run's dispatches from 1.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[apply(data!)]
+#[derive(Copy, Eq, PartialOrd, Ord, Hash)]
 pub struct Ticket(pub u32);

@@ -3,6 +3,11 @@
 //! Imports go one way. From the bottom: `text` and `paths`, `ids`, `config`, `model`, `events`,
 //! `calls`, `rules`, `wording`, `views`, `json`.
 
+#[macro_use(apply)]
+extern crate macro_rules_attribute;
+#[macro_use]
+mod shapes;
+
 pub mod calls;
 pub mod config;
 pub mod events;

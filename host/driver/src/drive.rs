@@ -38,6 +38,7 @@ struct Traffic {
 }
 
 /// Why a call ends early.
+#[derive(derive_more::From)]
 pub enum Halt {
     Stopped(Stop),
     Interrupted,
@@ -59,18 +60,6 @@ pub struct Drive<'a> {
     /// Whether it still counts among `dispatching`.
     is_dispatch: bool,
     just_passed: Option<TaskId>,
-}
-
-impl From<Stop> for Halt {
-    fn from(stop: Stop) -> Self {
-        Self::Stopped(stop)
-    }
-}
-
-impl From<anyhow::Error> for Halt {
-    fn from(error: anyhow::Error) -> Self {
-        Self::Failed(error)
-    }
 }
 
 /// A call that panicked is answered with an error, and must not take later ones with it.

@@ -79,12 +79,14 @@ impl<'a> Sight<'a> {
 
     /// OpenCode tidies some paths before it opens them and not others. After a link the two differ,
     /// and both count.
-    pub fn resolve(&self, path: &Path) -> Vec<Target> {
-        let mut files = vec![physical(path)];
-        if path.components().any(|it| it == Component::ParentDir) {
-            files.push(physical(&clean(path)));
-            files.dedup();
+    pub fn resolve(&self, paths: &[PathBuf]) -> Vec<Target> {
+        let mut files = Vec::new();
+        for path in paths {
+            files.push(physical(path));
+            let goes_up = path.components().any(|it| it == Component::ParentDir);
+            files.extend(goes_up.then(|| physical(&clean(path))));
         }
+        files.dedup();
         files.into_iter().map(|file| self.target(file)).collect()
     }
 

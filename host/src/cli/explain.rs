@@ -9,7 +9,7 @@ use super::context::open;
 use crate::capabilities::config;
 use crate::capabilities::targets::slashed;
 use crate::capabilities::terminal::say_either;
-use crate::sandbox::{Action, KeptPermit, Ruling};
+use crate::sandbox::{Action, KeptPermit, Ruling, ShellCall};
 use crate::serve::role_of;
 
 #[derive(clap::Args)]
@@ -38,11 +38,11 @@ pub fn explain(Options { agent, command }: &Options, json: bool) -> Result<bool>
         true => format!("'{}'", word.replace('\'', r"'\''")),
         false => word.clone(),
     };
-    let action = Action::Shell {
+    let action = Action::Shell(ShellCall {
         command: command.iter().map(quote).collect::<Vec<_>>().join(" "),
         folder: slashed(&dunce::canonicalize(std::env::current_dir()?)?),
         background: false,
-    };
+    });
     let ruling = app.guests.check(role_of(agent)?, Some(&permit), action)?;
     let Ruling::Refused((rule, reason)) = ruling else {
         let words = format!("Allowed for {agent}: no rule refuses it.");

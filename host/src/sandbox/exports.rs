@@ -12,23 +12,10 @@ use workflow::json::Json;
 use workflow::model::{Role, Run};
 
 use super::bindings::Carry;
-use super::bindings::core::actions::{self, Ruling, ShellCall};
+use super::bindings::core::actions::{self, Action, Ruling};
 use super::guests::{Guest, Guests};
 use super::ledger::KeptPermit;
 use crate::capabilities::clock::now;
-use crate::capabilities::targets::Target;
-
-/// A tool call, as the hook judges it.
-pub enum Action {
-    Read(Vec<Target>),
-    Write(Vec<Target>),
-    Shell {
-        command: String,
-        folder: String,
-        background: bool,
-    },
-    Other(String),
-}
 
 fn text(value: &impl Serialize) -> Result<Val> {
     Ok(Val::String(serde_json::to_string(value)?))
@@ -126,20 +113,6 @@ impl Guests {
         action: Action,
     ) -> Result<Ruling> {
         let role: actions::Role = role.carry();
-        let action = match action {
-            Action::Read(targets) => actions::Action::Read(targets.carry()),
-            Action::Write(targets) => actions::Action::Write(targets.carry()),
-            Action::Shell {
-                command,
-                folder,
-                background,
-            } => actions::Action::Shell(ShellCall {
-                command,
-                folder,
-                background,
-            }),
-            Action::Other(name) => actions::Action::Other(name),
-        };
         self.with_instance(Guest::Enforcer, |instance| {
             instance.context().worktree = permit.and_then(|it| it.worktree.clone());
             let permit = permit.map(|it| &it.json);

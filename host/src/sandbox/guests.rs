@@ -32,21 +32,17 @@ pub struct Services {
 }
 
 /// What an instance's imports are called on.
+#[derive(derive_more::AsMut)]
 pub struct Context {
     pub services: Arc<Services>,
     pub guests: Weak<Guests>,
+    #[as_mut]
     pub limits: Limits,
     /// The worktree of the agent whose call or change is being judged.
     pub worktree: Option<Git>,
 }
 
 pub type Instance = instance::Instance<Context>;
-
-impl AsMut<Limits> for Context {
-    fn as_mut(&mut self) -> &mut Limits {
-        &mut self.limits
-    }
-}
 
 impl Context {
     pub fn project(&self) -> &Project {

@@ -11,7 +11,7 @@ mod knowledge;
 mod ledger;
 mod trees;
 
-pub use self::bindings::core::actions::Ruling;
-pub use self::exports::Action;
+pub use self::bindings::Carry;
+pub use self::bindings::core::actions::{Action, Ruling, ShellCall};
 pub use self::guests::{Guests, Services};
 pub use self::ledger::{KeptPermit, Ledger};

@@ -19,7 +19,7 @@ use crate::capabilities::lease;
 use crate::capabilities::targets::{Sight, physical, slashed};
 use crate::capabilities::text::redact;
 use crate::machine::App;
-use crate::sandbox::{Action as Judged, Ruling};
+use crate::sandbox::{Action as Judged, Carry, Ruling, ShellCall};
 
 /// How much of a message from the person is stored.
 const LONGEST_MESSAGE: usize = 20_000;
@@ -83,15 +83,15 @@ impl Hooks {
             redirect.action(action)
         });
         let sight = Sight::new(persons, worktree);
-        let resolve = |paths: &[PathBuf]| paths.iter().flat_map(|it| sight.resolve(it)).collect();
+        let resolve = |paths: &[PathBuf]| sight.resolve(paths).carry();
         let judged = match moved.as_ref().unwrap_or(action) {
             Action::Read { paths } => Judged::Read(resolve(paths)),
             Action::Write { paths } => Judged::Write(resolve(paths)),
-            Action::Shell(shell) => Judged::Shell {
+            Action::Shell(shell) => Judged::Shell(ShellCall {
                 command: shell.command.clone(),
                 folder: slashed(&physical(&shell.folder)),
                 background: shell.background,
-            },
+            }),
             Action::Other { name } => Judged::Other(name.clone()),
             Action::Dispatch(_) => bail!("A dispatch is decided with the whole run."),
         };
@@ -160,14 +160,8 @@ impl Hooks {
                 call,
                 action: Action::Dispatch(it),
             } => {
-                let mut reply = handle(Call::Dispatch(DispatchRequest {
-                    call: call.clone(),
-                    agent: it.agent.clone(),
-                    description: it.description.clone(),
-                    resumes: it.resumes,
-                    overrides_model: it.overrides_model,
-                    background: it.background,
-                }))?;
+                let (call, it) = (call.clone(), it.clone());
+                let mut reply = handle(Call::Dispatch(DispatchRequest { call, ..it }))?;
                 reply.text = redact(&reply.text);
                 reply
             }
@@ -193,16 +187,12 @@ impl Hooks {
                 }
                 reply
             }
-            Method::Returned {
-                call,
-                report,
-                error,
-            } => {
+            Method::Returned(it) => {
                 self.attribute_open_windows(channel)?;
                 handle(Call::Returned(DispatchReturn {
-                    call: call.clone(),
-                    report: redact(report),
-                    error: error.as_deref().map(redact),
+                    call: it.call.clone(),
+                    report: redact(&it.report),
+                    error: it.error.as_deref().map(redact),
                 }))?
             }
             Method::Tool { name, arguments } => {

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use workflow::calls::{DispatchRequest, DispatchReturn};
 
 #[derive(Deserialize)]
 pub struct Request {
@@ -34,11 +35,7 @@ pub enum Method {
     Ran {
         call: String,
     },
-    Returned {
-        call: String,
-        report: String,
-        error: Option<String>,
-    },
+    Returned(DispatchReturn),
     Tool {
         name: String,
         arguments: Value,
@@ -64,7 +61,7 @@ pub enum Action {
     Read { paths: Vec<PathBuf> },
     Write { paths: Vec<PathBuf> },
     Shell(Shell),
-    Dispatch(Dispatch),
+    Dispatch(DispatchRequest),
     Other { name: String },
 }
 
@@ -72,15 +69,6 @@ pub enum Action {
 pub struct Shell {
     pub command: String,
     pub folder: PathBuf,
-    pub background: bool,
-}
-
-#[derive(Deserialize, Serialize)]
-pub struct Dispatch {
-    pub agent: String,
-    pub description: String,
-    pub resumes: bool,
-    pub overrides_model: bool,
     pub background: bool,
 }
 

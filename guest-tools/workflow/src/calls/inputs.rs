@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::calls::scene::Reader;
@@ -13,7 +12,8 @@ use crate::config::KeptConfig;
 use crate::ids::{FilePath, RunId, TaskId, Ticket};
 use crate::model::{Choice, Finding, Job, PriorAttempts, Request, Run, Spend, Wait, WayOut};
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[apply(data!)]
+#[derive(derive_more::From)]
 pub enum Input {
     Triage(TriageInput),
     Dag(DagInput),
@@ -22,19 +22,7 @@ pub enum Input {
     State(StateInput),
 }
 
-macro_rules! into_input {
-    ($($case:ident($input:ty)),+) => {$(
-        impl From<$input> for Input {
-            fn from(input: $input) -> Self {
-                Self::$case(input)
-            }
-        }
-    )+};
-}
-
-into_input! { Dag(DagInput), Gate(GateInput), Enforcer(EnforcerInput), State(StateInput) }
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[apply(data!)]
 pub enum TriageInput {
     Request {
         arguments: TriageArguments,
@@ -43,7 +31,7 @@ pub enum TriageInput {
     },
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[apply(data!)]
 pub enum DagInput {
     Tool(DagArguments),
     /// `why` is what the coder said, where it asked in so many words.
@@ -68,7 +56,7 @@ pub enum DagInput {
     Resume(Box<Job>),
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[apply(data!)]
 pub enum GateInput {
     Look {
         task: TaskId,
@@ -95,8 +83,7 @@ pub enum GateInput {
 }
 
 /// What is about to happen to a task, when the gate looks at its tree.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[apply(word!)]
 pub enum Occasion {
     Coder,
     Reviewer,
@@ -104,7 +91,7 @@ pub enum Occasion {
     Completion,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[apply(data!)]
 pub enum EnforcerInput {
     Screen(DispatchRequest),
     Open(DispatchRequest, Option<TaskId>),
@@ -117,7 +104,7 @@ pub enum EnforcerInput {
     Rebrief,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[apply(data!)]
 pub enum StateInput {
     Update(Patch),
     Reset,
@@ -145,7 +132,7 @@ pub enum Query {
 }
 
 /// What triage is told of the session's latest run.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[apply(data!)]
 pub enum Standing {
     /// There is none that bears on this request, but for the one that was done last.
     Fresh(Option<Recap>),
@@ -162,7 +149,7 @@ pub enum Standing {
 }
 
 /// What a follow-up needs to know of the run before it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[apply(data!)]
 pub struct Recap {
     pub goal: String,
     pub summary: String,
@@ -170,14 +157,14 @@ pub struct Recap {
 }
 
 /// A task whose unreviewed edits nobody is working on.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[apply(data!)]
 pub struct Abandoned {
     pub run: Arc<Run>,
     pub task: TaskId,
 }
 
 /// What is worth remembering.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[apply(data!)]
 pub enum Lesson {
     FailedReview {
         desc: String,
@@ -191,8 +178,9 @@ pub enum Lesson {
     },
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[apply(state!)]
 pub struct DispatchRequest {
+    #[serde(default)]
     pub call: String,
     pub agent: String,
     pub description: String,
@@ -201,7 +189,7 @@ pub struct DispatchRequest {
     pub background: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[apply(data!)]
 pub struct DispatchReturn {
     pub call: String,
     pub report: String,
@@ -209,7 +197,7 @@ pub struct DispatchReturn {
 }
 
 /// One of the person's, from the command line.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[apply(data!)]
 pub struct Decision {
     pub choice: Choice,
     pub task: Option<TaskId>,
@@ -219,8 +207,7 @@ pub struct Decision {
     pub way_out: Option<WayOut>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[apply(word!)]
 pub enum PromptAnswer {
     Approved,
     Automatic,

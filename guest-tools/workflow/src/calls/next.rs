@@ -1,13 +1,11 @@
 //! The next step, as data. `state` works it out, and `wording` puts it into words.
 
-use serde::{Deserialize, Serialize};
-
 use crate::calls::inputs::Input;
 use crate::calls::scene::Scene;
 use crate::ids::{LeaseId, RunId, TaskId};
 use crate::model::{Effect, Role, Wait};
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[apply(data!)]
 pub enum Next {
     Decide(Input),
     Perform(Effect),
@@ -21,7 +19,7 @@ pub enum Next {
 }
 
 /// How far a call drives.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[apply(data!)]
 pub enum Goal {
     /// Only what follows at once from what is stored.
     Record,
@@ -34,8 +32,7 @@ pub enum Goal {
 }
 
 /// Which waits a call may put to the person.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[apply(word!)]
 pub enum Asking {
     Nothing,
     /// One that holds up the whole run, and that they have not been asked since they last wrote.
@@ -44,7 +41,7 @@ pub enum Asking {
 }
 
 /// The call that drives, as `state` needs to know it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[apply(data!)]
 pub struct Outlook {
     pub scene: Scene,
     pub goal: Goal,
@@ -59,7 +56,7 @@ pub struct Outlook {
 }
 
 /// What a reply ends with, which is always legal for its reader.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[apply(data!)]
 pub enum Instruction {
     Triage,
     Plan,
@@ -91,7 +88,7 @@ pub enum Instruction {
     EndTurn,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[apply(data!)]
 pub struct Assignment {
     pub agent: String,
     pub task: TaskId,

@@ -1,6 +1,6 @@
 //! A component's decision: the events that it emits, and what it answers.
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::calls::scene::Scene;
@@ -12,13 +12,13 @@ use crate::model::{
 };
 
 /// The events are stored even where the answer is a stop.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[apply(data!)]
 pub struct Outcome {
     pub events: Vec<Event>,
     pub answer: Flow<Answer>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[apply(data!)]
 pub enum Answer {
     Nothing,
     /// A few sentences for the caller.
@@ -53,13 +53,6 @@ pub struct Draft<'a> {
 impl From<()> for Answer {
     fn from((): ()) -> Self {
         Self::Nothing
-    }
-}
-
-impl From<Flow<Answer>> for Outcome {
-    fn from(answer: Flow<Answer>) -> Self {
-        let events = Vec::new();
-        Self { events, answer }
     }
 }
 

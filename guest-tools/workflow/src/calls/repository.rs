@@ -1,8 +1,6 @@
 //! The quick reads that rules need.
 //! `wit/core/capabilities.wit` describes each; components get them from the host.
 
-use serde::{Deserialize, Serialize};
-
 use crate::config::{KeptConfig, MemorySettings};
 use crate::ids::{Blob, CommitId, FilePath, RunId, TreeId, WorktreeId};
 use crate::model::{Commit, Entry, FileChange, Head, Merged, ModelRecord, Role};
@@ -66,7 +64,7 @@ pub trait Knowledge {
     fn overview(&self, worktree: Option<&WorktreeId>, request: &str, scope: &[String]) -> String;
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[apply(data!)]
 pub struct Recall {
     pub settings: MemorySettings,
     pub request: String,

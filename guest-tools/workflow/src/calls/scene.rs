@@ -1,7 +1,5 @@
 //! Who calls, and in which circumstances.
 
-use serde::{Deserialize, Serialize};
-
 use crate::calls::repository::Settings;
 use crate::calls::stop::{Flow, refuse};
 use crate::config::{Component, Guards, KeptConfig};
@@ -9,14 +7,14 @@ use crate::ids::{LeaseId, RunId, SessionId, TaskId, WorktreeId};
 use crate::model::{Dispatch, Message, Owner, Role, Run};
 use crate::paths;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[apply(data!)]
 pub enum Caller {
     /// On the command line.
     Person,
     Agent(Agent),
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[apply(data!)]
 pub struct Agent {
     pub name: String,
     pub role: Role,
@@ -25,7 +23,7 @@ pub struct Agent {
     pub lease: LeaseId,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[apply(data!)]
 pub struct Scene {
     pub caller: Caller,
     /// The person's latest message to the calling session.
@@ -42,7 +40,7 @@ pub struct Scene {
 
 /// What a subagent may do. The hook on a tool call gets this and no more,
 /// so its cost is the same in any plan.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[apply(state!)]
 pub struct Permit {
     pub task: Option<TaskId>,
     /// What it may write.
@@ -61,7 +59,7 @@ pub struct Permit {
 }
 
 /// All that a tool which only reads is told of the run.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[apply(state!)]
 pub struct Reader {
     /// None where the one on disk holds.
     pub config: Option<KeptConfig>,
@@ -69,7 +67,7 @@ pub struct Reader {
     pub worktree: Option<WorktreeId>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[apply(data!)]
 pub struct Refusal {
     pub rule: String,
     pub reason: String,

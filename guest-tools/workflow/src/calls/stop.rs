@@ -1,22 +1,16 @@
 //! Why a decision does not go through.
 
-use serde::{Deserialize, Serialize};
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[apply(data!)]
+#[derive(derive_more::From)]
 pub enum Stop {
     /// The caller may not do this now.
     Refused(String),
     /// Something that only the person can mend, such as the repository or `pawl.json`.
+    #[from]
     Trouble(String),
 }
 
 pub type Flow<T> = Result<T, Stop>;
-
-impl From<String> for Stop {
-    fn from(trouble: String) -> Self {
-        Self::Trouble(trouble)
-    }
-}
 
 /// Returns a refusal, worded as by `format!`.
 #[macro_export]

@@ -1,18 +1,13 @@
 //! The arguments of Pawl's six tools. Models read the doc comments: see `schemas`.
 
 #[cfg(test)]
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
-#[cfg(test)]
 use crate::config::forms;
 use crate::config::{Specialist, Tier};
 use crate::ids::{RunId, TaskId};
 use crate::model::{Contract, Finding, TaskSpec};
 
 /// Scores a request for a change and starts its run. Call it before any other step.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(JsonSchema))]
+#[apply(input!)]
 pub struct TriageArguments {
     /// What is to be changed
     pub request: String,
@@ -24,8 +19,7 @@ pub struct TriageArguments {
 /// The plan. create: set its tasks. next: start what is ready. complete: finish a task that passed
 /// the gate. fail: give one up. retriage: change a task's tier or add files. replan: add or rewrite
 /// unfinished tasks.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(JsonSchema))]
+#[apply(input!)]
 pub struct DagArguments {
     pub action: DagAction,
     pub tasks: Option<Vec<TaskSpec>>,
@@ -44,9 +38,7 @@ pub struct DagArguments {
     pub plan: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(JsonSchema))]
-#[serde(rename_all = "snake_case")]
+#[apply(word!)]
 pub enum DagAction {
     Create,
     Next,
@@ -59,8 +51,7 @@ pub enum DagAction {
 /// The gate. decide (default): pass, retry or escalate a task on Pawl's evidence. verdict: the
 /// adversary's review. blocked: a coder can't do its task; say why in summary. widen: a coder asks
 /// for more files, and goes on.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(JsonSchema))]
+#[apply(input!)]
 pub struct GateArguments {
     pub task_id: TaskId,
     pub action: Option<GateAction>,
@@ -73,9 +64,7 @@ pub struct GateArguments {
     pub findings: Vec<Finding>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(JsonSchema))]
-#[serde(rename_all = "snake_case")]
+#[apply(word!)]
 pub enum GateAction {
     Decide,
     Verdict,
@@ -85,17 +74,14 @@ pub enum GateAction {
 
 /// The run. read: where it stands. full: with its evidence. update: set its goal or notes. reset:
 /// drop it. resume: take over one that an earlier session left.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(JsonSchema))]
+#[apply(input!)]
 pub struct StateArguments {
     pub action: StateAction,
     pub patch: Option<Patch>,
     pub run_id: Option<RunId>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(JsonSchema))]
-#[serde(rename_all = "snake_case")]
+#[apply(word!)]
 pub enum StateAction {
     Read,
     Full,
@@ -104,8 +90,7 @@ pub enum StateAction {
     Resume,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(JsonSchema))]
+#[apply(input!)]
 #[serde(deny_unknown_fields)]
 pub struct Patch {
     pub goal: Option<String>,
@@ -114,8 +99,7 @@ pub struct Patch {
 
 /// The project's lasting decisions. Query before deciding; store what the person decides for good.
 /// Subagents only query.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(JsonSchema))]
+#[apply(input!)]
 pub struct MemoryArguments {
     pub action: MemoryAction,
     #[cfg_attr(test, schemars(transform = forms::category))]
@@ -133,9 +117,7 @@ pub struct MemoryArguments {
     pub method: Option<SearchMethod>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(JsonSchema))]
-#[serde(rename_all = "snake_case")]
+#[apply(word!)]
 pub enum MemoryAction {
     Store,
     Query,
@@ -144,8 +126,7 @@ pub enum MemoryAction {
     Delete,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[apply(word!)]
 pub enum SearchMethod {
     Hybrid,
     Keyword,
@@ -154,8 +135,7 @@ pub enum SearchMethod {
 
 /// Reads code in few tokens. With query: the code that a request concerns. With file: full (no
 /// comments), signatures, or minimal (imports and exports).
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(JsonSchema))]
+#[apply(input!)]
 pub struct CompressArguments {
     pub file: Option<String>,
     pub mode: Option<CompressMode>,
@@ -164,9 +144,7 @@ pub struct CompressArguments {
     pub max_tokens: Option<usize>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(JsonSchema))]
-#[serde(rename_all = "snake_case")]
+#[apply(word!)]
 pub enum CompressMode {
     Full,
     Signatures,

@@ -2,16 +2,17 @@
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
 use crate::config::keys::Config;
 use crate::paths;
 
 /// A config with the JSON that it was read from, which is also how it is stored.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[apply(data!)]
+#[derive(derive_more::Deref, derive_more::Into)]
 #[serde(try_from = "String", into = "String")]
 pub struct KeptConfig {
+    #[into]
     source: String,
+    #[deref(forward)]
     config: Arc<Config>,
 }
 
@@ -32,19 +33,5 @@ impl TryFrom<String> for KeptConfig {
         config.components.sort_by(|a, b| a.name.cmp(&b.name));
         let config = Arc::new(config);
         Ok(Self { source, config })
-    }
-}
-
-impl From<KeptConfig> for String {
-    fn from(kept: KeptConfig) -> Self {
-        kept.source
-    }
-}
-
-impl std::ops::Deref for KeptConfig {
-    type Target = Config;
-
-    fn deref(&self) -> &Config {
-        &self.config
     }
 }

@@ -2,12 +2,9 @@
 
 use std::collections::BTreeSet;
 
-#[cfg(test)]
-use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Deserializer, Serialize, de};
+use serde::{Deserialize, Deserializer, de};
 use serde_json::{Map, Value, json};
-use smart_default::SmartDefault;
 
 #[cfg(test)]
 use crate::config::forms;
@@ -16,9 +13,7 @@ use crate::paths;
 use crate::paths::kinds;
 
 /// Pawl's settings for one project. Every key is optional.
-#[derive(Clone, Debug, PartialEq, SmartDefault, Serialize, Deserialize)]
-#[cfg_attr(test, derive(JsonSchema))]
-#[serde(default)]
+#[apply(section!)]
 pub struct Config {
     /// The model of each tier, or several to route between. Where one is unset, OpenCode chooses.
     pub models: Models,
@@ -57,17 +52,13 @@ pub struct Config {
     pub roles: Vec<Specialist>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(JsonSchema))]
-#[serde(rename_all = "snake_case")]
+#[apply(word!)]
 pub enum Tier {
     Cheap,
     Smart,
 }
 
-#[derive(Clone, Debug, PartialEq, SmartDefault, Serialize, Deserialize)]
-#[cfg_attr(test, derive(JsonSchema))]
-#[serde(default)]
+#[apply(section!)]
 pub struct Models {
     #[serde(deserialize_with = "candidates")]
     #[cfg_attr(test, schemars(transform = forms::candidates))]
@@ -77,9 +68,7 @@ pub struct Models {
     pub smart: Vec<Candidate>,
 }
 
-#[derive(Clone, Debug, PartialEq, SmartDefault, Serialize, Deserialize)]
-#[cfg_attr(test, derive(JsonSchema))]
-#[serde(default)]
+#[apply(section!)]
 pub struct Candidate {
     #[cfg_attr(test, schemars(transform = forms::model))]
     pub model: String,
@@ -96,9 +85,7 @@ pub struct Candidate {
     pub strengths: Vec<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, SmartDefault, Serialize, Deserialize)]
-#[cfg_attr(test, derive(JsonSchema))]
-#[serde(default)]
+#[apply(section!)]
 pub struct Routing {
     /// What it is worth to pass the gate.
     #[default = 5.0]
@@ -115,8 +102,7 @@ pub struct Routing {
 }
 
 /// One of the project's own.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(JsonSchema))]
+#[apply(input!)]
 pub struct Component {
     #[cfg_attr(test, schemars(skip))]
     pub name: String,
@@ -133,26 +119,20 @@ pub struct Component {
     pub settings: Map<String, Value>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(JsonSchema))]
-#[serde(rename_all = "snake_case")]
+#[apply(word!)]
 pub enum ComponentKind {
     Gate,
     Rule,
     Tool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(JsonSchema))]
-#[serde(rename_all = "snake_case")]
+#[apply(word!)]
 pub enum Grant {
     Files,
     Syntax,
 }
 
-#[derive(Clone, Debug, PartialEq, SmartDefault, Serialize, Deserialize)]
-#[cfg_attr(test, derive(JsonSchema))]
-#[serde(default)]
+#[apply(section!)]
 pub struct Check {
     #[cfg_attr(test, schemars(skip))]
     pub name: String,
@@ -172,17 +152,13 @@ pub struct Check {
     pub exclusive: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(JsonSchema))]
-#[serde(rename_all = "snake_case")]
+#[apply(word!)]
 pub enum When {
     Task,
     End,
 }
 
-#[derive(Clone, Debug, PartialEq, SmartDefault, Serialize, Deserialize)]
-#[cfg_attr(test, derive(JsonSchema))]
-#[serde(default)]
+#[apply(section!)]
 pub struct Guards {
     /// Commands that no agent may run, by their first words, as in "make migrate*".
     #[cfg_attr(test, schemars(transform = forms::first_words))]
@@ -194,9 +170,7 @@ pub struct Guards {
     pub read_only_tools: Vec<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, SmartDefault, Serialize, Deserialize)]
-#[cfg_attr(test, derive(JsonSchema))]
-#[serde(default)]
+#[apply(section!)]
 pub struct Review {
     #[default = true]
     pub always_adversary: bool,
@@ -205,9 +179,7 @@ pub struct Review {
     pub require_tests: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, SmartDefault, Serialize, Deserialize)]
-#[cfg_attr(test, derive(JsonSchema))]
-#[serde(default)]
+#[apply(section!)]
 pub struct Limits {
     /// The failed attempts that exhaust a tier. 1 means no second try.
     #[default = 3]
@@ -230,26 +202,20 @@ pub struct Limits {
     pub minutes_per_point: f64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(JsonSchema))]
-#[serde(rename_all = "snake_case")]
+#[apply(word!)]
 pub enum Escalation {
     Smart,
     User,
     Fail,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(JsonSchema))]
-#[serde(rename_all = "snake_case")]
+#[apply(word!)]
 pub enum OnFailure {
     Skip,
     Stop,
 }
 
-#[derive(Clone, Debug, PartialEq, SmartDefault, Serialize, Deserialize)]
-#[cfg_attr(test, derive(JsonSchema))]
-#[serde(default)]
+#[apply(section!)]
 pub struct Approvals {
     #[default = true]
     pub plan: bool,
@@ -257,18 +223,14 @@ pub struct Approvals {
     pub merge: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(JsonSchema))]
-#[serde(rename_all = "snake_case")]
+#[apply(word!)]
 pub enum Isolation {
     Auto,
     Worktree,
     None,
 }
 
-#[derive(Clone, Debug, PartialEq, SmartDefault, Serialize, Deserialize)]
-#[cfg_attr(test, derive(JsonSchema))]
-#[serde(default)]
+#[apply(section!)]
 pub struct WorktreeSettings {
     /// Paths or globs to link. Folders of dependencies are copied even so.
     pub link: Vec<String>,
@@ -278,9 +240,7 @@ pub struct WorktreeSettings {
     pub setup: Option<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, SmartDefault, Serialize, Deserialize)]
-#[cfg_attr(test, derive(JsonSchema))]
-#[serde(default)]
+#[apply(section!)]
 pub struct Budget {
     #[default = 20.0]
     #[cfg_attr(test, schemars(range(min = 0)))]
@@ -296,9 +256,7 @@ pub struct Budget {
 
 const RISK_KEYWORDS: &str = "refactor migrate security auth database schema deploy infrastructure";
 
-#[derive(Clone, Debug, PartialEq, SmartDefault, Serialize, Deserialize)]
-#[cfg_attr(test, derive(JsonSchema))]
-#[serde(default)]
+#[apply(section!)]
 pub struct TriageSettings {
     #[default = 2]
     #[cfg_attr(test, schemars(range(max = 100_000)))]
@@ -307,9 +265,7 @@ pub struct TriageSettings {
     pub risk_keywords: Vec<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, SmartDefault, Serialize, Deserialize)]
-#[cfg_attr(test, derive(JsonSchema))]
-#[serde(default)]
+#[apply(section!)]
 pub struct MemorySettings {
     #[default = true]
     pub enabled: bool,

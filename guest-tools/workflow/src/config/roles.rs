@@ -1,19 +1,13 @@
 //! Specialists, which users call roles.
 
-#[cfg(test)]
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use smart_default::SmartDefault;
-
 macro_rules! shipped {
     ($($name:literal)+) => { [$(($name, include_str!(concat!("../../roles/", $name, ".md")))),+] };
 }
 pub const SHIPPED_ROLES: [(&str, &str); 8] =
     shipped!("security" "database" "api" "ui" "testing" "performance" "devops" "docs");
 
-#[derive(Clone, Debug, PartialEq, SmartDefault, Serialize, Deserialize)]
-#[cfg_attr(test, derive(JsonSchema), schemars(extend("required" = ["name", "text"])))]
-#[serde(default)]
+#[apply(section!)]
+#[cfg_attr(test, schemars(extend("required" = ["name", "text"])))]
 pub struct Specialist {
     pub name: String,
     pub text: String,
@@ -26,9 +20,7 @@ pub struct Specialist {
     pub report: Vec<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(JsonSchema))]
-#[serde(rename_all = "snake_case")]
+#[apply(word!)]
 pub enum Audience {
     Coder,
     Reviewer,

@@ -2,8 +2,6 @@
 //! a default, and never rename or remove one. `wit/core/components.wit` says which component may
 //! emit which.
 
-use serde::{Deserialize, Serialize};
-
 use crate::config::{KeptConfig, Tier};
 use crate::ids::{FilePath, LeaseId, RunId, SessionId, TaskId, Ticket, TreeId, WorktreeId};
 use crate::model::{
@@ -12,8 +10,7 @@ use crate::model::{
     Spend, Verdict, Via, Wait, WaitKey, WaitKind, Waiver, WayOut,
 };
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[apply(cases!)]
 pub enum Event {
     // The request
     Started(Started),
@@ -153,7 +150,7 @@ pub enum Event {
     JobClosed(LeaseId),
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[apply(data!)]
 pub struct Started {
     pub owner: Owner,
     pub message: Message,
@@ -164,7 +161,7 @@ pub struct Started {
     pub was_rejected: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[apply(data!)]
 pub struct Claimed {
     pub task: TaskId,
     pub claims: Vec<Claim>,
@@ -174,7 +171,7 @@ pub struct Claimed {
     pub base: Option<TreeId>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[apply(data!)]
 pub struct Returned {
     pub ticket: Ticket,
     pub report: String,
@@ -186,7 +183,7 @@ pub struct Returned {
     pub millis: u32,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[apply(data!)]
 pub struct Refused {
     pub agent: String,
     pub task: Option<TaskId>,
@@ -194,7 +191,7 @@ pub struct Refused {
     pub reason: String,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[apply(data!)]
 pub struct Based {
     pub task: TaskId,
     pub base: TreeId,
@@ -205,13 +202,13 @@ pub struct Based {
     pub absorbs: Vec<TaskRef>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[apply(data!)]
 pub struct TaskRef {
     pub run: RunId,
     pub task: TaskId,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[apply(data!)]
 pub struct Inherited {
     pub task: TaskId,
     pub tier: Tier,
@@ -222,7 +219,7 @@ pub struct Inherited {
 }
 
 /// A snapshot, and who made each edit outside the task since the last.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[apply(data!)]
 pub struct Observed {
     pub task: TaskId,
     pub tree: TreeId,
@@ -237,7 +234,7 @@ pub struct Observed {
     pub by_coder: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[apply(data!)]
 pub struct Decided {
     pub choice: Choice,
     pub via: Via,

@@ -4,8 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::ids::{Fingerprint, SessionId, TaskId, Ticket};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[apply(word!)]
 pub enum Role {
     Orchestrator,
     Planner,
@@ -14,7 +13,7 @@ pub enum Role {
 }
 
 /// One subagent, from the orchestrator's call until it returns.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[apply(data!)]
 pub struct Dispatch {
     pub ticket: Ticket,
     /// The assistant's id for the orchestrator's tool call.
@@ -36,8 +35,7 @@ pub struct Dispatch {
 }
 
 /// `Errored` is a dispatch that ended without an outcome.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[apply(word!)]
 pub enum Fate {
     Passed,
     Failed,
@@ -45,7 +43,7 @@ pub enum Fate {
 }
 
 /// How one dispatch of a model turned out, for the router.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[apply(data!)]
 pub struct ModelRecord {
     pub model: String,
     pub role: Role,

@@ -1,11 +1,9 @@
 //! What Pawl and the reviewers have seen of a change.
 
-use serde::{Deserialize, Serialize};
-
 use crate::ids::{Fingerprint, TaskId, Ticket, TreeId};
 use crate::model::tree::FileChange;
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[apply(state!)]
 pub struct Assessment {
     pub score: u8,
     pub complex: bool,
@@ -13,15 +11,14 @@ pub struct Assessment {
     pub signals: Vec<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[apply(word!)]
 pub enum CheckStatus {
     Passed,
     Failed,
     TimedOut,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[apply(data!)]
 pub struct CheckResult {
     pub name: String,
     pub status: CheckStatus,
@@ -30,8 +27,7 @@ pub struct CheckResult {
     pub millis: u32,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[apply(input!)]
 pub struct Finding {
     pub file: String,
     #[cfg_attr(test, schemars(range(max = 1_000_000_000)))]
@@ -39,7 +35,7 @@ pub struct Finding {
     pub issue: String,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[apply(data!)]
 pub struct Evidence {
     pub fingerprint: Fingerprint,
     pub tree: TreeId,
@@ -51,7 +47,7 @@ pub struct Evidence {
     pub remarks: Vec<Finding>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[apply(data!)]
 pub struct Verdict {
     pub ticket: Ticket,
     pub fingerprint: Fingerprint,
@@ -61,8 +57,7 @@ pub struct Verdict {
     pub specialist: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[apply(word!)]
 pub enum Fault {
     Checks,
     Review,
@@ -79,7 +74,7 @@ pub enum Fault {
     Oversized,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[apply(data!)]
 pub struct Failure {
     pub fault: Fault,
     pub fingerprint: Fingerprint,
@@ -94,7 +89,7 @@ pub struct Failure {
 }
 
 /// With no task, it holds for the whole run.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[apply(data!)]
 pub struct Waiver {
     pub fault: Fault,
     pub subject: String,

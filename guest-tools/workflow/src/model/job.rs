@@ -1,14 +1,12 @@
 //! Slow work, which the host does outside WASM.
 
-use serde::{Deserialize, Serialize};
-
 use crate::config::{Check, WorktreeSettings};
 use crate::ids::{CommitId, LeaseId, TaskId, TreeId, WorktreeId};
 use crate::model::evidence::{CheckResult, Finding};
 
 /// An effect, from the moment that a component asks for it until that component has taken its
 /// result.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[apply(data!)]
 pub struct Job {
     /// The call that does it, which holds this lease for as long as it lives.
     pub by: LeaseId,
@@ -18,8 +16,7 @@ pub struct Job {
     pub result: Option<JobResult>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[apply(cases!)]
 pub enum Effect {
     Checks(CheckJob),
     Prepare(Preparation),
@@ -27,8 +24,7 @@ pub enum Effect {
     Branch { name: String, commit: CommitId },
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[apply(cases!)]
 pub enum JobResult {
     Checked(CheckReport),
     /// The worktree's tree, as its set-up left it.
@@ -38,8 +34,7 @@ pub enum JobResult {
 }
 
 /// What a job is for, with all that its component needs to go on from there.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[apply(cases!)]
 pub enum Purpose {
     Examine(Examination, Probe),
     /// Giving a task's worktree its base and its earlier edits.
@@ -53,8 +48,7 @@ pub enum Purpose {
     Revert,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[apply(cases!)]
 pub enum Examination {
     /// The task's checks. They are repeated once where they rewrite its files, as a formatter does.
     Change { is_repeat: bool },
@@ -67,8 +61,7 @@ pub enum Examination {
 }
 
 /// Whether a task's tests were seen to fail without its fix.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[apply(cases!)]
 pub enum Proof {
     NotDue,
     /// What the reviewer is told, who alone can say whether they fail for the right reason.
@@ -77,23 +70,21 @@ pub enum Proof {
 }
 
 /// A red check is run again, and then on the base, to tell whose fault it is.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[apply(cases!)]
 pub enum Probe {
     First,
     Again(Box<Checked>),
     OnBase(Box<Checked>),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[apply(word!)]
 pub enum Blame {
     Change,
     Flaky,
     AlreadyRed,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[apply(data!)]
 pub struct CheckJob {
     /// None for checks that take no earlier result as known.
     pub task: Option<TaskId>,
@@ -107,15 +98,14 @@ pub struct CheckJob {
 }
 
 /// Where checks run. `Copy` is a throw-away copy of the job's tree.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[apply(cases!)]
 pub enum Site {
     Project,
     Worktree(WorktreeId),
     Copy,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[apply(data!)]
 pub struct CheckReport {
     pub results: Vec<CheckResult>,
     /// The tree as the checks left it.
@@ -123,7 +113,7 @@ pub struct CheckReport {
 }
 
 /// A job's checks, with the blame for the one that stopped it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[apply(data!)]
 pub struct Checked {
     pub job: CheckJob,
     pub report: CheckReport,
@@ -133,7 +123,7 @@ pub struct Checked {
 }
 
 /// Makes a worktree hold a commit, with the ignored files that its checks need.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[apply(data!)]
 pub struct Preparation {
     pub worktree: WorktreeId,
     pub commit: CommitId,
@@ -143,7 +133,7 @@ pub struct Preparation {
 }
 
 /// Moves the files that differ between two trees, in a worktree or else in the person's tree.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[apply(data!)]
 pub struct Checkout {
     pub worktree: Option<WorktreeId>,
     pub before: TreeId,

@@ -1,15 +1,9 @@
 //! The plan: its tasks as they were asked for, its team, and what the person has said of it.
 
-#[cfg(test)]
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use smart_default::SmartDefault;
-
 use crate::config::{Specialist, Tier};
 use crate::ids::TaskId;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(JsonSchema))]
+#[apply(input!)]
 pub struct TaskSpec {
     pub id: TaskId,
     pub desc: String,
@@ -41,9 +35,8 @@ pub struct TaskSpec {
 }
 
 /// An interface that tasks share. With no tasks and no domains it concerns all.
-#[derive(Clone, Debug, PartialEq, SmartDefault, Serialize, Deserialize)]
-#[cfg_attr(test, derive(JsonSchema), schemars(extend("required" = ["name", "text"])))]
-#[serde(default)]
+#[apply(section!)]
+#[cfg_attr(test, schemars(extend("required" = ["name", "text"])))]
 pub struct Contract {
     pub name: String,
     pub text: String,
@@ -52,8 +45,7 @@ pub struct Contract {
 }
 
 /// What a plan defines besides its tasks.
-#[derive(Clone, Debug, PartialEq, SmartDefault, Serialize, Deserialize)]
-#[serde(default)]
+#[apply(section!)]
 pub struct Team {
     pub roles: Vec<Specialist>,
     pub contracts: Vec<Contract>,
@@ -61,7 +53,7 @@ pub struct Team {
 }
 
 /// Tasks that are to be added to the plan, or to replace some of it.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[apply(state!)]
 pub struct Proposal {
     pub tasks: Vec<TaskSpec>,
     pub reason: Option<String>,
@@ -69,7 +61,7 @@ pub struct Proposal {
     pub team: Team,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[apply(state!)]
 pub enum PlanChange {
     #[default]
     None,
@@ -77,7 +69,7 @@ pub enum PlanChange {
     Approved(Proposal),
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[apply(state!)]
 pub struct Plan {
     pub team: Team,
     pub change: PlanChange,

@@ -1,14 +1,12 @@
 //! What the person asked for, and what triage made of it.
 
-use serde::{Deserialize, Serialize};
-
 use crate::model::evidence::Assessment;
 use crate::model::task::PriorAttempts;
 
 /// How `.opencode/commands/pawl.md` begins the person's message.
 const SAVED_PLAN: &str = "Run the saved plan";
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[apply(state!)]
 pub struct Message {
     /// Rises with each message in the project.
     #[serde(rename = "turn")]
@@ -16,7 +14,7 @@ pub struct Message {
     pub text: String,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[apply(state!)]
 pub struct Request {
     pub messages: Vec<Message>,
     pub goal: String,
@@ -29,7 +27,7 @@ pub struct Request {
 }
 
 /// Where a request goes after triage.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[apply(state!)]
 pub enum Route {
     Planner,
     /// The orchestrator writes the plan.

@@ -2,8 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use serde::{Deserialize, Serialize};
-
 use crate::config::{Isolation, KeptConfig};
 use crate::ids::{FilePath, LeaseId, RunId, SessionId, TaskId, Ticket, TreeId};
 use crate::model::dispatch::{Dispatch, Role, Spend};
@@ -16,8 +14,7 @@ use crate::model::tree::{Entry, Head};
 use crate::model::wait::{Wait, WaitKind, WayOut};
 use crate::model::workspace::{Integration, Landed, Landing, Workspace};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[apply(word!)]
 pub enum Phase {
     Triaged,
     AwaitingPlanApproval,
@@ -30,19 +27,19 @@ pub enum Phase {
 
 /// The `reason` of a run that is done says how its result falls short of being in the person's
 /// files.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[apply(data!)]
 pub struct Ending {
     pub phase: Phase,
     pub reason: Option<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[apply(data!)]
 pub struct Owner {
     pub session: SessionId,
     pub lease: LeaseId,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[apply(data!)]
 pub struct Run {
     pub id: RunId,
     /// How many events have changed what may happen next.
@@ -69,7 +66,7 @@ pub struct Run {
 }
 
 /// What Pawl has seen of the repository during the run.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[apply(state!)]
 pub struct TreeNotes {
     pub head: Option<Head>,
     /// Keys of the checks that have passed, by tree.
@@ -80,7 +77,7 @@ pub struct TreeNotes {
 }
 
 /// What the person has said that still holds.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[apply(state!)]
 pub struct PersonsWord {
     pub has_paused: bool,
     /// Whether their latest decision was to give up a task or the run.

@@ -1,7 +1,5 @@
 //! One task of a run.
 
-use serde::{Deserialize, Serialize};
-
 use crate::config::Tier;
 use crate::ids::{Fingerprint, SessionId, TaskId, Ticket, TreeId, WorktreeId};
 use crate::model::dispatch::Spend;
@@ -10,7 +8,7 @@ use crate::model::plan::TaskSpec;
 use crate::model::tree::{Entry, FileChange};
 use crate::text;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[apply(data!)]
 pub enum Status {
     Pending,
     /// Pending again, since its work is no longer in the tree.
@@ -25,8 +23,7 @@ pub enum Status {
 }
 
 /// What a running task needs next.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[apply(word!)]
 pub enum Stage {
     Code,
     Check,
@@ -34,7 +31,7 @@ pub enum Stage {
     Complete,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[apply(data!)]
 pub struct Task {
     pub spec: TaskSpec,
     /// Oldest first.
@@ -65,7 +62,7 @@ pub struct Task {
     pub spend: Spend,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[apply(state!)]
 pub struct Attempts {
     pub failed: u32,
     pub failed_on_tier: u32,
@@ -80,7 +77,7 @@ pub struct Attempts {
 }
 
 /// The failures on some files, which a later task on those files inherits.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[apply(data!)]
 pub struct PriorAttempts {
     pub files: Vec<String>,
     pub tier: Tier,
@@ -90,14 +87,14 @@ pub struct PriorAttempts {
     pub failures: Vec<Failure>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[apply(data!)]
 pub struct Worktree {
     pub id: WorktreeId,
     /// Whether it holds the task's base and its edits.
     pub is_filled: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[apply(data!)]
 pub struct Baseline {
     /// The tree that the task's change is measured from, and the latest one that was looked at.
     pub base: TreeId,
@@ -107,7 +104,7 @@ pub struct Baseline {
 }
 
 /// How a task's scope grows while its coder works.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[apply(state!)]
 pub struct Growth {
     /// Whether a write claims its file, as in a task that was given none.
     pub is_open: bool,
@@ -119,13 +116,13 @@ pub struct Growth {
 }
 
 /// `why` is what the coder said on asking for the file.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[apply(data!)]
 pub struct Claim {
     pub file: String,
     pub why: Option<String>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[apply(state!)]
 pub struct Report {
     pub model: Option<String>,
     pub millis: u32,
@@ -134,7 +131,7 @@ pub struct Report {
 }
 
 /// A named part of a report.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[apply(data!)]
 pub struct Field {
     pub name: String,
     pub text: String,

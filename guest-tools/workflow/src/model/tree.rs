@@ -1,11 +1,9 @@
 //! What git tells of trees.
 
-use serde::{Deserialize, Serialize};
-
 use crate::ids::{Blob, CommitId, FilePath, Fingerprint, TreeId};
 use crate::text;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[apply(data!)]
 pub struct FileChange {
     pub path: FilePath,
     pub before: Option<Blob>,
@@ -15,19 +13,19 @@ pub struct FileChange {
 }
 
 /// A file's content at one moment; none where it did not exist.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[apply(data!)]
 pub struct Entry {
     pub path: FilePath,
     pub blob: Option<Blob>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[apply(data!)]
 pub struct Head {
     pub branch: Option<String>,
     pub commit: Option<CommitId>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[apply(data!)]
 pub struct Commit {
     pub id: CommitId,
     pub tree: TreeId,

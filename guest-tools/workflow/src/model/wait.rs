@@ -1,12 +1,9 @@
 //! Why a run waits for the person, and what they can answer.
 
-use serde::{Deserialize, Serialize};
-
 use crate::config::Config;
 use crate::ids::TaskId;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[apply(word!)]
 pub enum WaitKind {
     Plan,
     Exhausted,
@@ -22,7 +19,7 @@ pub enum WaitKind {
 }
 
 /// With no task, it holds up the whole run.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[apply(data!)]
 pub struct Wait {
     pub kind: WaitKind,
     pub task: Option<TaskId>,
@@ -33,14 +30,13 @@ pub struct Wait {
     pub asked: Option<u64>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[apply(data!)]
 pub struct WaitKey {
     pub kind: WaitKind,
     pub task: Option<TaskId>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[apply(word!)]
 pub enum Choice {
     Approve,
     Reject,
@@ -49,8 +45,7 @@ pub enum Choice {
 }
 
 /// How a decision came. Behind `Automatic` and `Config` stands no person.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[apply(word!)]
 pub enum Via {
     Prompt,
     Cli,
@@ -59,8 +54,7 @@ pub enum Via {
 }
 
 /// How to take a result that does not merge with the person's files.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[apply(cases!)]
 pub enum WayOut {
     Markers,
     Branch(Option<String>),

@@ -1,12 +1,10 @@
 //! Where a run's tasks work.
 
-use serde::{Deserialize, Serialize};
-
 use crate::ids::{FilePath, TreeId};
 use crate::model::evidence::CheckResult;
 use crate::model::tree::{Commit, FileChange};
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[apply(data!)]
 pub enum Workspace {
     /// In the person's tree. `origin` is the tree that the first task started from.
     InPlace {
@@ -16,7 +14,7 @@ pub enum Workspace {
 }
 
 /// The line of commits that a worktree run's finished tasks make.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[apply(data!)]
 pub struct Integration {
     pub origin: TreeId,
     /// The origin with every finished task merged in.
@@ -29,7 +27,7 @@ pub struct Integration {
 }
 
 /// What a worktree run is about to do to the person's tree.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[apply(data!)]
 pub struct Landing {
     pub before: TreeId,
     pub after: Commit,
@@ -41,7 +39,7 @@ pub struct Landing {
 }
 
 /// The tip that has landed, and what that did to the person's tree.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[apply(data!)]
 pub struct Landed {
     pub tip: TreeId,
     pub files: Vec<FileChange>,

@@ -1,13 +1,11 @@
 //! How a run went, step by step: what the report, the dashboard and the insights are made of.
 
-use serde::{Deserialize, Serialize};
-
 use crate::events::{Decided, Refused};
 use crate::ids::{TaskId, TreeId};
 use crate::model::{CheckResult, Failure, Fate, FileChange, Role, Spend, Verdict};
 use crate::views::run::RunView;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[apply(data!)]
 pub struct History {
     #[serde(flatten)]
     pub run: RunView,
@@ -18,7 +16,7 @@ pub struct History {
     pub decisions: Vec<Timed<Decided>>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[apply(data!)]
 pub struct Timed<T> {
     #[serde(flatten)]
     pub what: T,
@@ -26,7 +24,7 @@ pub struct Timed<T> {
 }
 
 /// One dispatch.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[apply(data!)]
 pub struct Step {
     pub task: Option<TaskId>,
     pub agent: Role,
@@ -42,7 +40,7 @@ pub struct Step {
 }
 
 /// One change that was examined.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[apply(data!)]
 pub struct Attempt {
     pub task: TaskId,
     pub at: u64,

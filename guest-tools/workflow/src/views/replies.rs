@@ -1,6 +1,6 @@
 //! The fields of the tools' replies. One that is none is left out.
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use crate::config::Tier;
 use crate::ids::{FilePath, RunId, TaskId};
@@ -42,14 +42,14 @@ struct BriefTask {
 }
 
 /// `pawl verify`'s.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[apply(data!)]
 pub struct Verification {
     pub verified: bool,
     pub proven: Vec<FilePath>,
     pub problems: Vec<Problem>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[apply(data!)]
 pub struct Problem {
     pub file: FilePath,
     pub problem: String,

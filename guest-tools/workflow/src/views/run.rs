@@ -2,8 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use serde::{Deserialize, Serialize};
-
 use crate::config::{Isolation, Tier};
 use crate::ids::{FilePath, RunId, TaskId};
 use crate::model::{
@@ -12,7 +10,7 @@ use crate::model::{
 };
 use crate::wording::{Offer, checks_summary};
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[apply(data!)]
 pub struct RunView {
     pub id: RunId,
     pub phase: Phase,
@@ -35,7 +33,7 @@ pub struct RunView {
     pub edited_by_the_person: BTreeSet<FilePath>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[apply(data!)]
 pub struct TaskView {
     pub id: TaskId,
     pub status: String,
@@ -61,20 +59,20 @@ pub struct TaskView {
     pub claims: Vec<Claim>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[apply(data!)]
 pub struct FileView {
     pub path: FilePath,
     pub added: u32,
     pub removed: u32,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[apply(data!)]
 pub struct CheckView {
     pub name: String,
     pub status: CheckStatus,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[apply(data!)]
 pub struct VerdictView {
     pub passed: bool,
     pub summary: String,
@@ -82,7 +80,7 @@ pub struct VerdictView {
     pub role: Option<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[apply(data!)]
 pub struct WaitView {
     pub kind: WaitKind,
     pub task: Option<TaskId>,
@@ -93,7 +91,7 @@ pub struct WaitView {
     pub offers: Vec<Offer>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[apply(data!)]
 pub struct WaiverView {
     pub what: String,
     pub task: Option<TaskId>,

@@ -2,8 +2,6 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use serde::{Deserialize, Serialize};
-
 use crate::model::{Choice, Proposal, Run, Spend, Task, TaskSpec, Wait, WaitKind};
 use crate::rules::score;
 use crate::text::{self, clip, first_line, listing};
@@ -11,7 +9,7 @@ use crate::text::{self, clip, first_line, listing};
 const ATTEMPTS_SHOWN: usize = 3;
 
 /// For the assistant's own prompt, which can only allow or not. `action` is what allowing does.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[apply(data!)]
 pub struct Question {
     pub why: String,
     pub action: String,
@@ -19,7 +17,7 @@ pub struct Question {
 }
 
 /// A command that the person can give, and what it does.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[apply(data!)]
 pub struct Offer {
     pub command: String,
     pub effect: String,
