@@ -62,7 +62,7 @@ fn with_escalation_set_to_fail_dependents_are_skipped() {
           Next: Stop and tell the person that the work is not done, and why: t1 failed (Task t1
             failed 1 attempt. The last: The check "test" failed with exit code 1.), t2 skipped
             (it depends on t1, which is not done), t3 skipped (it depends on t2, which is not
-            done)
+            done).
         > status
           r1: failed
           t1: failed, cheap, 1 failed [a.txt]

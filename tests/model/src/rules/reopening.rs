@@ -77,7 +77,7 @@ fn fail_reopens_it_and_its_edits_count_as_unreviewed() {
           ready: []
           failed: ["t1"]
           next: Stop and tell the person that the work is not done, and why: t1 failed (It is
-            the wrong fix)
+            the wrong fix).
         > person: verify
           {"verified":false,"proven":[],"problems":[{"file":"a.txt","problem":"an agent's edit
             that never passed review"}]}
@@ -277,7 +277,7 @@ fn in_worktrees_fail_takes_its_change_off_the_result() {
           ready: []
           failed: ["a"]
           next: Stop and tell the person that the work is not done, and why: a failed (the
-            orchestrator gave it up) Nothing has reached their files. The finished tasks are on
+            orchestrator gave it up). Nothing has reached their files. The finished tasks are on
             refs/pawl/r1/work, and `pawl approve --branch` takes them.
         > read a.txt b.txt
           a.txt: "0\n"
@@ -375,7 +375,8 @@ fn after_landing_fail_leaves_the_persons_files_as_they_are() {
           ready: []
           failed: ["a"]
           next: Stop and tell the person that the work is not done, and why: a failed (the
-            orchestrator gave it up)
+            orchestrator gave it up). What had landed is still in the person's files; `pawl
+            revert` takes it out.
         > read a.txt b.txt
           a.txt: "1\n"
           b.txt: "1\n"

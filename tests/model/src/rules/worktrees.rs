@@ -90,7 +90,7 @@ fn a_failed_task_stays_listed_reaches_no_file_and_can_be_retried() {
           Task c is done. Checks: test passed. Review: passed.
           Next: Stop and tell the person that the work is not done, and why: a failed (Task a
             failed 1 attempt. The last: The check "test" failed with exit code 1.), b skipped
-            (it depends on a, which is not done) Nothing has reached their files. The finished
+            (it depends on a, which is not done). Nothing has reached their files. The finished
             tasks are on refs/pawl/r1/work, and `pawl approve --branch` takes them.
         > status
           r1: failed
@@ -135,7 +135,7 @@ fn with_on_failure_set_to_stop_the_rest_is_skipped_until_the_task_is_retried() {
           ```
           Next: Stop and tell the person that the work is not done, and why: a failed (Task a
             failed 1 attempt. The last: The check "test" failed with exit code 1.), b skipped
-            (it depends on a, which is not done), c skipped (the run stopped when a failed)
+            (it depends on a, which is not done), c skipped (the run stopped when a failed).
         > status
           r1: failed
           a: failed, cheap, 1 failed [a.txt]
