@@ -49,8 +49,8 @@ for (const isolation of ["none", "worktree"]) {
       })
       lap(`the ${agent}'s return`)
     }
-    await timed("the gate", () => session.gate())
-    await timed("complete", () => session.complete())
+    await timed("a late gate", () => session.gate())
+    await timed("a late complete", () => session.complete())
     if (project.run().phase !== "done") throw new Error(project.pawl("status"))
     project.commit("round")
     await sleep(isolation === "none" ? 1000 : 5000)

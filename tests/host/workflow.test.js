@@ -65,3 +65,16 @@ test("a question needs no run, and the log has the documented shape", async () =
   }
   assert.equal(project.git("status", "--short"), "")
 })
+
+test("a coder can restore what its command wrote and could not claim", async () => {
+  const { session, project } = await opened()
+  await session.say("Add subtract")
+  await session.triage("Add subtract", [])
+  const result = await session.code(async (coder) => {
+    assert.match(await coder.sh("echo // >> src/other.js; touch a.js b.js"), /needs the person's approval/)
+    await coder.sh("git restore src/other.js && git clean -f a.js b.js")
+    await coder.write("src/math.js", GOOD)
+  })
+  assert.match(result, /t1 changed src\/math.js\. Checks: test passed/)
+  assert.equal(project.git("diff", "--name-only").trim(), "src/math.js")
+})

@@ -10,7 +10,7 @@ import { promptSizes } from "../support/prompts.js"
 for (const version of VERSIONS) {
   test(`OpenCode ${version}: the orchestrator's prompt is small, and the same at every turn`, async () => {
     const { pawl, build } = await promptSizes(version)
-    assert.deepEqual([pawl.length, new Set(pawl).size], [7, 1])
+    assert.deepEqual([pawl.length, new Set(pawl).size], [4, 1])
     assert.ok(pawl[0].length <= 0.6 * build.length, `${pawl[0].length} against ${build.length}`)
   })
 

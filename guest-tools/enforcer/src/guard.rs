@@ -113,6 +113,8 @@ fn check_write(permit: &Permit, target: &Target) -> Result<Option<String>, Refus
         Ok(None)
     } else if permit.may_claim && !paths::is_outside(path) {
         Ok(Some(path.clone()))
+    } else if permit.strays.contains(path) {
+        Ok(None)
     } else {
         let (files, scratch) = (listing(&permit.scope), scratch.unwrap_or_default());
         let why = format!(

@@ -58,7 +58,7 @@ pub fn call(
         }
         MemoryAction::Query => query(model, is_agent, &arguments)?,
     };
-    Ok(Answer::Fields(fields))
+    Ok(Answer::fields(fields))
 }
 
 fn shown(note: &Note, content: &str, score: Option<f32>) -> Value {

@@ -30,7 +30,11 @@ pub fn decide(git: &dyn Trees, scene: &Scene, run: Run, input: GateInput) -> Out
             GateInput::Look { task, before } => look::before(draft, git, &task, before),
             GateInput::Attribute { since } => look::after_command(draft, git, since),
             GateInput::LastLook(task) => look::last(draft, git, task.as_ref()),
-            GateInput::Base { task, abandoned } => base::establish(draft, git, task, &abandoned),
+            GateInput::Base {
+                task,
+                for_coder,
+                abandoned,
+            } => base::establish(draft, git, task, for_coder, &abandoned),
             GateInput::FollowHead => base::follow_head(draft, git),
             GateInput::Examine(task) => examination::begin(draft, git, &task),
             GateInput::Resume(job) => examination::resume(draft, git, &job),

@@ -75,6 +75,9 @@ pub fn merge(draft: &mut Draft, git: &dyn Trees, id: &TaskId) -> Flow<Option<Fai
 /// Makes a task that Pawl completed by itself a running one again, with its change off the tip.
 /// Any other stays as it is.
 pub fn reopen(draft: &mut Draft, git: &dyn Trees, id: &TaskId) -> Flow<()> {
+    if draft.run.has_ended() {
+        draft.require_steady_head(git)?;
+    }
     let run = &draft.run;
     let Some(task) = run.task(id).filter(|it| run.can_reopen_task(it)) else {
         return Ok(());

@@ -246,6 +246,10 @@ fn for_adversary(brief: &mut Brief, git: &dyn Trees, run: &Run, task: &Task) -> 
     }
     let files = count(evidence.files.len(), "file");
     brief.section(&format!("The change: {files}"), &fenced(&shown));
+    if let Some(first) = &task.growth.first_base {
+        let title = "Saved in those files during the task, by the person or a detached process: review this too";
+        brief.quote(title, &clip(&git.patch(first, base, &paths)?, DIFF_BUDGET));
+    }
     let tree = &evidence.tree;
     let show = format!("Read each with `git diff {base} {tree} -- PATH`.");
     if !left_out.is_empty() {

@@ -3,7 +3,8 @@
 use capabilities::actions::Target;
 use capabilities::places;
 use workflow::calls::Permit;
-use workflow::paths::{self, kinds};
+use workflow::paths;
+use workflow::rules::change::covers;
 use workflow::text::lists::listed;
 
 pub fn is_throw_away(permit: &Permit, target: &Target) -> bool {
@@ -17,8 +18,8 @@ pub fn holds_protected(Target { path, .. }: &Target) -> bool {
         || listed(". .opencode .opencode/agents .opencode/plugins", path)
 }
 
-pub fn holds_only_own_files(Permit { scope, .. }: &Permit, target: &Target) -> bool {
-    let is_own = |it: &String| paths::any_matches(scope, it) || kinds::is_implied_lock(scope, it);
+pub fn holds_only_own_files(permit: &Permit, target: &Target) -> bool {
+    let is_own = |path: &String| covers(&permit.scope, path) || permit.strays.contains(path);
     is_own(&target.path)
         || places::files_below(&target.absolute).is_some_and(|files| files.iter().all(is_own))
 }

@@ -3,11 +3,13 @@
 
 use workflow::calls::{Abandoned, Draft, Flow, Trees};
 use workflow::events::{Based, Event, Inherited, Observed, TaskRef};
-use workflow::ids::TaskId;
-use workflow::model::{Failure, FileChange, Run, Task, WaitKind};
+use workflow::ids::{TaskId, TreeId};
+use workflow::model::{Failure, FileChange, Merged, Run, Task, WaitKind};
 use workflow::paths;
 use workflow::rules::change::uncommitted_in;
 use workflow::rules::leftovers;
+
+use crate::change::case::Case;
 
 /// Sets the task's base: the tree as it is, less any unreviewed edits,
 /// which so become part of its change. `abandoned` are those of other runs, newest first.
@@ -15,13 +17,18 @@ pub fn establish(
     draft: &mut Draft,
     git: &dyn Trees,
     id: TaskId,
+    for_coder: bool,
     abandoned: &[Abandoned],
 ) -> Flow<()> {
     let (run, task) = (&draft.run, draft.run.known_task(&id)?);
     let others = abandoned.iter().map(|left| (&*left.run, &left.task));
     let others = others.filter_map(|(run, id)| Some((run, run.task(id)?)));
-    let own = run.unreviewed().filter(|it| !it.is_running());
+    let passed_in = task.passed_in.as_ref().filter(|_| !task.is_settled);
+    // A task that gave way to a reopened one keeps its edits.
+    let goes_on = |it: &Task| it.is_running() || (passed_in.is_some() && it.status.is_pending());
+    let own = run.unreviewed().filter(|it| !goes_on(it));
     let mut left: Vec<(&Run, &Task)> = others.chain(own.map(|it| (run, it))).collect();
+    left.retain(|_| for_coder || passed_in.is_none());
     left.sort_by_key(|(run, _)| run.started_at);
 
     let seen = git.snapshot(None)?;
@@ -54,10 +61,17 @@ pub fn establish(
         absorbs.push(TaskRef { run, task });
     }
     let mut taken_out = edits.clone();
-    if task.spec.adopt {
+    if task.spec.adopt && passed_in.is_none() {
         taken_out.extend(uncommitted_in(git, &task.spec.files, &seen)?);
     }
-    let base = git.without(&seen, &taken_out)?;
+    let mut base = git.without(&seen, &taken_out)?;
+    if let Some(passed_in) = passed_in {
+        base = reopened(
+            Case { git, run, task },
+            passed_in,
+            for_coder.then_some(base),
+        )?;
+    }
     git.keep(&run.id, &base)?;
     git.keep(&run.id, &seen)?;
 
@@ -80,6 +94,24 @@ pub fn establish(
         draft.emit(Event::Inherited(inherited));
     }
     Ok(())
+}
+
+/// A reopened task's base holds what others have done since it passed, so that a reviewer sees
+/// whatever it takes away of that. A coder starts from `now`. Without one, only later tasks' work
+/// counts, and any other edit is the task's to answer for.
+fn reopened(case: Case, passed_in: &TreeId, now: Option<TreeId>) -> Flow<TreeId> {
+    let Case { git, run, task } = case;
+    let mut later = Vec::from_iter(run.done().filter(|it| it.based_at() > task.based_at()));
+    later.sort_by_key(|it| it.based_at());
+    let later = Vec::from_iter(later.into_iter().flat_map(Task::changed_files).cloned());
+    let onto = now
+        .clone()
+        .map_or_else(|| git.with(passed_in, &later), Ok)?;
+    let (old, own) = (&task.require_baseline()?.base, case.change_in(passed_in)?);
+    let Merged { tree, conflicts } = git.merge(&git.with(old, &own)?, &onto, old)?;
+    let mut overwritten = git.changes(now.as_ref().unwrap_or(old), &tree)?;
+    overwritten.retain(|file| conflicts.contains(&file.path));
+    Ok(git.without(&tree, &overwritten)?)
 }
 
 /// Follows the person to another commit:

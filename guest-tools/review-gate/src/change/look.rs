@@ -47,6 +47,7 @@ fn when_done(draft: &mut Draft, git: &dyn Trees, task: &Task, occasion: Occasion
     if !can_reopen || run.in_worktrees() {
         return Ok(());
     }
+    draft.require_steady_head(git)?;
     if has_changed(draft, git, id)? != Some(true) || occasion == Occasion::Coder {
         return Ok(());
     }
@@ -76,10 +77,13 @@ pub fn has_changed(draft: &mut Draft, git: &dyn Trees, id: &TaskId) -> Flow<Opti
     };
     let (run, task) = (&draft.run, draft.run.known_task(id)?);
     // A file that a later task has taken up is that one's to answer for.
-    let since = |task: &Task| task.baseline.as_ref().map(|it| it.since);
-    let is_later = |other: &&Task| task.status.is_done() && since(other) > since(task);
+    let is_later = |other: &&Task| task.status.is_done() && other.based_at() > task.based_at();
+    let has_taken = |other: &Task, file: &FileChange| match other.status.is_done() {
+        true => file.is_among(other.changed_files()),
+        false => run.owns(other, file),
+    };
     let later = || run.tasks.iter().filter(is_later);
-    let is_own = |file: &&FileChange| !later().any(|other| run.owns(other, file));
+    let is_own = |file: &&FileChange| !later().any(|other| has_taken(other, file));
     let now = run.change_in(git, task, &tree)?;
     let examined = task.changed_files().iter().filter(is_own);
     let is_same = now.iter().filter(is_own).eq(examined);

@@ -164,20 +164,23 @@ impl View<'_> {
             Some(task) => {
                 let is_due = role == Role::Adversary && task.stage == Stage::Check;
                 let examine = is_due.then(|| GateInput::Examine(id.clone()).into());
-                self.give_tree(task).or(examine)
+                self.give_tree(task, role == Role::Coder).or(examine)
             }
         }
     }
 
-    fn give_tree(&self, task: &Task) -> Option<Input> {
+    fn give_tree(&self, task: &Task, for_coder: bool) -> Option<Input> {
         let id = task.id().clone();
         if self.run.in_worktrees() {
             return (!task.is_filled()).then_some(DagInput::Place(id).into());
         }
         let is_tended = |other: &Run| self.outlook.held.contains(&other.owner.lease);
         task.needs_base().then(|| {
-            let (task, abandoned) = (id, leftovers::abandoned(self.others, is_tended));
-            GateInput::Base { task, abandoned }.into()
+            Input::Gate(GateInput::Base {
+                task: id,
+                for_coder,
+                abandoned: leftovers::abandoned(self.others, is_tended),
+            })
         })
     }
 
@@ -200,7 +203,7 @@ impl View<'_> {
             return None;
         }
         let has_just_passed = self.outlook.just_passed.as_ref() == Some(&id);
-        self.give_tree(task).or(Some(match task.stage {
+        self.give_tree(task, false).or(Some(match task.stage {
             Stage::Check => GateInput::Examine(id).into(),
             // The tree may have changed since any earlier pass.
             Stage::Complete if has_just_passed => DagInput::Complete(id).into(),

@@ -70,6 +70,7 @@ pub enum GateInput {
     NoticeUndone,
     Base {
         task: TaskId,
+        for_coder: bool,
         abandoned: Vec<Abandoned>,
     },
     FollowHead,

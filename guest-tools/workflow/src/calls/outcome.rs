@@ -57,8 +57,13 @@ impl From<()> for Answer {
 }
 
 impl Answer {
+    /// One that is none is left out.
     pub fn fields(view: impl Serialize) -> Self {
-        Self::Fields(json!(view))
+        let mut view = json!(view);
+        if let Some(fields) = view.as_object_mut() {
+            fields.retain(|_, value| !value.is_null());
+        }
+        Self::Fields(view)
     }
 }
 

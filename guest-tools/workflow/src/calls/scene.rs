@@ -47,6 +47,8 @@ pub struct Permit {
     pub scope: Vec<String>,
     /// Whether it may claim more by writing it.
     pub may_claim: bool,
+    /// What it must put back.
+    pub strays: Vec<String>,
     pub scratch: Option<String>,
     /// Why it may only read just now.
     pub hold: Option<String>,

@@ -43,6 +43,8 @@ pub struct Task {
     pub attempts: Attempts,
     pub worktree: Option<Worktree>,
     pub baseline: Option<Baseline>,
+    /// The tree in which it passed, from its reopening in place until its base is set again.
+    pub passed_in: Option<TreeId>,
     pub growth: Growth,
     /// Files that join its change though its spec does not name them: unreviewed edits from before.
     pub taken_over: Vec<String>,
@@ -109,6 +111,8 @@ pub struct Growth {
     /// Whether a write claims its file, as in a task that was given none.
     pub is_open: bool,
     pub claims: Vec<Claim>,
+    /// The task's base before it took in what others had saved in the claimed files.
+    pub first_base: Option<TreeId>,
     /// What a command has written, and is yet to be claimed or left a stray edit.
     pub undecided: Vec<String>,
     /// What its latest coder asked for that only the person can give.
@@ -192,6 +196,7 @@ impl Task {
             attempts: Attempts::default(),
             worktree: None,
             baseline: None,
+            passed_in: None,
             taken_over: vec![],
             strays: vec![],
             is_settled: false,
@@ -226,10 +231,15 @@ impl Task {
         self.baseline.is_some() && !self.status.is_done() && !self.is_settled
     }
 
-    /// Whether its coder starts from the tree as it is:
-    /// at first, and once its earlier edits are no longer its own.
+    /// At first, after a reopening, and once its earlier edits are no longer its own.
     pub fn needs_base(&self) -> bool {
-        self.baseline.is_none() || (self.is_settled && self.stage == Stage::Code)
+        let has_lost_edits = self.is_settled && self.stage == Stage::Code;
+        self.baseline.is_none() || self.passed_in.is_some() || has_lost_edits
+    }
+
+    /// Rises with each task that is given a base.
+    pub fn based_at(&self) -> Option<u32> {
+        self.baseline.as_ref().map(|it| it.since)
     }
 
     pub fn prior_attempts(&self) -> Option<PriorAttempts> {

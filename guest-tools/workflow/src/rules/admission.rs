@@ -108,6 +108,16 @@ impl Draft<'_> {
 
     pub fn require_steady_head(&mut self, git: &dyn Trees) -> Flow<()> {
         self.watch_head(git)?;
+        if let Some(head) = self
+            .run
+            .tree
+            .head
+            .as_ref()
+            .filter(|_| self.run.can_reopen())
+            && let Some(what) = git.moved_since(head)?
+        {
+            refuse!("The run has ended, and can't be taken up again because {what}.");
+        }
         let moved = self.run.wait_of(WaitKind::Moved);
         moved.map_or(Ok(()), Wait::refuse)
     }

@@ -27,6 +27,7 @@ impl Run {
             |it: &Finding| !kinds::is_source(&it.file) || kinds::is_test(&it.file);
         let is_doubted = !task.taken_over.is_empty()
             || task.spec.adopt
+            || task.growth.first_base.is_some()
             || evidence.assessment.risky
             || task.growth.claims.iter().any(|it| it.why.is_some())
             || evidence.remarks.iter().any(is_about_checks)

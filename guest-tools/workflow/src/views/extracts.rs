@@ -4,7 +4,6 @@ use crate::calls::{Caller, Flow, Lesson, Permit, Reader, Recap, Scene, Standing,
 use crate::config::ComponentKind;
 use crate::events::Event;
 use crate::model::{Dispatch, Fault, Phase, Run, Task, Wait, WaitKind};
-use crate::paths::is_outside;
 use crate::text::{clip, listing};
 
 impl Standing {
@@ -46,19 +45,14 @@ impl Permit {
     pub fn of(run: &Run, dispatch: &Dispatch) -> Self {
         let task = run.task_of(dispatch);
         let rules = run.config.components(ComponentKind::Rule);
-        // Its files, what it took over, and whatever it must put back.
-        let scope = |task: &Task| {
-            let generated = &run.config.generated;
-            let mut scope = [&task.spec.files[..], &task.taken_over, generated].concat();
-            let strays = task.strays.iter().map(|it| it.path.to_string());
-            // Where writes claim, one that follows the putting back must be seen.
-            scope.extend(strays.filter(|it| !task.growth.is_open || is_outside(it)));
-            scope
-        };
+        let generated = &run.config.generated;
+        let scope = |task: &Task| [&task.spec.files[..], &task.taken_over, generated].concat();
+        let strays = task.iter().flat_map(|it| &it.strays);
         Self {
             task: dispatch.task.clone(),
             scope: task.map(scope).unwrap_or_default(),
             may_claim: task.is_some_and(|it| it.growth.is_open),
+            strays: strays.map(|it| it.path.to_string()).collect(),
             scratch: task.map(|it| run.scratch(it.id())),
             hold: run.hold_on(dispatch.task.as_ref()).map(Wait::as_reason),
             halt: run.wait_of(WaitKind::Budget).map(|it| it.why.clone()),

@@ -87,7 +87,7 @@ fn hash_task(task: &Task, hasher: &mut DefaultHasher) {
     hash!(hasher; spec.id, spec.desc, spec.files, spec.deps, spec.tier as u8, discriminant(&task.status), task.stage as u8);
     hash!(hasher; attempts.failed, attempts.failed_on_tier, attempts.errors, attempts.reworks, attempts.is_excused, task.was_escalated());
     hash!(hasher; task.is_settled, task.report.is_some(), task.worktree_id(), task.is_filled(), task.taken_over, task.strays.len());
-    hash!(hasher; growth.is_open, growth.undecided, growth.withheld);
+    hash!(hasher; growth.is_open, growth.undecided, growth.withheld, growth.first_base, task.passed_in);
     hash!(hasher; task.baseline.as_ref().map(|it| (&it.base, &it.seen)), task.evidence.as_ref().map(|it| (&it.tree, it.checks.len())));
     for it in &task.verdicts {
         hash!(hasher; it.fingerprint, it.passed);

@@ -394,6 +394,15 @@ fn a_write_claims_a_file_of_the_persons_and_their_lines_are_no_part_of_the_chang
           diff --git a/b.txt b/b.txt
           +1
           ```
+        # Pawl can't tell them from a detached process, so the reviewer is shown their lines too.
+        > t1: brief Saved in
+          Saved in those files during the task, by the person or a detached process: review this
+            too
+          ```
+          diff --git a/b.txt b/b.txt
+          -0
+          +mine
+          ```
     "#]]);
 }
 

@@ -498,3 +498,159 @@ fn another_sessions_work_in_the_tree_keeps_it_from_being_reopened() {
           ["done","executing"]
     "#]]);
 }
+
+#[test]
+fn its_reviewer_sees_what_a_second_coder_takes_away_of_others_work() {
+    play(expect![[r##"
+        # The person's, committed.
+        - committed a.txt=0|-|-
+        - ask Add subtract in a.txt
+        - coder t1 a.txt=1|-|-
+        - follow
+        - committed a.txt=1|-|-|guard
+        - say Tweak it
+        > coder t1 a.txt=1|-|-
+          Pawl: t1 changed a.txt. Checks: test passed.
+          Next: Dispatch the subagent pawl-adversary with description "t1: Add subtract"
+        - open adversary t1
+        > t1: brief The change
+          The change: 1 file
+          ```
+          diff --git a/a.txt b/a.txt
+          -0
+          --
+          --
+          -guard
+          +1
+          +-
+          +-
+          ```
+
+        # The person's, on the task's own line.
+        - project
+        - ask Add subtract in a.txt
+        - follow
+        - person: write a.txt=mine
+        - coder t1 a.txt=1
+        - open adversary t1
+        > t1: brief The change
+          The change: 1 file
+          ```
+          diff --git a/a.txt b/a.txt
+          -mine
+          +1
+          ```
+
+        # A later task's, also after a late gate.
+        - project {"isolation":"none"}
+        - committed a.txt=0|-|-
+        - prompts approved
+        - begin t1 a.txt,b.txt; t2 a.txt
+        - coder t1 a.txt=1|-|- b.txt=1
+        - adversary t1
+        - coder t2 a.txt=1|-|-|2
+        - adversary t2
+        - person: write b.txt=2
+        - gate t1
+        - coder t1 a.txt=1|-|- b.txt=1
+        - open adversary t1
+        > t1: brief The change
+          The change: 2 files
+          ```
+          diff --git a/a.txt b/a.txt
+          -0
+          --
+          --
+          -2
+          +1
+          +-
+          +-
+          diff --git a/b.txt b/b.txt
+          -0
+          +1
+          ```
+
+        # Another session's.
+        - project
+        - ask Add subtract in a.txt
+        - follow
+        - session s2
+        - ask Add more in a.txt
+        - coder t1 a.txt=2
+        - follow
+        - session s1
+        - coder t1 a.txt=1
+        - open adversary t1
+        > t1: brief The change
+          The change: 1 file
+          ```
+          diff --git a/a.txt b/a.txt
+          -2
+          +1
+          ```
+    "##]]);
+}
+
+#[test]
+fn revert_keeps_what_the_person_wrote_before_a_second_coder() {
+    play(expect![[r#"
+        - committed a.txt=0|-|-
+        - ask Add subtract in a.txt
+        - coder t1 a.txt=1|-|-
+        - follow
+        - person: write a.txt=1|-|-|mine
+        - coder t1 a.txt=2|-|-|mine
+        - follow
+        - person: revert t1
+        > read a.txt
+          a.txt: "0\n-\n-\nmine\n"
+    "#]]);
+}
+
+#[test]
+fn a_late_gate_compares_a_file_that_a_later_task_listed_and_left_alone() {
+    play(expect![[r#"
+        - project {"isolation":"none"}
+        - prompts approved
+        - begin t1 a.txt; t2 a.txt,b.txt
+        - coder t1 a.txt=1
+        - adversary t1
+        - coder t2 b.txt=1
+        - adversary t2
+        - person: write a.txt=2
+        > gate t1
+          decision: retry
+          reason: t1 changed a.txt. Checks: test passed. No earlier verdict covers this change,
+            so it needs a review.
+          attempts: 0
+          next: Dispatch the subagent pawl-adversary with description "t1: Do t1"
+    "#]]);
+}
+
+#[test]
+fn on_another_branch_it_stays_done() {
+    play(expect![[r#"
+        - ask Add subtract in a.txt
+        - follow
+        - person: switch other
+        - person: write a.txt=0
+        > gate t1
+          error: The run has ended, and can't be taken up again because the person switched from
+            branch main to branch other.
+          next: Stop and tell the person what changed, which checks ran, and anything that was
+            waived.
+        > coder t1 a.txt=2
+          Pawl refused: The run has ended, and can't be taken up again because the person
+            switched from branch main to branch other.
+          Next: Stop and tell the person what changed, which checks ran, and anything that was
+            waived.
+        > replan t2 b.txt
+          error: The run has ended, and can't be taken up again because the person switched from
+            branch main to branch other.
+          next: Stop and tell the person what changed, which checks ran, and anything that was
+            waived.
+        > status
+          r1: done
+          t1: done, cheap, 0 failed [a.txt]
+    "#]]);
+}

@@ -460,6 +460,8 @@ impl Player {
             "abort" => return project.abort(),
             "waive" => return project.waive((!rest.is_empty()).then_some(rest)),
             "diff" => return project.diff(rest),
+            "revert" => return project.revert(rest),
+            "switch" => project.switch(rest),
             "verify" => self.print(&project.verify(false).to_string()),
             "commit" => project.commit(),
             "configure" => project.configure(object(rest)),

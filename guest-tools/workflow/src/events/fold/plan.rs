@@ -28,7 +28,8 @@ impl Run {
             task.growth.withheld.extend(claimed.withheld);
             task.growth.undecided.clear();
             if let Some((baseline, base)) = task.baseline.as_mut().zip(claimed.base) {
-                baseline.base = base;
+                let first = std::mem::replace(&mut baseline.base, base);
+                task.growth.first_base.get_or_insert(first);
             }
         });
     }
@@ -43,6 +44,8 @@ impl Run {
         for task in &mut self.tasks {
             if *task.id() == id {
                 task.status = Status::Running;
+                let evidence = task.evidence.as_ref().filter(|_| !in_worktrees);
+                task.passed_in = evidence.map(|it| it.tree.clone());
                 if task.is_examined() {
                     task.stage = Stage::Review;
                 }

@@ -88,6 +88,9 @@ fn rebase(task: &mut Task, baseline: Baseline) {
         task.strays.clear();
         task.taken_over.clear();
     }
+    if task.passed_in.take().is_some() {
+        task.growth.first_base = None;
+    }
     task.baseline = Some(baseline);
     set_filled(task, true);
 }
