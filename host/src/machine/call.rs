@@ -37,7 +37,9 @@ impl App {
             lease: lease::fresh_id(),
             held: OnceCell::new(),
         };
-        self.driver.handle(&host, caller, call)
+        let reply = self.driver.handle(&host, caller, call);
+        self.guests.rest();
+        reply
     }
 
     /// A call of a tool, checked against its schema.

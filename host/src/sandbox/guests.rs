@@ -12,6 +12,7 @@ use wasmtime::{Engine, StoreLimitsBuilder};
 
 use super::bindings::core;
 use super::instance::{self, Limits};
+use super::pages;
 use crate::capabilities::debug_log::DebugLog;
 use crate::capabilities::git::Git;
 use crate::capabilities::memory::Vectors;
@@ -91,10 +92,10 @@ impl Guest {
         }
     }
 
-    /// The others are called a few times in a task, and load in less time than git takes to answer
-    /// them.
+    /// Whether it stays loaded between calls. The others are needed a few times in a task, and load
+    /// in less time than git takes to answer them.
     fn is_resident(self) -> bool {
-        !matches!(self, Self::Triage | Self::Dag | Self::Compress)
+        matches!(self, Self::Enforcer | Self::State | Self::Memory)
     }
 
     /// With what its world in `wit/core/worlds.wit` imports. Anything more would fail to link.
@@ -159,13 +160,20 @@ impl Guests {
         // SAFETY: the build script compiled these bytes with this wasmtime, and they are part of
         // the binary.
         let component = unsafe { Component::deserialize(&self.engine, guest.code().1) }?;
-        #[cfg(target_os = "linux")]
-        release_pages(guest.code().1);
+        // SAFETY: as they are a constant, they are mapped read-only.
+        unsafe { pages::release(guest.code().1.as_ptr_range()) };
         let linked = guest.linker(&self.engine)?.instantiate_pre(&component)?;
-        if guest.is_resident() {
-            self.linked.lock().insert(guest, linked.clone());
-        }
+        self.linked.lock().insert(guest, linked.clone());
         Ok(linked)
+    }
+
+    /// After a call that needed more than the resident guests, gives back what an idle host does not.
+    pub fn rest(&self) {
+        self.idle.lock().retain(|guest, _| guest.is_resident());
+        let mut linked = self.linked.lock();
+        if linked.extract_if(|guest, _| !guest.is_resident()).count() > 0 {
+            pages::release_code();
+        }
     }
 
     /// Concurrent calls each get an instance of their own, and one that trapped is never used
@@ -181,24 +189,9 @@ impl Guests {
         instance.context().worktree = None;
         let mut all = self.idle.lock();
         let idle = all.entry(guest).or_default();
-        if guest.is_resident() && idle.len() < IDLE_INSTANCES {
+        if idle.len() < IDLE_INSTANCES {
             idle.push(instance);
         }
         Ok(result)
     }
-}
-
-/// Wasmtime has made its copy, and the original would count towards the host's resident memory for
-/// ever.
-#[cfg(target_os = "linux")]
-fn release_pages(embedded: &'static [u8]) {
-    use rustix::mm::{Advice, madvise};
-    const LARGEST_PAGE: usize = 64 << 10;
-    let offset = embedded.as_ptr().align_offset(LARGEST_PAGE);
-    let aligned = embedded.get(offset..).unwrap_or_default();
-    let start = aligned.as_ptr().cast_mut().cast();
-    let length = aligned.len() - aligned.len() % LARGEST_PAGE;
-    // SAFETY: these pages are a read-only mapping of the binary, which the system reads again if
-    // they are used.
-    unsafe { madvise(start, length, Advice::LinuxDontNeed) }.ok();
 }

@@ -9,6 +9,7 @@ mod imports;
 mod instance;
 mod knowledge;
 mod ledger;
+mod pages;
 mod trees;
 
 pub use self::bindings::Carry;
