@@ -514,7 +514,7 @@ var Core = class {
   }
   /** @param {Caller} caller @param {object} request @param {import("./host.js").Listener} [listener] */
   async #request(caller, request, listener) {
-    await this.#news.get(caller.session);
+    if (this.#news.has(caller.session)) await this.#news.get(caller.session);
     for (let owed = this.#owed[0]; owed; owed = this.#owed[0]) {
       await this.#host.request(owed);
       this.#owed = this.#owed.filter((other) => other !== owed);

@@ -6,24 +6,31 @@ import { follow, passing, triage, write } from "../support/model.js"
 import { OpenCode, VERSIONS } from "../support/opencode.js"
 import { freshFolder } from "../support/places.js"
 import { GOOD } from "../support/project.js"
-import { median, ratio } from "./measure.js"
+import { median, ratio, shown } from "./measure.js"
 
 const WRITES = 50
 const ROUNDS = 3
 
-/** Stands in for the plugin, and adds up the time that its hooks before and after each write take. */
+/**
+ * Stands in for the plugin, and adds up the time that its hooks before and after each write take. OpenCode calls a hook
+ * with work of its own queued, which runs at the first wait of any hook or tool. That is let through first, and timed
+ * apart.
+ */
 const stopwatch = (log) => `
 import { writeFileSync } from "node:fs"
+import { setImmediate } from "node:timers/promises"
 import plugin from "../timed.js"
 
 const times = {}
 const timed = (hook) => async (call, output) => {
+  const called = performance.now()
+  await setImmediate()
   const start = performance.now()
   await hook(call, output)
-  const took = performance.now() - start
-  const id = call.callID ?? call.id
-  if (call.tool === "write") times[id] = (times[id] ?? 0) + took
-  else writeFileSync(${JSON.stringify(log)}, JSON.stringify(Object.values(times)))
+  const end = performance.now()
+  if (call.tool !== "write") return writeFileSync(${JSON.stringify(log)}, JSON.stringify(Object.values(times)))
+  const write = (times[call.callID ?? call.id] ??= { queued: start - called, hooks: 0 })
+  write.hooks += end - start
 }
 const replacing = (object, key, value) =>
   new Proxy({}, { get: (_, wanted) => (wanted === key ? value : object[wanted]) })
@@ -65,14 +72,15 @@ async function run(version) {
   project.write(".opencode/plugins/pawl.js", stopwatch(log))
   project.commit("Time the hooks")
   await opencode.run("Add subtract")
-  const hooks = JSON.parse(project.read(log))
-  assert.deepEqual([project.run().phase, hooks.length], ["done", WRITES])
-  return { steps, hooks }
+  const writes = JSON.parse(project.read(log))
+  assert.deepEqual([project.run().phase, writes.length], ["done", WRITES])
+  return writes.map((times, index) => ({ ...times, step: steps[index] }))
 }
 
 for (const version of VERSIONS) {
-  const runs = []
-  for (let round = 0; round < ROUNDS; round++) runs.push(await run(version))
-  const [hooks, steps] = ["hooks", "steps"].map((kind) => median(runs.flatMap((times) => times[kind])))
-  ratio(`OpenCode ${version}: the hooks on a write / its step`, hooks, steps, 0.01)
+  const writes = []
+  for (let round = 0; round < ROUNDS; round++) writes.push(...(await run(version)))
+  const [queued, hooks, step] = ["queued", "hooks", "step"].map((kind) => median(writes.map((times) => times[kind])))
+  ratio(`OpenCode ${version}: the hooks on a write / its step`, hooks, step, 0.01)
+  console.log(`  after ${shown(queued)} ms of OpenCode's own queued work`)
 }
