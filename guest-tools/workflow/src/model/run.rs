@@ -180,7 +180,14 @@ impl Run {
     /// The ref that holds finished work which is not in the person's files.
     pub fn unlanded(&self) -> Option<String> {
         let integration = self.integration().filter(|it| it.tip.tree != it.origin)?;
-        let is_kept = *integration.delivered() != integration.tip.tree || self.reason().is_some();
+        let is_kept = integration.landed.as_ref().is_none_or(|landed| {
+            let is_missing = |task: &Task| match task.status.is_done() {
+                true => !landed.tasks.contains(task.id()) && landed.tip != integration.tip.tree,
+                false => task.status == Status::Undone,
+            };
+            let has_conflicts = self.phase() == Phase::Done && self.reason().is_some();
+            has_conflicts || self.tasks.iter().any(is_missing)
+        });
         is_kept.then(|| format!("refs/pawl/{}/work", self.id))
     }
 

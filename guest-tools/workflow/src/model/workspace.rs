@@ -1,6 +1,8 @@
 //! Where a run's tasks work.
 
-use crate::ids::{FilePath, TreeId};
+use std::collections::BTreeSet;
+
+use crate::ids::{FilePath, TaskId, TreeId};
 use crate::model::evidence::CheckResult;
 use crate::model::tree::{Commit, FileChange};
 
@@ -43,6 +45,8 @@ pub struct Landing {
 pub struct Landed {
     pub tip: TreeId,
     pub files: Vec<FileChange>,
+    /// The tasks whose work it holds, less those that have been reopened since.
+    pub tasks: BTreeSet<TaskId>,
 }
 
 impl Integration {

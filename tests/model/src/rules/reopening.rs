@@ -2,7 +2,7 @@
 
 use expect_test::expect;
 
-use super::script::play;
+use super::script::{after, play};
 
 #[test]
 fn a_coder_reopens_it_and_the_new_change_needs_a_new_review() {
@@ -384,6 +384,30 @@ fn after_landing_fail_leaves_the_persons_files_as_they_are() {
           {"verified":false,"proven":["b.txt"],"problems":[{"file":"a.txt","problem":"no
             finished task left it like this"}]}
     "#]]);
+}
+
+#[test]
+fn after_landing_only_work_that_the_person_lacks_is_called_unlanded() {
+    let landed = [
+        r#"person: configure {"approve":{"plan":false,"merge":false}}"#,
+        "begin a a.txt; b b.txt",
+        "follow",
+    ];
+    let cases: [(&[&str], bool); 6] = [
+        (&[], false),
+        (&["coder a a.txt=2"], false),
+        (&["fail a"], false),
+        (&["coder a a.txt=2", "person: abort"], false),
+        (
+            &["coder a a.txt=2", "person: write a.txt=3", "follow"],
+            true,
+        ),
+        (&["person: revert a"], true),
+    ];
+    for (steps, is_unlanded) in cases {
+        let run = after(&[&landed, steps].concat()).run();
+        assert_eq!(run.unlanded().is_some(), is_unlanded, "{steps:?}");
+    }
 }
 
 #[test]

@@ -40,6 +40,11 @@ impl Run {
         self.ending = None;
         self.waits.retain(|wait| !wait.kind.is_about_landing());
         let Some(id) = id else { return };
+        self.integrate(|it| {
+            if let Some(landed) = &mut it.landed {
+                landed.tasks.remove(&id);
+            }
+        });
         let in_worktrees = self.in_worktrees();
         for task in &mut self.tasks {
             if *task.id() == id {

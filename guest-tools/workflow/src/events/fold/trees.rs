@@ -38,11 +38,12 @@ impl Run {
     }
 
     pub(super) fn land(&mut self, mut files: Vec<FileChange>) {
+        let tasks = self.done().map(Task::id).cloned().collect();
         self.integrate(|integration| {
             let earlier = integration.landed.take();
             files.extend(earlier.into_iter().flat_map(|it| it.files));
             let tip = integration.tip.tree.clone();
-            integration.landed = Some(Landed { tip, files });
+            integration.landed = Some(Landed { tip, files, tasks });
         });
     }
 
