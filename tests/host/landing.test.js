@@ -1,9 +1,9 @@
 import assert from "node:assert/strict"
 import { chmodSync } from "node:fs"
 import { test } from "node:test"
-import { beBusy, ownFile, part, textOf } from "../support/parallel.js"
+import { beBusy, ownFile, PAIR, part, textOf } from "../support/parallel.js"
 import { task, until } from "../support/project.js"
-import { opened } from "../support/session.js"
+import { opened, passes, person } from "../support/session.js"
 
 const lines = (first, last) => `${first}\n2\n3\n4\n5\n${last}\n`
 
@@ -129,4 +129,14 @@ test("a branch that builds on an uncommitted edit holds no other file of the per
   project.pawl("approve")
   project.pawl("approve", "--branch", "result")
   assert.equal(project.git("diff", "--name-only", "main", "result"), "src/math.js")
+})
+
+test("parallel calls ask about the landing once", async () => {
+  const { project, session } = opened({ config: { approve: { plan: false } } })
+  await session.begin(PAIR)
+  for (const id of ["a", "b"]) await session.code(ownFile, id)
+  for (const id of ["a", "b"]) await session.review(passes, id)
+  session.answer = person
+  await Promise.all(["a", "b"].map(session.complete))
+  assert.deepEqual([session.questions.length, project.run().phase], [1, "done"])
 })

@@ -17,7 +17,7 @@ pub use self::dispatch::world::World;
 
 pub fn decide(world: &dyn World, scene: &Scene, run: Run, input: EnforcerInput) -> Outcome {
     Draft::decide(scene, run, |draft| match input {
-        EnforcerInput::Screen(request) => admission::screen(draft, &request),
+        EnforcerInput::Screen(request) => admission::screen(draft, world, &request),
         EnforcerInput::Open(request, task) => admission::open(draft, world, &request, task),
         EnforcerInput::Join(ticket) => Ok(admission::join(draft, ticket)),
         EnforcerInput::Return(returned) => returns::close(draft, returned),

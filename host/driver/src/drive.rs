@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::mem::take;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::SeqCst;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, TryLockError};
 
 use anyhow::{Result, anyhow};
 use workflow::calls::{
@@ -33,6 +33,8 @@ pub struct Driver {
 struct Traffic {
     /// Calls on one run decide one at a time, which spares them deciding twice.
     deciding: Mutex<()>,
+    /// Held while the person is asked, so that parallel calls do not put a question twice.
+    asking: Mutex<()>,
     /// The calls under way that start or end a dispatch.
     dispatching: AtomicUsize,
 }
@@ -197,7 +199,11 @@ impl Drive<'_> {
                 });
             };
             let outlook = self.outlook(&run, &goal)?;
-            let next = machine.next(&run.id, &outlook)?;
+            let mut next = machine.next(&run.id, &outlook)?;
+            let asking = matches!(next, Next::Ask(_)).then(|| traffic.asking.try_lock());
+            if let Some(Err(TryLockError::WouldBlock)) = asking {
+                next = Next::Pause;
+            }
             steps += usize::from(next != Next::Pause);
             match next {
                 Next::Decide(input) => self.take_step(&outlook.scene, &run, &input)?,

@@ -1,5 +1,7 @@
 //! Giving a task more files while its coder works.
 
+use std::collections::BTreeSet;
+
 use serde_json::json;
 use workflow::calls::{Answer, Draft, Flow, Stop, Trees, refuse, required, required_text};
 use workflow::events::{Claimed, Event};
@@ -32,6 +34,8 @@ pub fn asked(
     };
 
     let mut files = draft.scene.paths("files", files)?;
+    let mut distinct = BTreeSet::new();
+    files.retain(|it| distinct.insert(it.clone()));
     // A write to a stray edit puts it back.
     files.retain(|it| !task.spec.files.contains(it) && (why.is_some() || task.stray(it).is_none()));
     let edited = persons_edits(&draft.run, world, &task)?;

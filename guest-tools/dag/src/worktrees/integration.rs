@@ -78,6 +78,9 @@ pub fn reopen(draft: &mut Draft, git: &dyn Trees, id: &TaskId) -> Flow<()> {
     if draft.run.has_ended() {
         draft.require_steady_head(git)?;
     }
+    if draft.run.can_reopen() && draft.run.landed().is_some() {
+        rebase(draft, git)?;
+    }
     let run = &draft.run;
     let Some(task) = run.task(id).filter(|it| run.can_reopen_task(it)) else {
         return Ok(());
@@ -89,7 +92,7 @@ pub fn reopen(draft: &mut Draft, git: &dyn Trees, id: &TaskId) -> Flow<()> {
         let merged = git.merge(&git.with(base, task.changed_files())?, &tip.tree, base)?;
         if !merged.conflicts.is_empty() {
             refuse!(
-                "Later tasks have built on {id} in {}, so it stays done. Add a task with another id.",
+                "Later edits have built on {id} in {}, so it stays done. Add a task with another id.",
                 listing(&merged.conflicts)
             );
         }
@@ -98,5 +101,29 @@ pub fn reopen(draft: &mut Draft, git: &dyn Trees, id: &TaskId) -> Flow<()> {
     }
     draft.emit_all(events);
     draft.record_message();
+    Ok(())
+}
+
+/// Takes what the person has changed since the landing into the tip. The origin follows, so that
+/// their other files do not count as the run's work.
+fn rebase(draft: &mut Draft, git: &dyn Trees) -> Flow<()> {
+    let (run, now) = (&draft.run, git.snapshot(None)?);
+    let Integration { origin, tip, .. } = of(run)?;
+    if now == tip.tree {
+        return Ok(());
+    }
+    let own = git.changes(origin, &tip.tree)?;
+    let mut theirs = git.changes(&tip.tree, &now)?;
+    theirs.retain(|file| !file.is_among(&own));
+    let origin = git.with(origin, &theirs)?;
+    git.keep(&run.id, &origin)?;
+    let tip = commit(
+        run,
+        git,
+        "work",
+        &now,
+        "The person's edits since the landing",
+    )?;
+    draft.emit(Event::Rebased { origin, tip });
     Ok(())
 }

@@ -39,7 +39,7 @@ fn repeated<'a>(run: &'a Run, request: &DispatchRequest) -> Option<&'a Dispatch>
 
 /// Judges a dispatch on the run as it will be once the task is ready,
 /// so that one which is refused changes nothing.
-pub fn screen(draft: &mut Draft, request: &DispatchRequest) -> Flow<Answer> {
+pub fn screen(draft: &mut Draft, world: &dyn World, request: &DispatchRequest) -> Flow<Answer> {
     draft.scene.caller.orchestrator("dispatch subagents")?;
     let role = role_of(request)?;
     draft.run.require_live_or_reopenable()?;
@@ -61,6 +61,11 @@ pub fn screen(draft: &mut Draft, request: &DispatchRequest) -> Flow<Answer> {
     let task = run.known_task(&id)?;
     if run.can_reopen_task(task) {
         run.require_room_to_reopen(draft.scene)?;
+        // Its verdicts are for another change, which the gate's look at the tree then says.
+        let may_have_changed = role == Role::Adversary && !run.in_worktrees();
+        if may_have_changed && run.has_changed_in(world, task, &world.snapshot(None)?)? {
+            return Ok(screened(Some(id), 0));
+        }
         run.apply(Event::Reopened(Some(id.clone())));
     } else if run.ready().any(|it| *it.id() == id) && run.has_room_for(task) {
         run.apply(Event::TaskStarted(id.clone()));

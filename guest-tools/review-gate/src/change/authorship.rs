@@ -85,9 +85,27 @@ pub fn attribute(
             observed.persons_edits.push(path);
         }
     }
+    if let Author::Command(_) = author {
+        observed.unclaimed = throw_aways(case, &files, tree)?;
+    }
     git.keep(&run.id, tree)?;
     draft.emit(Event::Observed(observed));
     Ok(())
+}
+
+/// The new files that the coder claimed by writing them, and that are gone again.
+fn throw_aways(case: Case, latest: &[FileChange], tree: &TreeId) -> Flow<Vec<FilePath>> {
+    let written = || case.task.growth.claims.iter().filter(|it| it.why.is_none());
+    let removed = latest.iter().filter(|file| file.after.is_none());
+    let mut gone: Vec<FilePath> = removed.map(|file| file.path.clone()).collect();
+    gone.retain(|path| written().any(|claim| claim.file == path.0));
+    if !gone.is_empty() {
+        let own = case
+            .git
+            .changes(&case.task.require_baseline()?.base, tree)?;
+        gone.retain(|path| change_to(path, &own).is_none());
+    }
+    Ok(gone)
 }
 
 fn could_have_written(

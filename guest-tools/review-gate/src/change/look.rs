@@ -1,10 +1,10 @@
 //! The moments at which the gate looks at a task's tree.
 
-use workflow::calls::{Draft, Flow, Occasion, Trees, refuse};
+use workflow::calls::{Draft, Flow, Occasion, Stop, Trees, refuse};
 use workflow::config::OnFailure;
 use workflow::events::Event;
 use workflow::ids::TaskId;
-use workflow::model::{FileChange, Role, Task};
+use workflow::model::{Role, Task};
 
 use crate::change::authorship::{self, Author};
 
@@ -43,8 +43,15 @@ pub fn before(draft: &mut Draft, git: &dyn Trees, id: &TaskId, occasion: Occasio
 /// One from a worktree is a commit by now.
 fn when_done(draft: &mut Draft, git: &dyn Trees, task: &Task, occasion: Occasion) -> Flow<()> {
     let (run, id) = (&draft.run, task.id());
-    let can_reopen = run.can_reopen_task(task) && run.require_room_to_reopen(draft.scene).is_ok();
-    if !can_reopen || run.in_worktrees() {
+    if !run.can_reopen_task(task) || run.in_worktrees() {
+        return Ok(());
+    }
+    if let Err(Stop::Refused(why)) = run.require_room_to_reopen(draft.scene) {
+        if run.has_changed_in(git, task, &git.snapshot(None)?)? {
+            refuse!(
+                "The change of {id} is no longer the one that passed, and it can't be reopened now. {why}"
+            );
+        }
         return Ok(());
     }
     draft.require_steady_head(git)?;
@@ -75,19 +82,8 @@ pub fn has_changed(draft: &mut Draft, git: &dyn Trees, id: &TaskId) -> Flow<Opti
     let Some(tree) = authorship::observe(draft, git, id, Author::Unknown)? else {
         return Ok(None);
     };
-    let (run, task) = (&draft.run, draft.run.known_task(id)?);
-    // A file that a later task has taken up is that one's to answer for.
-    let is_later = |other: &&Task| task.status.is_done() && other.based_at() > task.based_at();
-    let has_taken = |other: &Task, file: &FileChange| match other.status.is_done() {
-        true => file.is_among(other.changed_files()),
-        false => run.owns(other, file),
-    };
-    let later = || run.tasks.iter().filter(is_later);
-    let is_own = |file: &&FileChange| !later().any(|other| has_taken(other, file));
-    let now = run.change_in(git, task, &tree)?;
-    let examined = task.changed_files().iter().filter(is_own);
-    let is_same = now.iter().filter(is_own).eq(examined);
-    Ok(Some(!is_same || run.unwaived_strays(task).next().is_some()))
+    let task = draft.run.known_task(id)?;
+    draft.run.has_changed_in(git, task, &tree).map(Some)
 }
 
 /// For the calling coder, whose earliest unfinished command began at `since`.

@@ -102,6 +102,10 @@ pub fn admit(run: &Run, event: &Event) -> Result<(), String> {
             may_land,
             "only a combined result that is checked and approved lands",
         ),
+        Event::Rebased { .. } => (
+            run.landed().is_some() && run.can_reopen(),
+            "only a run that has landed whole takes the person's files as its tip",
+        ),
         Event::Ended(ending) => (
             ending.phase != Phase::Done
                 || run.phase() == Phase::Done

@@ -79,6 +79,11 @@ pub enum Event {
     Combined(Vec<CheckResult>),
     Landing(Option<Landing>),
     Landed(Vec<FileChange>),
+    /// A run that has landed goes on from the person's files as they are now.
+    Rebased {
+        origin: TreeId,
+        tip: Commit,
+    },
 
     // Dispatches
     Dispatched(Dispatch),
@@ -232,6 +237,9 @@ pub struct Observed {
     /// Whether its stray edits are the coder's own, which an open scope may claim.
     #[serde(default)]
     pub by_coder: bool,
+    /// Files that a write claimed, and that a command has removed again.
+    #[serde(default)]
+    pub unclaimed: Vec<FilePath>,
 }
 
 #[apply(data!)]
@@ -273,6 +281,7 @@ impl Observed {
             check_outputs: vec![],
             persons_edits: vec![],
             by_coder: false,
+            unclaimed: vec![],
         }
     }
 }

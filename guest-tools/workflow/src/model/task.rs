@@ -57,6 +57,8 @@ pub struct Task {
     pub evidence: Option<Evidence>,
     /// Whether Pawl took up its change unasked, and no subagent has been dispatched since.
     pub is_rechecked: bool,
+    /// Whether it was taken back after Pawl completed it, and no subagent has been dispatched since.
+    pub is_reopened: bool,
     pub verdicts: Vec<Verdict>,
     pub failures: Vec<Failure>,
     /// Its subagents' sessions, and what they have cost.
@@ -200,6 +202,7 @@ impl Task {
             taken_over: vec![],
             strays: vec![],
             is_settled: false,
+            is_reopened: false,
             report: None,
             evidence: None,
             verdicts: vec![],

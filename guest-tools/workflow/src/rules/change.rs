@@ -32,6 +32,22 @@ impl Run {
         files.retain(|file| (self.owns(task, file) && !is_output(file)) || is_waived(&file.path));
         Ok(files)
     }
+
+    /// Whether the task's change in `tree` is no longer the one that its evidence is for.
+    pub fn has_changed_in(&self, git: &dyn Trees, task: &Task, tree: &TreeId) -> Flow<bool> {
+        // A file that a later task has taken up is that one's to answer for.
+        let is_later = |other: &&Task| task.status.is_done() && other.based_at() > task.based_at();
+        let has_taken = |other: &Task, file: &FileChange| match other.status.is_done() {
+            true => file.is_among(other.changed_files()),
+            false => self.owns(other, file),
+        };
+        let later = || self.tasks.iter().filter(is_later);
+        let is_own = |file: &&FileChange| !later().any(|other| has_taken(other, file));
+        let now = self.change_in(git, task, tree)?;
+        let examined = task.changed_files().iter().filter(is_own);
+        let is_same = now.iter().filter(is_own).eq(examined);
+        Ok(!is_same || self.unwaived_strays(task).next().is_some())
+    }
 }
 
 impl Task {

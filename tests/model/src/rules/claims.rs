@@ -632,3 +632,44 @@ fn a_command_that_writes_too_many_files_claims_none() {
           t1: running, cheap, 0 failed [a.txt]
     "#]]);
 }
+
+#[test]
+fn a_new_file_that_a_command_removes_again_is_no_longer_claimed() {
+    play(expect![[r#"
+        - ask Add subtract
+        - open coder t1
+        - t1: shell out.log=1 a.txt=1
+        - t1: shell out.log= a.txt=
+        > status
+          r1: executing
+          t1: running, cheap, 0 failed [a.txt]
+        > t1: write b.txt=1
+        > t1: return
+          Pawl: t1 changed a.txt, b.txt. Checks: test passed.
+          Next: Dispatch the subagent pawl-adversary with description "t1: Add subtract"
+    "#]]);
+}
+
+#[test]
+fn files_that_were_withheld_are_dropped_once_the_coder_takes_others() {
+    play(expect![[r#"
+        - ask Add subtract in a.txt
+        - open coder t1
+        > t1: widen b.txt,x.txt It needs both
+          error: With b.txt, x.txt the plan needs the person's approval. If the task can't be
+            done without, say that you are blocked, and they are asked.
+          next: Go on within the task's files. To add one, call pawl_review_gate with action
+            "widen", task_id "t1", files and summary. If the task can't be done, call
+            pawl_review_gate {"action":"blocked","task_id":"t1","summary":"why"}
+        > t1: widen b.txt,./b.txt One will do
+          files: ["a.txt","b.txt"]
+          next: Go on within the task's files. To add one, call pawl_review_gate with action
+            "widen", task_id "t1", files and summary. If the task can't be done, call
+            pawl_review_gate {"action":"blocked","task_id":"t1","summary":"why"}
+        - t1: blocked The database is down
+        - t1: return
+        > show /waiting/0/why /proposal
+          /waiting/0/why: The coder is blocked on task t1: The database is down
+          /proposal: []
+    "#]]);
+}

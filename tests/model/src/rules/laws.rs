@@ -86,7 +86,12 @@ fn an_unlawful_event_is_refused() {
         (ABORTED, "based", stored("based")),
         (CODING, "refreshed", json!("t9")),
         (CODING, "isolated", commit.clone()),
-        (CODING, "integrated", commit),
+        (CODING, "integrated", commit.clone()),
+        (
+            UNAPPROVED,
+            "rebased",
+            json!({ "origin": "", "tip": commit }),
+        ),
         (CHAINED, "combined", json!([])),
         (UNAPPROVED, "landing", landing),
         (UNAPPROVED, "landed", json!([])),
@@ -144,6 +149,7 @@ fn an_unlawful_event_is_refused() {
         refreshed: an event names a task of its run
         isolated: worktrees begin before any work
         integrated: only a worktree run has a tip
+        rebased: only a run that has landed whole takes the person's files as its tip
         combined: only finished tasks are checked together
         landing: only a combined result that is checked and approved lands
         landed: only a combined result that is checked and approved lands

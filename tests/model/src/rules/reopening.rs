@@ -1,6 +1,7 @@
 //! Until the next triage, the orchestrator can take up a task that Pawl completed by itself.
 
 use expect_test::expect;
+use workflow::calls::Trees;
 
 use super::script::{after, play};
 
@@ -420,7 +421,7 @@ fn a_task_that_a_later_one_has_built_on_stays_done() {
         - coder b a.txt=2
         - adversary b
         > coder a a.txt=3
-          Pawl refused: Later tasks have built on a in a.txt, so it stays done. Add a task with
+          Pawl refused: Later edits have built on a in a.txt, so it stays done. Add a task with
             another id.
           Next: Call pawl_dag {"action":"next"}
         > status
@@ -677,4 +678,159 @@ fn on_another_branch_it_stays_done() {
           r1: done
           t1: done, cheap, 0 failed [a.txt]
     "#]]);
+}
+
+#[test]
+fn a_late_call_compares_it_even_where_it_cannot_be_reopened() {
+    play(expect![[r#"
+        - ask Add subtract in a.txt
+        - follow
+        - session other
+        - ask Add multiply in b.txt
+        - open coder t1
+        - session s1
+        > gate t1
+          decision: pass
+          reason: Checks: test passed. Review: passed.
+          attempts: 0
+          next: Stop and tell the person what changed, which checks ran, and anything that was
+            waived.
+        - person: write a.txt=2
+        > gate t1
+          error: The change of t1 is no longer the one that passed, and it can't be reopened
+            now. Run r2 is working in this tree.
+          next: Stop and tell the person what changed, which checks ran, and anything that was
+            waived.
+        > complete t1
+          error: The change of t1 is no longer the one that passed, and it can't be reopened
+            now. Run r2 is working in this tree.
+          next: Stop and tell the person what changed, which checks ran, and anything that was
+            waived.
+
+        - project {"approve":{"plan":false},"isolation":"none"}
+        - begin t1 a.txt; t2 b.txt {"deps":["t1"]}
+        - coder t1
+        - adversary t1
+        - open coder t2
+        - t2: write b.txt=1
+        > gate t1
+          decision: pass
+          reason: Checks: test passed. Review: passed.
+          attempts: 0
+          next: Once every subagent has returned, call pawl_dag {"action":"next"}
+        - person: write a.txt=2
+        > complete t1
+          error: The change of t1 is no longer the one that passed, and it can't be reopened
+            now. A subagent is at work on t2.
+          next: Once every subagent has returned, call pawl_dag {"action":"next"}
+        > show /edited_by_the_person
+          /edited_by_the_person: []
+    "#]]);
+}
+
+#[test]
+fn a_reviewer_reopens_it_once_its_files_have_changed() {
+    play(expect![[r#"
+        - ask Add subtract in a.txt
+        - follow
+        - person: write a.txt=2
+        > adversary t1
+          Pawl refused: The change of t1 is no longer the one that was checked.
+          t1 changed a.txt. Checks: test passed.
+          Next: Dispatch the subagent pawl-adversary with description "t1: Add subtract"
+        > follow
+          Calls: adversary t1
+          Pawl: The review of t1 is recorded: passed.
+          Task t1 is done. Checks: test passed. Review: passed.
+          The run is done.
+          Next: Stop and tell the person what changed, which checks ran, and anything that was
+            waived.
+    "#]]);
+}
+
+#[test]
+fn more_files_send_it_back_to_a_coder() {
+    play(expect![[r#"
+        - ask Add subtract in a.txt
+        - follow
+        > retriage t1 {"files":["b.txt"]}
+          phase: executing
+          ready: ["t1"]
+          next: Dispatch the subagent pawl-coder with description "t1: Add subtract"
+        > follow b.txt=1
+          Calls: coder t1, adversary t1
+          Pawl: The review of t1 is recorded: passed.
+          Task t1 is done. Checks: test passed. Review: passed.
+          The run is done.
+          Next: Stop and tell the person what changed, which checks ran, and anything that was
+            waived.
+
+        - project {"approve":{"plan":false,"merge":false}}
+        - begin a a.txt; b b.txt
+        - follow
+        > replan a a.txt,x.txt; b b.txt
+          phase: executing
+          ready: ["a"]
+          news: b changed b.txt. Checks: test passed.
+          Task b is done. Checks: test passed. Review: passed.
+          next: Dispatch the subagent pawl-coder with description "a: Do a"
+    "#]]);
+}
+
+#[test]
+fn after_landing_it_goes_on_from_the_persons_files() {
+    play(expect![[r##"
+        # They took its work out.
+        - project {"approve":{"plan":false,"merge":false}}
+        - begin a a.txt; b b.txt
+        - follow
+        - person: write a.txt=0
+        - coder a a.txt=1
+        > read a.txt
+          a.txt: "1\n"
+
+        # They rewrote its line.
+        - person: write a.txt=7
+        > coder a a.txt=1
+          Pawl refused: Later edits have built on a in a.txt, so it stays done. Add a task with
+            another id.
+          Next: Stop and tell the person what changed, which checks ran, and anything that was
+            waived.
+        - replan c a.txt
+        - coder c a.txt=1
+        - open adversary c
+        > c: brief The change
+          The change: 1 file
+          ```
+          diff --git a/a.txt b/a.txt
+          -7
+          +1
+          ```
+        - c: verdict {"passed":true,"summary":"Fine."}
+        > c: return
+          Pawl: The review of c is recorded: passed.
+          Task c is done. Checks: test passed. Review: passed.
+          The run is done. Checks on the combined result: test passed.
+          Next: Stop and tell the person what changed, which checks ran, and anything that was
+            waived.
+        > read a.txt
+          a.txt: "1\n"
+    "##]]);
+}
+
+#[test]
+fn what_the_person_wrote_since_the_landing_is_no_part_of_the_runs_work() {
+    let project = after(&[
+        r#"person: configure {"approve":{"plan":false,"merge":false}}"#,
+        "committed x.txt=0",
+        "begin a a.txt; b b.txt",
+        "follow",
+        "person: write x.txt=mine",
+        "coder a a.txt=2",
+    ]);
+    let (run, world) = (project.run(), project.world());
+    let result = run.integration().unwrap();
+    let own = world.repository.changes(&result.origin, &result.tip.tree);
+    let paths = Vec::from_iter(own.unwrap().into_iter().map(|it| it.path.0));
+    assert_eq!(paths, ["b.txt"]);
 }

@@ -8,7 +8,7 @@ impl Run {
     pub(super) fn open_dispatch(&mut self, dispatch: Dispatch) {
         if let Some(id) = &dispatch.task {
             self.edit(id, |task| {
-                task.is_rechecked = false;
+                (task.is_rechecked, task.is_reopened) = (false, false);
                 if dispatch.role == Role::Coder {
                     task.attempts.reworks += u32::from(task.stage != Stage::Code);
                     (task.stage, task.is_settled) = (Stage::Code, false);

@@ -131,6 +131,10 @@ impl Run {
                 self.integrate(|it| it.landing = landing);
             }
             Event::Landed(files) => self.land(files),
+            Event::Rebased { origin, tip } => {
+                self.integrate(|it| (it.origin, it.tip) = (origin, tip));
+                self.land(Vec::new());
+            }
 
             Event::Dispatched(dispatch) => self.open_dispatch(dispatch),
             Event::Bound { ticket, session } => self.bind(ticket, session),

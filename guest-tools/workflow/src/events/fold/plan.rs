@@ -23,6 +23,9 @@ impl Run {
             let is_claimed =
                 |path: &String| files.contains(path) || kinds::is_implied_lock(&files, path);
             task.strays.retain(|it| !is_claimed(&it.path.0));
+            if !files.is_empty() {
+                task.growth.withheld.clear();
+            }
             task.spec.files.extend(files);
             task.growth.claims.extend(claimed.claims);
             task.growth.withheld.extend(claimed.withheld);
@@ -48,7 +51,7 @@ impl Run {
         let in_worktrees = self.in_worktrees();
         for task in &mut self.tasks {
             if *task.id() == id {
-                task.status = Status::Running;
+                (task.status, task.is_reopened) = (Status::Running, true);
                 let evidence = task.evidence.as_ref().filter(|_| !in_worktrees);
                 task.passed_in = evidence.map(|it| it.tree.clone());
                 if task.is_examined() {

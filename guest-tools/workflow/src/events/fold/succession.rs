@@ -57,6 +57,10 @@ pub fn adopt_proposal(run: &mut Run) {
 
 fn take_over(task: &mut Task, spec: TaskSpec, limit: u32) {
     let old = std::mem::replace(&mut task.spec, spec);
+    // More files for a task that was done can only mean more work.
+    if task.is_reopened && task.spec.files.iter().any(|it| !old.files.contains(it)) {
+        task.stage = Stage::Code;
+    }
     if task.baseline.is_some() {
         let is_dropped = |file: &String| !task.spec.files.contains(file);
         let dropped = old.files.into_iter().filter(is_dropped);

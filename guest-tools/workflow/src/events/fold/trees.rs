@@ -72,6 +72,10 @@ impl Run {
                 let written = observed.strays.iter().map(|it| it.path.to_string());
                 task.growth.undecided.extend(written);
             }
+            for path in &observed.unclaimed {
+                task.spec.files.retain(|it| *it != path.0);
+                task.growth.claims.retain(|it| it.file != path.0);
+            }
             let restored = &observed.restored;
             task.strays.retain(|it| !restored.contains(&it.path));
             task.strays.extend(observed.strays);
