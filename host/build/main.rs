@@ -11,7 +11,7 @@ use std::{env, fs};
 
 use anyhow::{Context, Result, anyhow, ensure};
 
-const GUESTS: &str = "enforcer triage dag review-gate state memory compress";
+use self::toolchain::GUESTS;
 
 fn main() -> Result<()> {
     let root = Path::new(&env::var("CARGO_MANIFEST_DIR")?).join("..");

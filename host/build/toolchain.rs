@@ -4,6 +4,7 @@ use std::env;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+pub const GUESTS: &str = "enforcer triage dag review-gate state memory compress";
 pub const GUEST_TARGET: &str = "wasm32-unknown-unknown";
 /// The version that `cargo xtask setup` installs where rustup can't add the target.
 pub const FALLBACK_VERSION: &str = "1.96.0";

@@ -68,11 +68,11 @@ test("cargo install --git gives a binary that runs a change", async () => {
   // The dependencies are built already. Cargo takes the binary out of its target folder, so it gets a copy.
   const built = join(target, "install")
   const copying = { recursive: true, preserveTimestamps: true, filter: (path) => basename(path) !== "incremental" }
-  if (!existsSync(built))
-    for (const name of ["debug", "guests/guest"]) cpSync(join(target, name), join(built, name), copying)
+  if (!existsSync(built)) for (const name of ["debug", "guests"]) cpSync(join(target, name), join(built, name), copying)
   // Cargo never looks for changes in its own checkouts, so it would take any earlier build of Pawl for this one.
-  execFileSync("cargo", ["clean", "--quiet", "--workspace", "--target-dir", built], { cwd: source })
-  rmSync(join(built, "guests/wasm32-unknown-unknown"), { recursive: true, force: true })
+  const forGuests = [join(built, "guests"), "--profile", "guest", "--target", "wasm32-unknown-unknown"]
+  for (const where of [[built], forGuests])
+    execFileSync("cargo", ["clean", "--quiet", "--workspace", "--target-dir", ...where], { cwd: source })
   const options = ["--locked", "--debug", "--quiet", "--root", installed, "--target-dir", built]
   const env = { ...process.env, CARGO_INCREMENTAL: "0" }
   execFileSync("cargo", ["install", "--git", pathToFileURL(source).href, ...options, "pawl"], { cwd: installed, env })

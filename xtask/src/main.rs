@@ -102,7 +102,9 @@ fn lint() -> Result<()> {
     bundle::check()?;
     run_line("cargo fmt --all --check")?;
     run_line("cargo clippy --locked --workspace --all-targets -- --deny warnings")?;
-    let mut guests = for_guests("cargo clippy --locked --workspace --exclude pawl --exclude xtask");
+    // Any other package would change the macros' features, and they would be built once more.
+    let mut guests = for_guests("cargo clippy --locked --package house-rules --package unruly");
+    guests.args(toolchain::GUESTS.split(' ').flat_map(|it| ["-p", it]));
     if toolchain::guest_rustc().is_some_and(|rustc| rustc.starts_with(toolchain::fallback())) {
         let path = path_with(toolchain::fallback().join("bin"))?;
         guests.env("PATH", path).env_remove("CARGO");
