@@ -30,7 +30,7 @@ pub fn decide(world: &dyn World, scene: &Scene, run: Run, input: DagInput) -> Ou
             DagInput::Adopt => approval::adopt(draft, world),
             DagInput::Start => tasks::start(draft),
             DagInput::WindUp => tasks::wind_up(draft),
-            DagInput::Reopen(task) => integration::reopen(draft, world, &task),
+            DagInput::Reopen(task) => integration::reopen(draft, world, [&task]),
             DagInput::Complete(task) => tasks::complete(draft, world, task),
             DagInput::Place(task) => filling::place(draft, world, task),
             DagInput::CheckTip => tip::check(draft, world),

@@ -64,7 +64,7 @@ pub fn fail(draft: &mut Draft, git: &dyn Trees, id: &TaskId, reason: Option<Stri
     {
         return wait.refuse();
     }
-    integration::reopen(draft, git, id)?;
+    integration::reopen(draft, git, [id])?;
     draft.fail(id, reason.unwrap_or("the orchestrator gave it up".into()));
     Ok(())
 }

@@ -136,9 +136,7 @@ pub fn retriage(
 /// Takes back what Pawl had completed of the tasks that change.
 fn revise(draft: &mut Draft, world: &dyn World, plan: Proposal, follows_failure: bool) -> Flow<()> {
     limits::count_replan(draft, follows_failure)?;
-    for spec in &plan.tasks {
-        integration::reopen(draft, world, spec.predecessor())?;
-    }
+    integration::reopen(draft, world, plan.tasks.iter().map(TaskSpec::predecessor))?;
     if draft.run.can_reopen() {
         draft.emit(Event::Reopened(None));
         draft.record_message();

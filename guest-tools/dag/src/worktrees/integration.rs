@@ -72,15 +72,26 @@ pub fn merge(draft: &mut Draft, git: &dyn Trees, id: &TaskId) -> Flow<Option<Fai
     Ok(Some(failure))
 }
 
-/// Makes a task that Pawl completed by itself a running one again, with its change off the tip.
+/// Makes each task that Pawl completed by itself a running one again, with its change off the tip.
 /// Any other stays as it is.
-pub fn reopen(draft: &mut Draft, git: &dyn Trees, id: &TaskId) -> Flow<()> {
+pub fn reopen<'a>(
+    draft: &mut Draft,
+    git: &dyn Trees,
+    ids: impl IntoIterator<Item = &'a TaskId>,
+) -> Flow<()> {
     if draft.run.has_ended() {
         draft.require_steady_head(git)?;
     }
     if draft.run.can_reopen() && draft.run.landed().is_some() {
         rebase(draft, git)?;
     }
+    for id in ids {
+        reopen_task(draft, git, id)?;
+    }
+    Ok(())
+}
+
+fn reopen_task(draft: &mut Draft, git: &dyn Trees, id: &TaskId) -> Flow<()> {
     let run = &draft.run;
     let Some(task) = run.task(id).filter(|it| run.can_reopen_task(it)) else {
         return Ok(());
