@@ -679,6 +679,9 @@ function titleFor(tool, args, reply) {
 
 // opencode-plugin/src/v1.js
 var HOUSEKEEPERS = ["title", "summary", "compaction"];
+var GOING_ON = ["tool-calls", "unknown"];
+var CANCELLED = "Task cancelled";
+var ABORTED = "MessageAbortedError";
 var asRules = (rules) => typeof rules === "string" ? { "*": rules } : { ...rules ?? {} };
 function allowWorktrees(config) {
   const worktrees = { "*/pawl/worktrees/*": "allow" };
@@ -704,6 +707,7 @@ async function server({ directory, client }) {
   };
   const agents = /* @__PURE__ */ new Map();
   const callerOf = (session) => ({ session, agent: agents.get(session) ?? "" });
+  const midTurn = /* @__PURE__ */ new Set();
   const register = ([name, { description }]) => [
     name,
     {
@@ -784,15 +788,26 @@ ${text}`;
     event: async ({ event }) => {
       if (event.type === "message.part.updated") {
         const { part } = event.properties;
-        if (part.type === "step-finish") core.spent(callerOf(part.sessionID), part);
-        if (part.type !== "tool" || part.state.status !== "error") return;
         const caller = callerOf(part.sessionID);
+        if (part.type === "step-finish") {
+          core.spent(caller, part);
+          if (GOING_ON.includes(part.reason)) midTurn.add(caller.session);
+          else midTurn.delete(caller.session);
+        }
+        if (part.type !== "tool" || part.state.status !== "error") return;
+        if (part.state.error === CANCELLED) core.interrupted(caller);
         core.announce(caller, core.after(caller, part.callID, { report: "", error: part.state.error }));
-      } else if (event.type === "session.error" && event.properties.error?.name === "MessageAbortedError") {
-        core.interrupted(callerOf(event.properties.sessionID ?? ""));
+      } else if (event.type === "message.updated") {
+        const { info } = event.properties;
+        if (info.role === "assistant" && info.error?.name === ABORTED) midTurn.add(info.sessionID);
+      } else if (event.type === "session.error") {
+        const caller = callerOf(event.properties.sessionID ?? "");
+        midTurn.delete(caller.session);
+        if (event.properties.error?.name === ABORTED) core.interrupted(caller);
       } else if (event.type === "session.idle") {
         const caller = callerOf(event.properties.sessionID);
-        core.announce(caller, remind(caller));
+        if (midTurn.delete(caller.session)) core.interrupted(caller);
+        else core.announce(caller, remind(caller));
       }
     }
   };

@@ -5,6 +5,11 @@ import TOOLS from "./tools.json" with { type: "json" }
 
 /** These borrow a session for one request, and make no tool calls in it. */
 const HOUSEKEEPERS = ["title", "summary", "compaction"]
+/** The reasons for a step's end after which OpenCode asks the model again. */
+const GOING_ON = ["tool-calls", "unknown"]
+/** Esc ends a dispatch with this error, some time before it reaches the session that made it. */
+const CANCELLED = "Task cancelled"
+const ABORTED = "MessageAbortedError"
 
 const asRules = (/** @type {unknown} */ rules) => (typeof rules === "string" ? { "*": rules } : { ...(rules ?? {}) })
 
@@ -40,6 +45,12 @@ export async function server({ directory, client }) {
   /** Version 1 does not say whose a tool call is. @type {Map<string, string>} */
   const agents = new Map()
   const callerOf = (/** @type {string} */ session) => ({ session, agent: agents.get(session) ?? "" })
+  /**
+   * Sessions whose last step left the turn unfinished. Esc is reported only while a model answers, so one that goes
+   * idle from here was stopped by the person.
+   * @type {Set<string>}
+   */
+  const midTurn = new Set()
 
   /** @param {[string, { description: string }]} entry @returns {[string, import("@opencode-ai/plugin").ToolDefinition]} */
   const register = ([name, { description }]) => [
@@ -130,16 +141,27 @@ export async function server({ directory, client }) {
     event: async ({ event }) => {
       if (event.type === "message.part.updated") {
         const { part } = event.properties
-        if (part.type === "step-finish") core.spent(callerOf(part.sessionID), part)
+        const caller = callerOf(part.sessionID)
+        if (part.type === "step-finish") {
+          core.spent(caller, part)
+          if (GOING_ON.includes(part.reason)) midTurn.add(caller.session)
+          else midTurn.delete(caller.session)
+        }
         // A call that fails gets no `tool.execute.after`.
         if (part.type !== "tool" || part.state.status !== "error") return
-        const caller = callerOf(part.sessionID)
+        if (part.state.error === CANCELLED) core.interrupted(caller)
         core.announce(caller, core.after(caller, part.callID, { report: "", error: part.state.error }))
-      } else if (event.type === "session.error" && event.properties.error?.name === "MessageAbortedError") {
-        core.interrupted(callerOf(event.properties.sessionID ?? ""))
+      } else if (event.type === "message.updated") {
+        const { info } = event.properties
+        if (info.role === "assistant" && info.error?.name === ABORTED) midTurn.add(info.sessionID)
+      } else if (event.type === "session.error") {
+        const caller = callerOf(event.properties.sessionID ?? "")
+        midTurn.delete(caller.session)
+        if (event.properties.error?.name === ABORTED) core.interrupted(caller)
       } else if (event.type === "session.idle") {
         const caller = callerOf(event.properties.sessionID)
-        core.announce(caller, remind(caller))
+        if (midTurn.delete(caller.session)) core.interrupted(caller)
+        else core.announce(caller, remind(caller))
       }
     },
   }

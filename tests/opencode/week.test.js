@@ -1,7 +1,9 @@
 import assert from "node:assert/strict"
+import { join } from "node:path"
 import { test } from "node:test"
 import { bash, dag, dispatch, follow, lead, ProviderFailure, passing, triage, write } from "../support/model.js"
 import { OpenCode, VERSIONS } from "../support/opencode.js"
+import { freshFolder } from "../support/places.js"
 import { ADD, GOOD, isAlive, task, until } from "../support/project.js"
 import { Window } from "../support/window.js"
 
@@ -58,6 +60,7 @@ for (const version of VERSIONS) {
     await turn
     await until(() => project.run().paused)
     assert.deepEqual(project.events("reminded"), [])
+    assert.equal(project.events("dispatched").length, 1)
     await window.say("Go on")
     assert.deepEqual([project.run().phase, project.task().attempts], ["done", 0])
   })
@@ -169,3 +172,54 @@ for (const version of VERSIONS) {
     assert.equal(opencode.project.run().phase, "done")
   })
 }
+
+/** Another plugin, which holds OpenCode once as it prepares a step, from the second step on. */
+const HOLDING = `import { existsSync, writeFileSync } from "node:fs"
+export const Slow = async ({ directory }) => ({
+  "experimental.chat.messages.transform": async (_, { messages }) => {
+    if (messages.length < 2 || existsSync(directory + "/.pawl/held")) return
+    writeFileSync(directory + "/.pawl/held", "")
+    await new Promise(() => {})
+  },
+})`
+
+async function escapeWhenHeld(window, text) {
+  const { project } = window.opencode
+  const turn = window.say(text)
+  await until(() => project.has(".pawl/held"))
+  await window.pressEscape()
+  await turn
+}
+
+test("OpenCode 1: Esc before a step, which it does not report, pauses the run", async (t) => {
+  const scripts = { pawl: orchestrator(), coder, adversary: passing }
+  const opencode = await OpenCode.with(1, scripts, { files: { ".opencode/plugins/slow.js": HOLDING } })
+  const { project } = opencode
+  const window = await Window.open(opencode, t)
+  // First between two steps, then between the person's message and its first step.
+  for (const [index, text] of ["Add subtract", "Go on"].entries()) {
+    project.sh("rm -f .pawl/held")
+    await escapeWhenHeld(window, text)
+    await until(() => project.events("paused").length > index || project.events("reminded").length > 0)
+    assert.deepEqual(project.events("reminded"), [])
+  }
+  await window.say("Go on")
+  assert.deepEqual([project.run().phase, project.task().attempts], ["done", 0])
+})
+
+test("OpenCode 1: a turn that the person ends by refusing one of its prompts pauses the run", async (t) => {
+  const outside = join(freshFolder(), "notes.txt")
+  const opencode = await OpenCode.with(1, {
+    async *pawl() {
+      yield triage()
+      yield ["read", { filePath: outside }]
+    },
+  })
+  const { project } = opencode
+  const window = await Window.open(opencode, t)
+  const turn = window.say("Add subtract")
+  assert.match(await window.answer("reject"), /external_directory/)
+  await turn
+  await until(() => project.run().paused || project.events("reminded").length > 0)
+  assert.deepEqual(project.events("reminded"), [])
+})
