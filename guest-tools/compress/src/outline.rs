@@ -9,7 +9,7 @@ use capabilities::syntax::{self, Capture};
 use serde::{Deserialize, Serialize};
 use workflow::paths::kinds;
 use workflow::text::lists::listed;
-use workflow::text::{before, clip, digest, joined};
+use workflow::text::{before, clip, digest, distinct, joined};
 
 use crate::comments::{self, slice};
 use crate::grammars;
@@ -187,9 +187,7 @@ impl Outline {
 
     pub fn minimal(&self) -> String {
         let exported = self.definitions.iter().filter(|it| it.is_exported);
-        let mut names = Vec::from_iter(exported.map(|it| &it.name).chain(&self.exports));
-        let mut seen = BTreeSet::new();
-        names.retain(|name| seen.insert(*name));
+        let names = Vec::from_iter(distinct(exported.map(|it| &it.name).chain(&self.exports)));
         let exports = (!names.is_empty()).then(|| format!("exports: {}", joined(names, ", ")));
         let lines = self.imports.iter().chain(&exports);
         lines.map(|line| format!("{line}\n")).collect()

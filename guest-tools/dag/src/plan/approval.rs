@@ -1,14 +1,12 @@
 //! Deciding when the person must approve a plan, and making it the run's.
 
-use std::collections::BTreeSet;
-
 use workflow::calls::{Draft, Files, Flow, Settings, Trees, refuse};
 use workflow::events::{Event, Inherited};
 use workflow::model::{Assessment, Fault, Phase, Proposal, Run, Task, TaskSpec, WaitKey, WaitKind};
 use workflow::paths;
 use workflow::rules::change;
 use workflow::rules::score::{FILES_WITHOUT_APPROVAL, Footprint, assess};
-use workflow::text::{count, listing};
+use workflow::text::{count, distinct, listing};
 
 use crate::plan::{graph, team};
 use crate::worktrees::integration;
@@ -41,8 +39,7 @@ pub fn widened(draft: &Draft, task: &Task, files: Vec<String>) -> Flow<TaskSpec>
         spec.files.extend(files);
         let (root, config) = (&draft.scene.root, &draft.run.config);
         graph::normalize(std::slice::from_mut(&mut spec), root, config)?;
-        let mut seen = BTreeSet::new();
-        spec.files.retain(|file| seen.insert(file.clone()));
+        spec.files = distinct(spec.files).collect();
     }
     Ok(spec)
 }

@@ -1,7 +1,5 @@
 //! Giving a task more files while its coder works.
 
-use std::collections::BTreeSet;
-
 use serde_json::json;
 use workflow::calls::{Answer, Draft, Flow, Stop, Trees, refuse, required, required_text};
 use workflow::events::{Claimed, Event};
@@ -9,7 +7,7 @@ use workflow::ids::{FilePath, TaskId};
 use workflow::model::{Claim, Proposal, Role, Run, Task};
 use workflow::paths::{self, kinds};
 use workflow::rules::score::Footprint;
-use workflow::text::clip;
+use workflow::text::{clip, distinct};
 use workflow::wording::withheld;
 
 use crate::plan::approval::{self, World};
@@ -33,9 +31,7 @@ pub fn asked(
         None => None,
     };
 
-    let mut files = draft.scene.paths("files", files)?;
-    let mut distinct = BTreeSet::new();
-    files.retain(|it| distinct.insert(it.clone()));
+    let mut files = Vec::from_iter(distinct(draft.scene.paths("files", files)?));
     // A write to a stray edit puts it back.
     files.retain(|it| !task.spec.files.contains(it) && (why.is_some() || task.stray(it).is_none()));
     let edited = persons_edits(&draft.run, world, &task)?;

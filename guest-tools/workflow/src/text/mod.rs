@@ -4,6 +4,7 @@ pub mod excerpt;
 pub mod lists;
 pub mod terms;
 
+use std::collections::BTreeSet;
 use std::fmt::Display;
 
 use serde::Serialize;
@@ -29,6 +30,12 @@ pub fn before<const N: usize>(text: &str, stops: [char; N]) -> &str {
 
 pub fn joined<T: Display>(items: impl IntoIterator<Item = T>, separator: &str) -> String {
     Vec::from_iter(items.into_iter().map(|item| item.to_string())).join(separator)
+}
+
+/// Each item once, where it first stands.
+pub fn distinct<T: Ord + Clone>(items: impl IntoIterator<Item = T>) -> impl Iterator<Item = T> {
+    let mut seen = BTreeSet::new();
+    items.into_iter().filter(move |it| seen.insert(it.clone()))
 }
 
 /// Errs high: common tokenizers take three to four bytes of code for a token.

@@ -1,7 +1,7 @@
 //! The parts of a request that are worth searching for.
 
 use crate::text::lists::listed;
-use crate::text::words;
+use crate::text::{distinct, words};
 
 const EMPTY_WORDS: &str = "a about add after all also an and any are as at be been before but by \
     can change code could did do does each file files fix for from get had has have how i if \
@@ -12,16 +12,14 @@ const EMPTY_WORDS: &str = "a about add after all also an and any are as at be be
 
 const MAX_TERMS: usize = 24;
 
-fn distinct(all: impl Iterator<Item = String>) -> Vec<String> {
-    let mut seen = std::collections::BTreeSet::new();
-    let unseen = all.filter(|term| seen.insert(term.clone()));
-    unseen.take(MAX_TERMS).collect()
+fn first_terms(all: impl Iterator<Item = String>) -> Vec<String> {
+    distinct(all).take(MAX_TERMS).collect()
 }
 
 /// In lower case, each once.
 pub fn keywords(request: &str) -> Vec<String> {
     let tells = |word: &String| word.len() > 1 && !listed(EMPTY_WORDS, word);
-    distinct(words(request).into_iter().filter(tells))
+    first_terms(words(request).into_iter().filter(tells))
 }
 
 /// The words that are spelt as only a name in code is: `parse_config`, `maxRetries`, `E1042`,
@@ -36,7 +34,7 @@ pub fn identifiers(request: &str) -> Vec<String> {
         token.len() > 3 && token.contains(char::is_alphabetic) && (is_camel || is_marked)
     };
     let trimmed = tokens.map(|token| token.trim_matches(['.', '/', '-']));
-    distinct(trimmed.filter(is_name).map(String::from))
+    first_terms(trimmed.filter(is_name).map(String::from))
 }
 
 /// How much it says that `found` of `total` texts hold a term.
