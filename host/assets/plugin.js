@@ -176,6 +176,10 @@ var tools_default = {
           items: {
             type: "string"
           }
+        },
+        review: {
+          description: "A git ref, such as HEAD: review the edits that exist beyond it",
+          type: "string"
         }
       },
       required: [
@@ -287,7 +291,7 @@ var tools_default = {
     }
   },
   pawl_review_gate: {
-    description: "The gate. decide (default): pass, retry or escalate a task on Pawl's evidence. verdict: the adversary's review. blocked: a coder can't do its task; say why in summary. widen: a coder asks for more files, and goes on.",
+    description: "The gate. decide (default): pass, retry or escalate a task on Pawl's evidence. verdict: the adversary's review. blocked: a coder can't do its task; say why in summary. widen: a coder asks for more files, and goes on. restore: a coder undoes its edits to files.",
     input: {
       type: "object",
       properties: {
@@ -300,7 +304,8 @@ var tools_default = {
             "decide",
             "verdict",
             "blocked",
-            "widen"
+            "widen",
+            "restore"
           ]
         },
         files: {

@@ -21,7 +21,7 @@ test("checks run by path, in their folder, or at the end", async () => {
   await session.follow(reply, {
     coder: (coder) => coder.write(coder.task === "t1" ? "src/math.js" : "README.md", GOOD),
   })
-  assert.deepEqual([project.run().phase, ran(project)], ["done", ["unit", "docs", "browser"]])
+  assert.deepEqual([project.run().phase, ran(project)], ["done", ["unit", "docs", "unit", "browser"]])
 })
 
 test("the first failure stops the rest, and a tree that passed is not checked again", async () => {

@@ -154,8 +154,9 @@ async function handIn(edits, { files = SUITES, config } = {}) {
 
 for (const [edits, finding] of WEAKENED) {
   test(`weakened: ${finding}`, async () => {
-    const { said } = await handIn(edits)
-    assert.ok(said.includes("Attempt 1 at t1 failed") && said.includes(`\n- ${finding}`), said)
+    const { project, said } = await handIn(edits)
+    assert.ok(said.includes("only the person can allow") && said.includes(finding), said)
+    assert.equal(project.task().attempts, 0)
   })
 }
 
@@ -168,12 +169,13 @@ test("a weakened test passes once the person waives it", async () => {
   project.pawl("waive", "--reason", "Add is gone")
   await session.goOn({ coder: assert.fail })
   assert.match(project.pawl("status"), /: done[\s\S]*Waived: weakening a_test.go.*Add is gone/)
+  project.fails(["verify"], /only by a waiver/)
 })
 
 test("a plan that declares it needs a person's approval, which no automatic one replaces", async () => {
   for (const [answer, expected] of [
     [person, /t1 changed a_test.go/],
-    [auto, /weakens tests/],
+    [auto, /t1 weakens tests/],
   ]) {
     const { session } = opened({ files: SUITES })
     session.answer = answer

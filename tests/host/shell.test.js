@@ -276,8 +276,8 @@ test("every rule has examples", () => {
     .map((file) => readFileSync(join(folder, file), "utf8"))
     .join("\n")
   const rules = new Set([...source.matchAll(/(?:deny\(\s*|name: )"([a-z-]+)"/g)].map(([, rule]) => rule))
-  // These need a worktree or a panel, and have their examples in parallel.test.js and review.test.js.
-  const elsewhere = ["worktree", "own-judgement"]
+  // These need a worktree, a panel or a busy person: see parallel.test.js, review.test.js and survival.test.js.
+  const elsewhere = ["worktree", "own-judgement", "persons-work"]
   assert.deepEqual([...rules].sort(), [...Object.keys({ ...CODER, ...READER }), ...elsewhere].sort())
 })
 

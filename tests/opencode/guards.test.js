@@ -26,13 +26,11 @@ for (const version of VERSIONS) {
       async *pawl() {
         yield triage()
         yield dag("create", { tasks })
-        assert.match(yield dispatch("pawl-coder", "t1: code"), /math.test.js:1: the test "adds" is skipped/)
         assert.match(yield dispatch("pawl-coder", "t1: code"), /math.js:3: a secret is added/)
         yield* follow(yield dispatch("pawl-coder", "t1: code"))
       },
       async *coder() {
-        yield write("math.test.js", ++attempt === 1 ? TEST.replace("test(", "test.skip(") : TEST)
-        yield write("src/math.js", attempt === 2 ? `${GOOD}// ghp_${"q7Xk2Vb9Lm4R".repeat(3)}\n` : GOOD)
+        yield write("src/math.js", ++attempt === 1 ? `${GOOD}// ghp_${"q7Xk2Vb9Lm4R".repeat(3)}\n` : GOOD)
         if (attempt > 1) return
         for (const command of [
           "git push origin main",

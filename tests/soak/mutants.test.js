@@ -10,6 +10,14 @@ const UNPROVEN = /done only on passing evidence/
 const MUTANTS = [
   ["an edit voids the evidence", "review-gate/src/gate.rs", "!has_changed && ", "", UNPROVEN],
   ["a pass needs a verdict", "workflow/src/rules/review.rs", "size == 0 ||", "size <= 1 ||", UNPROVEN],
+  ["a run ends on a tree that was checked", "review-gate/src/gate.rs", "!is_outdated && ", "", UNPROVEN],
+  [
+    "verify needs a patch for every changed file",
+    "review-gate/src/verify/mod.rs",
+    "rest.retain(|file| !is_exempt(file));",
+    "rest.clear();",
+    /what is verified was reviewed/,
+  ],
   [
     "a waiver excuses only the check that it names",
     "workflow/src/rules/review.rs",

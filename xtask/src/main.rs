@@ -19,10 +19,10 @@ use anyhow::Result;
 use crate::process::{command, root, run, run_line, target};
 
 const USAGE: &str = "\
-cargo xtask setup          install the WASM target, both OpenCodes, ripgrep and the JS tools
+cargo xtask setup          install the WASM target, both OpenCodes, ripgrep, test runners and the JS tools
 cargo xtask demo           play a run in real OpenCode, with a scripted model
 cargo xtask test [FILE...] run every test, or only these files of tests/
-cargo xtask soak           the long checks: 1,000 kills, removed rules, a deeper model check
+cargo xtask soak           the long checks: 1,000 kills, random histories, removed rules, a deeper model check
 cargo xtask bench [NAME...] measure a release build
 cargo xtask bundle         join the plugin's modules into the file that the binary embeds
 cargo xtask pack           build the npm package into dist/
@@ -127,7 +127,11 @@ fn bench(names: &[String]) -> Result<()> {
 
 fn soak() -> Result<()> {
     let options = ["--test", "--test-reporter=spec", "--test-concurrency=1"];
-    let files = ["tests/soak/kills.test.js", "tests/soak/mutants.test.js"];
+    let files = [
+        "tests/soak/kills.test.js",
+        "tests/soak/histories.test.js",
+        "tests/soak/mutants.test.js",
+    ];
     node(options.into_iter().chain(files))?;
     run(command("cargo test --locked --package model -- --nocapture").env("PAWL_SOAK", "1"))
 }

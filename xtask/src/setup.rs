@@ -18,6 +18,7 @@ const OPENCODES: [(&str, &str); 2] = [
 pub fn all() -> Result<()> {
     guest_target()?;
     ripgrep()?;
+    runners()?;
     for (folder, package) in OPENCODES {
         npm_package(&cache().join(folder), package, &[])?;
     }
@@ -65,6 +66,24 @@ fn ripgrep() -> Result<()> {
         false => "cargo install --locked ripgrep --root",
     };
     run(command(install).arg(folder))
+}
+
+/// The test runners whose results Pawl reads, but for those that npm installs.
+fn runners() -> Result<()> {
+    let (folder, packages) = (cache().join("runners"), "go-nocgo pytest cargo-nextest");
+    if ["go version", "pytest --version", "cargo nextest --version"]
+        .into_iter()
+        .all(works)
+    {
+        return Ok(());
+    }
+    once(&folder.join("installed"), packages, || {
+        let create =
+            format!("micromamba create --yes --quiet --channel conda-forge {packages} --prefix");
+        run(command(&create).arg(&folder)).context(
+            "The tests need Go, pytest and cargo-nextest. Install them, or micromamba, which can",
+        )
+    })
 }
 
 pub fn npm_package(folder: &Path, package: &str, options: &[&str]) -> Result<()> {

@@ -119,6 +119,39 @@ impl Trees for Host {
     fn moved_since(&self, head: &Head) -> Read<Option<String>> {
         trees::moved_since(&wire_head(head))
     }
+
+    fn fork_point(&self, revision: &str) -> Read<Option<TreeId>> {
+        Ok(trees::fork_point(revision)?.map(TreeId))
+    }
+
+    fn patch_id(&self, before: &TreeId, after: &TreeId, paths: &[FilePath]) -> Read<String> {
+        trees::patch_id(before, after, &texts(paths))
+    }
+
+    fn recorded(&self, key: &str) -> Read<Option<String>> {
+        trees::recorded(key)
+    }
+
+    fn exists(&self, worktree: Option<&WorktreeId>, path: &FilePath) -> Read<bool> {
+        trees::exists(worktree.map(|it| &**it), path)
+    }
+
+    fn unseen(&self, since: u64, with_installed: bool) -> Read<Vec<(String, u64)>> {
+        trees::unseen(since, with_installed)
+    }
+
+    fn keep_copies(&self, name: &str, base: &TreeId, scope: &[String]) -> Read<Vec<String>> {
+        trees::keep_copies(name, base, scope)
+    }
+
+    fn damaged_copies(
+        &self,
+        name: &str,
+        since: Option<u64>,
+        known: &[String],
+    ) -> Read<Vec<String>> {
+        trees::damaged_copies(name, since, known)
+    }
 }
 
 /// These are a help, so work goes on without them. The host has logged why they failed.

@@ -33,13 +33,13 @@ pub fn decide(world: &dyn World, scene: &Scene, run: Run, input: DagInput) -> Ou
             DagInput::Reopen(task) => integration::reopen(draft, world, [&task]),
             DagInput::Complete(task) => tasks::complete(draft, world, task),
             DagInput::Place(task) => filling::place(draft, world, task),
-            DagInput::CheckTip => tip::check(draft, world),
+            DagInput::CheckTip => tip::check(draft, world, Vec::new()),
             DagInput::AskToLand => landing::ask(draft, world),
             DagInput::Land => landing::land(draft, world),
             DagInput::TakeWayOut(way) => landing::take_way_out(draft, world, way),
-            DagInput::Resume(job) => match job.purpose {
+            DagInput::Resume(job) => match &job.purpose {
                 Purpose::Fill => filling::resume(draft, world, &job),
-                Purpose::CheckTip(_) => tip::resume(draft, world, &job),
+                Purpose::CheckTip(earlier) => tip::resume(draft, world, &job, earlier),
                 _ => landing::resume(draft, world, &job),
             },
         }

@@ -26,8 +26,20 @@ pub fn start(draft: &mut Draft) -> Flow<()> {
 
 /// For a task that has just passed the gate.
 pub fn complete(draft: &mut Draft, git: &dyn Trees, id: TaskId) -> Flow<()> {
+    let task = draft.run.known_task(&id)?;
+    if let Some(worktree) = task.worktree_id().cloned()
+        && integration::is_outdated(&draft.run, git, task)?
+    {
+        // It is filled again from the tip, and then checked and reviewed there.
+        draft.emit(Event::Placed { task: id, worktree });
+        return Ok(());
+    }
     match integration::merge(draft, git, &id)? {
-        None => draft.emit(Event::Completed(id)),
+        None => {
+            draft.emit(Event::Completed(id));
+            // In the same step, so that no edit comes between the gate's last look and the end.
+            wind_up(draft)?;
+        }
         Some(failure) => {
             limits::count_replan(draft, true)?;
             draft.emit(Event::Conflicted { task: id, failure });

@@ -20,9 +20,14 @@ pub fn rule(
     let mut claims = Vec::new();
     let allowed = check(settings, role, permit, action, now, &mut claims);
     // What a command writes is claimed afterwards, so the person's edits must be known by then.
-    let looks_first = role == Role::Coder
-        && matches!(action, Action::Shell(_) | Action::Other(_))
-        && permit.is_some_and(|it| it.may_claim && it.worktree.is_none());
+    // So must those that it may discard.
+    let needs_look = |permit: &Permit| match action {
+        Action::Shell(call) => permit.may_claim || shell::may_discard(call),
+        Action::Other(_) => permit.may_claim,
+        _ => false,
+    };
+    let looks_first =
+        role == Role::Coder && permit.is_some_and(|it| it.worktree.is_none() && needs_look(it));
     match allowed.and_then(|()| project::rules(settings, role, permit, action)) {
         Err(Refusal { rule, reason }) => Ruling::Refused((rule, reason)),
         Ok(()) if claims.is_empty() && !looks_first => Ruling::Allowed,

@@ -14,10 +14,10 @@ impl Guest for Component {
         })
     }
 
-    fn verify(runs: String, allow_waived: String) -> String {
+    fn verify(runs: String, inquiry: String) -> String {
         wire::answer(|| {
             let runs: Vec<Run> = wire::read(&runs)?;
-            crate::verify(&Host, &runs, wire::read(&allow_waived)?)
+            crate::verify(&Host, &runs, &wire::read(&inquiry)?)
         })
     }
 }

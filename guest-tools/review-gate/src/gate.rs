@@ -6,9 +6,10 @@ use workflow::calls::{Answer, Draft, Flow, Trees, refuse};
 use workflow::config::{Check, Escalation, Tier};
 use workflow::events::Event;
 use workflow::ids::TaskId;
-use workflow::model::{Stage, WaitKind};
+use workflow::model::{Fault, Stage, WaitKind};
 use workflow::text::count;
 
+use crate::change::case::Case;
 use crate::change::look;
 use crate::evidence::findings;
 use crate::verdict;
@@ -30,11 +31,8 @@ pub fn pass(draft: &mut Draft, git: &dyn Trees, id: &TaskId) -> Flow<Answer> {
     let Some(has_changed) = look::has_changed(draft, git, id)? else {
         return Ok(Answer::Nothing);
     };
-    let (run, task) = (&draft.run, draft.run.known_task(id)?);
-    let evidence = task.evidence.iter();
-    let mut due = evidence.flat_map(|it| findings::due_checks(run, task, it));
-    let has_run = |check: Check| task.checks().iter().any(|it| it.name == check.name);
-    let passes = !has_changed && run.is_proven(task) && due.all(has_run);
+    let case = Case::of(git, &draft.run, id)?;
+    let passes = !has_changed && case.run.is_proven(case.task) && is_checked(case)?;
     draft.emit(match passes {
         true => Event::GatePassed(id.clone()),
         false => Event::Voided(id.clone()),
@@ -43,6 +41,22 @@ pub fn pass(draft: &mut Draft, git: &dyn Trees, id: &TaskId) -> Flow<Answer> {
         true => Answer::Text(look::no_longer_passed(id)),
         false => Answer::Nothing,
     })
+}
+
+/// Whether every check that is due has run, and for the run's last word on the very tree that it
+/// leaves.
+fn is_checked(case: Case) -> Flow<bool> {
+    let Case { run, task, .. } = case;
+    let Some(evidence) = &task.evidence else {
+        return Ok(false);
+    };
+    let due = findings::due_checks(case, evidence)?;
+    let is_outdated = task.require_baseline()?.seen != evidence.tree
+        && !due.is_empty()
+        && findings::is_last_word(case, evidence)
+        && !run.is_waived(Fault::Unsettled, "", task);
+    let has_run = |check: &Check| task.checks().iter().any(|it| it.name == check.name);
+    Ok(!is_outdated && due.iter().all(has_run))
 }
 
 /// For a task that has used up the attempts of its tier.

@@ -11,9 +11,9 @@ mod verdict;
 mod verify;
 
 use workflow::calls::{Answer, Draft, GateInput, Outcome, Scene, Trees};
-use workflow::model::Run;
+use workflow::model::{Purpose, Run};
 
-use crate::change::{base, look, undone};
+use crate::change::{base, look, restore, undone};
 use crate::evidence::examination;
 
 pub use self::verify::verify;
@@ -26,6 +26,10 @@ pub fn decide(git: &dyn Trees, scene: &Scene, run: Run, input: GateInput) -> Out
             GateInput::Blocked(arguments) => return verdict::blocked(draft, &arguments),
             GateInput::Judge(task) => return gate::judge(draft, &task),
             GateInput::Pass(task) => return gate::pass(draft, git, &task),
+            GateInput::Resume(job) if job.purpose == Purpose::Restore => {
+                return restore::finish(draft, git, &job);
+            }
+            GateInput::Restore { task, files } => restore::begin(draft, git, &task, &files),
             GateInput::Escalate(task) => gate::escalate(draft, git, task),
             GateInput::Look { task, before } => look::before(draft, git, &task, before),
             GateInput::Attribute { since } => look::after_command(draft, git, since),

@@ -49,6 +49,7 @@ pub fn give(draft: &mut Draft, arguments: GateArguments) -> Flow<Answer> {
         summary: clip(&summary, 2000),
         findings,
         specialist,
+        model: dispatch.model.clone(),
     };
     let task = id.clone();
     draft.emit(Event::Reviewed { task, verdict });

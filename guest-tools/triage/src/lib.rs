@@ -8,10 +8,10 @@ use workflow::calls::{
 };
 use workflow::config::{Config, Isolation, KeptConfig, Tier};
 use workflow::events::{Event, Started};
-use workflow::model::{Assessment, Request};
+use workflow::model::{Assessment, Request, Review};
 use workflow::paths;
-use workflow::rules::leftovers;
 use workflow::rules::score::{FILES_WITHOUT_APPROVAL, Footprint, assess};
+use workflow::rules::{leftovers, own_files};
 use workflow::wording::RECALLED;
 
 /// The longest request that can be a task's description as it is.
@@ -46,14 +46,24 @@ fn triage(
     events: &mut Vec<Event>,
 ) -> Flow<Answer> {
     let TriageInput::Request {
-        arguments: TriageArguments { request, files },
+        arguments:
+            TriageArguments {
+                request,
+                files,
+                review,
+            },
         standing,
         abandoned,
     } = input;
     if request.trim().is_empty() {
         refuse!("\"request\" is empty. Say what is to be changed.");
     }
-    let files = scene.paths("files", &files)?;
+    let (review, files) = match review.or_else(|| asked_review(world, scene)) {
+        Some(revision) => {
+            edits_beyond(world, &revision).map(|(review, files)| (Some(review), files))?
+        }
+        None => (None, scene.paths("files", &files)?),
+    };
     let likely = match files.is_empty() {
         true => world.likely_files(&request),
         false => Vec::new(),
@@ -82,12 +92,14 @@ fn triage(
         let is_small = !assessment.complex
             && footprint.existing.len() <= FILES_WITHOUT_APPROVAL
             && request.len() <= LONGEST_HANDOVER;
-        let files = (is_small && can_be_a_scope(world, &config, &files)?).then_some(files);
+        let is_one_task = review.is_some() || (is_small && can_be_a_scope(world, &config, &files)?);
+        let files = is_one_task.then_some(files);
         let assessment = assessment.clone();
         events.push(Event::Triaged {
             request,
             assessment,
             files,
+            review,
         });
     }
     let Assessment { complex, risky, .. } = assessment;
@@ -104,6 +116,33 @@ fn triage(
             _ => None,
         },
     }))
+}
+
+/// The ref of the person's `/pawl review`, unless the project has a saved plan of that name.
+fn asked_review(world: &dyn World, scene: &Scene) -> Option<String> {
+    let revision = scene.message.as_ref()?.review()?;
+    world.plan("review").is_err().then(|| revision.into())
+}
+
+/// With those of the edited files that a coder may write.
+fn edits_beyond(world: &dyn World, revision: &str) -> Flow<(Review, Vec<String>)> {
+    let revision = Some(revision.trim())
+        .filter(|it| !it.is_empty())
+        .unwrap_or("HEAD");
+    let Some(base) = world.fork_point(revision)? else {
+        refuse!(
+            "\"review\" must be a git ref that shares a commit with HEAD, and \"{revision}\" is none."
+        );
+    };
+    let edits = own_files::beyond(world, &base, &world.snapshot(None)?)?;
+    if edits.is_empty() {
+        refuse!(
+            "There is nothing to review: the files hold no edit beyond {revision}. Tell the person."
+        );
+    }
+    let mut files = Vec::from_iter(edits.into_iter().map(|it| it.path.0));
+    files.retain(|it| !paths::is_protected(it) && !paths::is_outside(it));
+    Ok((Review { base }, files))
 }
 
 /// Where they can't, the orchestrator writes a plan, and is told by name what is wrong with it.

@@ -60,6 +60,7 @@ pub enum Command {
     Decide(Decision),
     Diff(TaskId),
     Revert(TaskId),
+    Restore(TaskId, Vec<String>),
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -13,7 +13,8 @@ use workflow::calls::{
 };
 use workflow::events::Event;
 use workflow::ids::{LeaseId, RunId, TaskId};
-use workflow::model::{CheckReport, Effect, JobResult, Run};
+use workflow::model::{Effect, Run};
+use workflow::rules::recorded;
 use workflow::wording::news;
 
 use crate::call::Call;
@@ -147,6 +148,7 @@ impl Drive<'_> {
             call: machine.lease(),
             occupant: run.and_then(|it| it.occupant(&others, &held)).cloned(),
             is_owner_alive: run.is_some_and(|it| held.contains(&it.owner.lease)),
+            written: run.and_then(|it| machine.written(&it.running().next()?.sessions)),
             root: machine.root(),
             now: machine.now(),
         };
@@ -308,8 +310,11 @@ impl Drive<'_> {
                 self.just_passed = Some(task.clone());
             }
             let cleared = match event {
-                Event::Ended(_) if run.in_worktrees() => self.machine.clear_worktrees(&run.id),
-                _ => Ok(()),
+                Event::Ended(_) => self.machine.clear(run),
+                _ => match &*recorded::of_event(run, event) {
+                    [] => Ok(()),
+                    records => self.machine.remember(records),
+                },
             };
             let learn = |lesson| {
                 let answer = self.machine.query(scene, &Query::Learn(lesson))?;
@@ -324,19 +329,7 @@ impl Drive<'_> {
 
     /// An effect that is interrupted has no result, and its job is closed by whoever drives next.
     fn perform(&self, run: &RunId, effect: &Effect) -> Driven<()> {
-        let result = match effect {
-            Effect::Checks(job) if job.fresh().next().is_none() => {
-                let (results, after) = (Vec::new(), job.tree.clone());
-                JobResult::Checked(CheckReport { results, after })
-            }
-            _ => self.machine.perform(effect).ok_or(Halt::Interrupted)?,
-        };
-        let result = match (effect, result) {
-            (Effect::Checks(job), JobResult::Checked(report)) => {
-                JobResult::Checked(report.completed(job))
-            }
-            (_, result) => result,
-        };
+        let result = self.machine.perform(effect).ok_or(Halt::Interrupted)?;
         let by = self.machine.lease();
         self.record(run, Event::JobFinished { by, result })
     }

@@ -10,7 +10,7 @@ use workflow::calls::{
 };
 use workflow::ids::TaskId;
 use workflow::model::{Choice, Role, Run, Task};
-use workflow::wording::{UNDER_WAY, after_decision, left_unfinished, strayed};
+use workflow::wording::{UNDER_WAY, after_decision, destroyed, left_unfinished, strayed};
 
 use crate::call::{Command, Reply};
 use crate::drive::{Drive, Driven, Halt};
@@ -130,20 +130,27 @@ impl Drive<'_> {
         Ok(self.run()?.and_then(task))
     }
 
-    /// The reply is added to the command's output, and is empty unless the command strayed.
+    /// The reply is added to the command's output, and is empty unless the command strayed or destroyed something.
     pub fn ran(&mut self, since: u64) -> Driven<Reply> {
         let Some(before) = self.own_task()? else {
             return Ok(Reply::default());
         };
         self.decide(GateInput::Attribute { since: Some(since) })?;
         let next = self.drive(Goal::Record)?;
-        let after = self.own_task()?.map(|it| (it.strays, it.growth.withheld));
-        let (mut strays, withheld) = after.unwrap_or_default();
+        let after = self
+            .own_task()?
+            .map(|it| (it.strays, it.growth.withheld, it.persons.lost));
+        let (mut strays, withheld, mut lost) = after.unwrap_or_default();
         strays.retain(|stray| !before.strays.contains(stray));
-        if strays.is_empty() {
+        lost.retain(|path| !before.persons.lost.contains(path));
+        self.news.clear();
+        self.news
+            .extend((!lost.is_empty()).then(|| destroyed(before.id(), &lost)));
+        self.news
+            .extend((!strays.is_empty()).then(|| strayed(&strays, &withheld)));
+        if self.news.is_empty() {
             return Ok(Reply::default());
         }
-        self.news = vec![strayed(&strays, &withheld)];
         Ok(self.note("Pawl", next))
     }
 
@@ -212,6 +219,10 @@ impl Drive<'_> {
             }
             Command::Revert(task) => {
                 self.tell(StateInput::Revert(task))?;
+                self.drive(Goal::Record)?;
+            }
+            Command::Restore(task, files) => {
+                self.tell(GateInput::Restore { task, files })?;
                 self.drive(Goal::Record)?;
             }
             Command::Decide(decision) => self.decision(decision)?,

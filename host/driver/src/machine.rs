@@ -7,6 +7,7 @@ use workflow::calls::{Answer, Flow, Input, Next, Outcome, Outlook, PromptAnswer,
 use workflow::events::Event;
 use workflow::ids::{LeaseId, RunId, SessionId};
 use workflow::model::{Effect, JobResult, Message, Run};
+use workflow::rules::recorded::Record;
 use workflow::wording::Question;
 
 /// The components, the log and the world outside, for the length of one call.
@@ -36,7 +37,11 @@ pub trait Machine {
     fn ask(&self, question: &Question) -> PromptAnswer;
     /// False where the person interrupted it.
     fn pause(&self, millis: u32) -> bool;
-    fn clear_worktrees(&self, run: &RunId) -> Result<()>;
+    /// Removes what a run that has ended no longer needs.
+    fn clear(&self, run: &Run) -> Result<()>;
+    fn remember(&self, records: &[Record]) -> Result<()>;
+    /// What these sessions' coders have written with their file tools, where that is known.
+    fn written(&self, sessions: &[SessionId]) -> Option<Vec<String>>;
     /// Logs a failure that the call goes on without.
     fn warn(&self, error: &anyhow::Error);
     fn root(&self) -> String;

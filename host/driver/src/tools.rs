@@ -1,5 +1,6 @@
 //! Which components hear of each tool call, and how far it then drives.
 
+use std::mem::take;
 use std::sync::Arc;
 
 use serde_json::{Value, json};
@@ -58,7 +59,14 @@ impl Drive<'_> {
                 abandoned: leftovers::abandoned(&drive.open_runs()?, is_tended),
             }))
         })?;
-        Ok((fields(answer), self.drive(Goal::Record)?))
+        let goal = match self
+            .own_run()?
+            .is_some_and(|run| run.request.review.is_some())
+        {
+            true => Goal::Finish(None),
+            false => Goal::Record,
+        };
+        Ok((fields(answer), self.drive(goal)?))
     }
 
     fn dag(&mut self, arguments: DagArguments) -> Replied {
@@ -91,6 +99,13 @@ impl Drive<'_> {
             Some(GateAction::Blocked) => self.decide_on_own(GateInput::Blocked(arguments))?,
             Some(GateAction::Widen) => {
                 self.claim(Some(task), arguments.files, Some(arguments.summary), since)?
+            }
+            Some(GateAction::Restore) => {
+                let files = arguments.files;
+                self.decide_on_own(GateInput::Attribute { since })?;
+                self.decide(GateInput::Restore { task, files })?;
+                let next = self.drive(Goal::Record)?;
+                return Ok((json!({ "result": take(&mut self.news).join(" ") }), next));
             }
             Some(GateAction::Decide) | None => {
                 self.require_orchestrator("ask the gate to decide")?;

@@ -3,12 +3,15 @@
 pub mod channel;
 pub mod clock;
 pub mod config;
+pub mod copies;
 pub mod debug_log;
 pub mod effects;
 pub mod git;
+pub mod ignored;
 pub mod lease;
 pub mod memory;
 pub mod project;
+pub mod runners;
 pub mod schema;
 pub mod sources;
 pub mod store;

@@ -4,11 +4,14 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use anyhow::{Context, Result};
+use workflow::text::before;
 
 use super::git::Git;
 use super::targets::physical;
+use super::text::sha256;
 
 pub const CONFIG_FILE: &str = "pawl.json";
+const OWNER_FILE: &str = "project";
 
 #[derive(Clone)]
 pub struct Project {
@@ -46,8 +49,38 @@ impl Project {
             return Ok(self.git.clone());
         };
         let name = self.git.top.file_name().unwrap_or("root".as_ref());
-        let top = worktrees_folder()?.join(worktree).join(name);
-        Ok(self.git.moved_to(&top))
+        let (run, number) = worktree.split_once('/').unwrap_or((worktree, ""));
+        Ok(self
+            .git
+            .moved_to(&self.worktrees(run)?.join(number).join(name)))
+    }
+
+    /// Tells this project from a copy of it, which has the same runs.
+    pub fn id(&self) -> String {
+        format!("{:.16}", sha256(self.root.as_os_str().as_encoded_bytes()))
+    }
+
+    /// The folder of a run's worktrees. A copy of the project leaves the original's alone.
+    pub fn worktrees(&self, run: &str) -> Result<PathBuf> {
+        let folder = worktrees_folder()?.join(run);
+        let owner = fs::read_to_string(folder.join(OWNER_FILE)).map(PathBuf::from);
+        let is_anothers =
+            owner.is_ok_and(|it| it != self.root && Self::at(&it, &it).database().exists());
+        Ok(match is_anothers {
+            true => physical(&user_folder()?.join("copied").join(self.id()))
+                .join("worktrees")
+                .join(run),
+            false => folder,
+        })
+    }
+
+    pub fn claim_worktrees(&self, worktree: &str) -> Result<()> {
+        let folder = self.worktrees(before(worktree, ['/']))?;
+        fs::create_dir_all(&folder)?;
+        Ok(fs::write(
+            folder.join(OWNER_FILE),
+            self.root.as_os_str().as_encoded_bytes(),
+        )?)
     }
 
     pub fn state(&self, name: &str) -> PathBuf {

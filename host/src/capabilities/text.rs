@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
+use workflow::paths::kinds;
 
 pub fn read(path: &Path) -> Result<String> {
     let bytes = std::fs::read(path).with_context(|| format!("Can't read {}", path.display()))?;
@@ -26,6 +27,23 @@ pub fn redact(text: &str) -> String {
 
 pub fn decode(bytes: &[u8]) -> String {
     encoding_rs::UTF_8.decode(bytes).0.into_owned()
+}
+
+/// A file's text, even with a stray NUL or in UTF-16. Or else what kind of file it is.
+pub fn legible(path: &str, bytes: &[u8]) -> Result<String, &'static str> {
+    let text = decode(bytes);
+    let (length, nuls) = (text.chars().count(), text.matches('\0').count());
+    let is_noise = |c: char| c == '\u{fffd}' || (c.is_control() && c != '\0' && !c.is_whitespace());
+    let is_noisy = text.matches(is_noise).count() * 10 > length - nuls;
+    let kind = infer::get(bytes).filter(|it| it.matcher_type() != infer::MatcherType::Text);
+    match kind {
+        _ if nuls == 0 => Ok(text),
+        Some(kind) if !kinds::is_source(path) && (is_noisy || nuls > 2) => Err(kind.mime_type()),
+        None if !kinds::is_source(path) && (is_noisy || nuls == length) => Err("binary data"),
+        // UTF-16 without its mark.
+        _ if nuls * 3 > length => Ok(text.replace('\0', "")),
+        _ => Ok(text.replace('\0', "␀")),
+    }
 }
 
 /// A markdown file's YAML, which may be empty, and the rest.

@@ -184,7 +184,7 @@ fn models(project: &Project, config: &Config, known: &[String]) -> Result<String
 }
 
 fn run_check(project: &Project, check: &Check) -> Result<String> {
-    let result = checks::run_one(project, &project.git, check, &CommandLine::default())?;
+    let (result, _) = checks::run_one(project, &project.git, check, None, &CommandLine::default())?;
     let (command, output) = (&check.run, &result.output);
     let (_, tail) = output.split_at(output.ceil_char_boundary(output.len().saturating_sub(300)));
     match result.status {

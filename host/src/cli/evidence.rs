@@ -1,24 +1,20 @@
-//! `diff`, `revert` and `verify`.
+//! `diff`, `revert` and `restore`.
 
 use std::io::{IsTerminal, Write};
 
 use anyhow::{Result, bail};
 use driver::Command;
 use serde_json::json;
-use workflow::calls::Query;
 use workflow::ids::{RunId, TaskId};
 use workflow::model::Task;
-use workflow::views::{Problem, Verification};
 
 use super::context::{command, open};
-use crate::capabilities::terminal::{say, say_done, say_either, say_json};
-use crate::capabilities::text::line;
+use crate::capabilities::targets::slashed;
+use crate::capabilities::terminal::{say, say_done, say_json};
 use crate::machine::App;
 
 /// How far back a task is looked for where no run is named.
 const RUNS_SEARCHED: u32 = 20;
-/// How far back `verify` looks for evidence.
-const RUNS_VERIFIED: u32 = 200;
 
 #[derive(clap::Args)]
 pub struct TaskOptions {
@@ -26,6 +22,14 @@ pub struct TaskOptions {
     task: Option<String>,
     #[arg(long)]
     run: Option<String>,
+}
+
+#[derive(clap::Args)]
+pub struct RestoreOptions {
+    #[command(flatten)]
+    task: TaskOptions,
+    /// By default, those in which a command of the task's destroyed work of yours.
+    files: Vec<String>,
 }
 
 /// The run, and those of its tasks that are meant.
@@ -51,6 +55,15 @@ fn tasks_meant(app: &App, options: &TaskOptions) -> Result<(RunId, Vec<TaskId>)>
     }
 }
 
+fn one_task(app: &App, options: &TaskOptions) -> Result<(RunId, TaskId)> {
+    let (run, tasks) = tasks_meant(app, options)?;
+    let [task] = tasks.as_slice() else {
+        let tasks = Vec::from_iter(tasks.iter().map(|id| &**id)).join(", ");
+        bail!("Run {run} has several changes: {tasks}. Name the task.")
+    };
+    Ok((run, task.clone()))
+}
+
 pub fn diff(options: &TaskOptions, json: bool) -> Result<()> {
     let app = open()?;
     let (run, tasks) = tasks_meant(&app, options)?;
@@ -69,27 +82,20 @@ pub fn diff(options: &TaskOptions, json: bool) -> Result<()> {
 
 pub fn revert(options: &TaskOptions, json: bool) -> Result<()> {
     let app = open()?;
-    let (run, tasks) = tasks_meant(&app, options)?;
-    let [task] = tasks.as_slice() else {
-        let tasks = Vec::from_iter(tasks.iter().map(|id| &**id)).join(", ");
-        bail!("Run {run} has several changes: {tasks}. Name the task.")
-    };
-    say_done(&command(&app, &run, Command::Revert(task.clone()))?, json);
+    let (run, task) = one_task(&app, options)?;
+    say_done(&command(&app, &run, Command::Revert(task))?, json);
     Ok(())
 }
 
-pub fn verify(allow_waived: bool, json: bool) -> Result<bool> {
+pub fn restore(options: RestoreOptions, json: bool) -> Result<()> {
     let app = open()?;
-    let runs = app.runs(&app.store().runs(RUNS_VERIFIED)?)?;
-    let found: Verification = app.query(&Query::Verify { runs, allow_waived })?;
-    let proven = found.proven.len();
-    let mut words = match found.verified {
-        true => format!("Verified. Changed files with passing evidence: {proven}."),
-        false => "Not verified:".into(),
-    };
-    for Problem { file, problem } in &found.problems {
-        words += &format!("\n  {}: {}", line(file, 300), line(problem, 300));
-    }
-    say_either(json, &found, &words);
-    Ok(found.verified)
+    let (run, task) = one_task(&app, &options.task)?;
+    let here = dunce::canonicalize(std::env::current_dir()?)?;
+    let files = options
+        .files
+        .iter()
+        .map(|it| slashed(&here.join(it)))
+        .collect();
+    say_done(&command(&app, &run, Command::Restore(task, files))?, json);
+    Ok(())
 }

@@ -1,5 +1,6 @@
 //! The command line. Exit status 0 is success, 1 a refusal or failure, 2 wrong usage.
 
+mod check;
 mod context;
 mod decide;
 mod doctor;
@@ -8,11 +9,11 @@ mod explain;
 mod log;
 mod look;
 mod memory;
-
 mod prune;
 mod sharing;
 mod status;
 mod validate;
+mod verify;
 
 use std::process::ExitCode;
 
@@ -91,12 +92,16 @@ enum Command {
     Diff(evidence::TaskOptions),
     /// Take a task's change out of your files.
     Revert(evidence::TaskOptions),
-    /// Exit with 0 only if every uncommitted change has passing evidence.
-    Verify {
-        /// Count changes that passed by a waiver.
+    /// Get back work of yours that a task's command destroyed.
+    Restore(evidence::RestoreOptions),
+    /// Run the checks on the tree as it is, and record the result.
+    Check {
+        /// Run them on a copy of the index.
         #[arg(long)]
-        allow_waived: bool,
+        staged: bool,
     },
+    /// Exit with 0 only if the uncommitted change was reviewed, and the checks passed on this tree.
+    Verify(verify::Options),
     /// Show the shell guard's answer to a command, and exit with 1 if it is refused.
     Explain(explain::Options),
     /// List, search, export and import the stored decisions.
@@ -148,6 +153,7 @@ fn execute(command: Command, json: bool) -> Result<bool> {
             | Command::Waive(_)
             | Command::Abort(_)
             | Command::Revert(_)
+            | Command::Restore(_)
     );
     if is_the_persons {
         require_person()?;
@@ -175,7 +181,9 @@ fn execute(command: Command, json: bool) -> Result<bool> {
         Command::Abort(which) => decide::decide(which, Decision::new(Choice::Abort), json)?,
         Command::Diff(options) => evidence::diff(&options, json)?,
         Command::Revert(options) => evidence::revert(&options, json)?,
-        Command::Verify { allow_waived } => return evidence::verify(allow_waived, json),
+        Command::Restore(options) => evidence::restore(options, json)?,
+        Command::Check { staged } => return check::check(staged, json),
+        Command::Verify(options) => return verify::verify(&options, json),
         Command::Explain(options) => return explain::explain(&options, json),
         Command::Memory { command } => memory::run(command, json)?,
         Command::Validate { plan } => validate::validate(plan.as_deref(), json)?,

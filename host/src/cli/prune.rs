@@ -6,6 +6,7 @@ use workflow::views::RunView;
 
 use super::context::open;
 use crate::capabilities::clock::now;
+use crate::capabilities::copies;
 use crate::capabilities::terminal::say_either;
 
 const DEFAULT_DAYS: u32 = 30;
@@ -48,6 +49,7 @@ pub fn prune(options: &Options, json: bool) -> Result<()> {
     for id in pruned.iter().filter(|_| !options.dry_run) {
         app.clear_worktrees(id)?;
         app.project().git.forget(id)?;
+        copies::forget(app.project(), id)?;
         std::fs::remove_dir_all(app.project().state("scratch").join(id)).ok();
         app.store().delete_run(id)?;
     }

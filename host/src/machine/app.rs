@@ -1,12 +1,13 @@
 //! One open project.
 
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 use std::thread::JoinHandle;
 
 use anyhow::{Context, Result};
 use driver::Driver;
 use parking_lot::Mutex;
-use workflow::ids::{LeaseId, RunId};
+use workflow::ids::{LeaseId, RunId, SessionId};
 use workflow::model::Run;
 
 use crate::capabilities::debug_log::DebugLog;
@@ -21,6 +22,8 @@ pub struct App {
     pub guests: Arc<Guests>,
     pub ledger: Ledger,
     pub(super) driver: Driver,
+    /// For each coder that began in this process, the files that it has written with its tools.
+    pub written: Mutex<HashMap<SessionId, BTreeSet<String>>>,
     deleting: Mutex<Vec<JoinHandle<()>>>,
 }
 
@@ -66,6 +69,7 @@ impl App {
             ledger: Ledger::new(guests.clone()),
             guests,
             driver: Driver::default(),
+            written: Mutex::default(),
             deleting: Mutex::default(),
         })
     }

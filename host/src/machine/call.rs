@@ -15,10 +15,12 @@ use workflow::calls::{
 use workflow::events::Event;
 use workflow::ids::{LeaseId, RunId, SessionId};
 use workflow::model::{Effect, JobResult, Message, Run};
+use workflow::rules::recorded::Record;
 use workflow::wording::Question;
 
 use super::app::App;
 use crate::capabilities::channel::{Channel, POLL};
+use crate::capabilities::copies::Copies;
 use crate::capabilities::targets::slashed;
 use crate::capabilities::{clock, effects, lease, tools};
 
@@ -60,6 +62,7 @@ impl App {
             call: lease::fresh_id(),
             occupant: None,
             is_owner_alive: false,
+            written: None,
             root: slashed(&self.project().root),
             now: clock::now(),
         };
@@ -138,7 +141,7 @@ impl Machine for Host<'_> {
     }
 
     fn perform(&self, effect: &Effect) -> Option<JobResult> {
-        let result = effects::perform(self.app.project(), effect, self.channel)
+        let result = effects::perform(self.app.project(), self.app.store(), effect, self.channel)
             .unwrap_or_else(|error| JobResult::Failed(format!("{error:#}")));
         // What was written must be on record, whatever the person pressed meanwhile.
         let writes = matches!(effect, Effect::Checkout(_) | Effect::Branch { .. });
@@ -157,8 +160,29 @@ impl Machine for Host<'_> {
         !self.channel.is_cancelled()
     }
 
-    fn clear_worktrees(&self, run: &RunId) -> Result<()> {
-        self.app.clear_worktrees(run)
+    fn clear(&self, run: &Run) -> Result<()> {
+        if run.in_worktrees() {
+            self.app.clear_worktrees(&run.id)?;
+        }
+        for task in &run.tasks {
+            self.app
+                .written
+                .lock()
+                .retain(|session, _| !task.sessions.contains(session));
+            let mut copies = Copies::open(self.app.project(), &run.copies(task.id()))?;
+            copies.drop_ignored(&task.persons.lost)?;
+        }
+        Ok(())
+    }
+
+    fn remember(&self, records: &[Record]) -> Result<()> {
+        self.app.store().remember(records)
+    }
+
+    fn written(&self, sessions: &[SessionId]) -> Option<Vec<String>> {
+        let all = self.app.written.lock();
+        let known = Vec::from_iter(sessions.iter().filter_map(|it| all.get(it)));
+        (!known.is_empty()).then(|| known.into_iter().flatten().cloned().collect())
     }
 
     fn warn(&self, error: &anyhow::Error) {

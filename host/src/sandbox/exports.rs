@@ -97,10 +97,10 @@ impl Guests {
                 ask(Guest::Enforcer, "project-tool", &parameters)
             }
             Query::ValidatePlan(plan) => ask(Guest::Dag, "validate-plan", &[scene, text(plan)?]),
-            Query::Verify { runs, allow_waived } => {
+            Query::Verify(runs, inquiry) => {
                 let runs: Vec<String> = runs.iter().map(|run| run.to_json()).collect();
                 let runs = Val::String(format!("[{}]", runs.join(",")));
-                let parameters = [runs, text(allow_waived)?];
+                let parameters = [runs, text(inquiry)?];
                 ask(Guest::ReviewGate, "verify", &parameters)
             }
         }

@@ -3,6 +3,9 @@
 use super::bindings::core::trees::{self, FileChange, Head};
 use super::bindings::{Carry, Told};
 use super::guests::Context;
+use crate::capabilities::copies::Copies;
+use crate::capabilities::git::Git;
+use crate::capabilities::ignored;
 use crate::capabilities::text::redact;
 
 impl trees::Host for Context {
@@ -66,5 +69,49 @@ impl trees::Host for Context {
 
     fn moved_since(&mut self, head: Head) -> Told<Option<String>> {
         self.git().moved_since(&head.carry()).carry()
+    }
+
+    fn fork_point(&mut self, revision: String) -> Told<Option<String>> {
+        self.git().fork_point(&revision).carry()
+    }
+
+    fn patch_id(&mut self, before: String, after: String, paths: Vec<String>) -> Told<String> {
+        self.git().patch_id(&before, &after, &paths).carry()
+    }
+
+    fn recorded(&mut self, key: String) -> Told<Option<String>> {
+        self.store().recorded(&key).carry()
+    }
+
+    fn exists(&mut self, worktree: Option<String>, path: String) -> Told<bool> {
+        let checkout = self.project().checkout(worktree.as_deref());
+        let is_file = |git: Git| {
+            git.root()
+                .join(path)
+                .symlink_metadata()
+                .is_ok_and(|it| !it.is_dir())
+        };
+        checkout.map(is_file).carry()
+    }
+
+    fn unseen(&mut self, since: u64, with_installed: bool) -> Told<Vec<(String, u64)>> {
+        ignored::written_since(self.git(), since, with_installed).carry()
+    }
+
+    fn keep_copies(&mut self, name: String, base: String, scope: Vec<String>) -> Told<Vec<String>> {
+        Copies::open(self.project(), &name)
+            .and_then(|mut it| it.keep(&base, &scope))
+            .carry()
+    }
+
+    fn damaged_copies(
+        &mut self,
+        name: String,
+        since: Option<u64>,
+        known: Vec<String>,
+    ) -> Told<Vec<String>> {
+        Copies::open(self.project(), &name)
+            .and_then(|mut it| it.damaged(since, &known))
+            .carry()
     }
 }

@@ -108,6 +108,12 @@ impl Hooks {
         match (agent.role, action) {
             (Role::Coder, Action::Shell(shell)) => self.windows.open(agent, call, shell.background),
             (Role::Coder, Action::Other { .. }) => self.windows.open(agent, call, false),
+            (Role::Coder, Action::Write { paths }) if moved.is_none() => {
+                let targets = Sight::new(&self.app.project().git, None).resolve(paths);
+                if let Some(written) = self.app.written.lock().get_mut(&agent.session) {
+                    written.extend(targets.into_iter().map(|it| it.path));
+                }
+            }
             _ => {}
         }
         Response {
@@ -154,6 +160,15 @@ impl Hooks {
                 };
                 let reply = handle(Call::Joined(run, ticket))?;
                 self.make_scratch(session)?;
+                if agent.role == Role::Coder
+                    && self
+                        .app
+                        .ledger
+                        .permit(session)?
+                        .is_some_and(|it| it.worktree.is_none())
+                {
+                    self.app.written.lock().entry(session.clone()).or_default();
+                }
                 reply
             }
             Method::Before {

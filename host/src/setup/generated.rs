@@ -1,5 +1,4 @@
-//! The files that `init` writes. Each carries a hash of itself, which tells Pawl's from anyone
-//! else's and from edited ones.
+//! The files that `init` writes.
 
 use std::path::Path;
 
@@ -7,12 +6,11 @@ use anyhow::{Result, bail, ensure};
 use serde_json::Value;
 use workflow::config::{Config, Tier};
 use workflow::paths::extension;
+use workflow::rules::own_files;
 
 use crate::capabilities::config;
 use crate::capabilities::project::Project;
-use crate::capabilities::text::{self, sha256};
-
-const MARK: &str = "Written by pawl init, sha256:";
+use crate::capabilities::text;
 
 const PLUGIN: &str = include_str!("../../assets/plugin.js");
 const COMMAND: &str = include_str!("../../assets/command.md");
@@ -32,16 +30,10 @@ pub enum State {
     Foreign,
 }
 
-fn signature(unmarked: &str) -> String {
-    let mut hash = sha256(unmarked.replace("\r\n", "\n").as_bytes());
-    hash.truncate(16);
-    hash
-}
-
 /// Puts the mark in as a line of its own, in the file's own kind of comment.
 fn marked(path: &str, content: &str) -> Generated {
     let (path, content) = (path.to_owned(), content.replace("\r\n", "\n"));
-    let mark = format!("{MARK}{}", signature(&content));
+    let mark = own_files::mark(&content);
     let content = match extension(&path) {
         "js" => format!("// {mark}\n{content}"),
         "json" => content.replacen('\n', &format!("\n  \"$comment\": \"{mark}\",\n"), 1),
@@ -88,14 +80,10 @@ pub fn state(path: &Path) -> Result<State> {
     if path.symlink_metadata().is_err() {
         return Ok(State::Absent);
     }
-    let content = text::read(path)?;
-    let (marks, rest): (Vec<&str>, Vec<&str>) = content
-        .split_inclusive('\n')
-        .partition(|line| line.contains(MARK));
-    Ok(match marks.first() {
+    Ok(match own_files::is_unedited(&text::read(path)?) {
         None => State::Foreign,
-        Some(mark) if mark.contains(&signature(&rest.concat())) => State::Pristine,
-        Some(_) => State::Edited,
+        Some(true) => State::Pristine,
+        Some(false) => State::Edited,
     })
 }
 

@@ -2,13 +2,14 @@
 
 use std::fs;
 
-use anyhow::Result;
-
+use anyhow::{Result, ensure};
 use workflow::config::Config;
+use workflow::model::Run;
 
 use super::generated::{self, State};
 use super::prompts::{confirm, has_terminal};
 use super::record::{FOLDERS, Record};
+use crate::capabilities::copies;
 use crate::capabilities::project::{CONFIG_FILE, Project};
 use crate::capabilities::terminal::say;
 use crate::capabilities::text::sha256;
@@ -17,6 +18,9 @@ use crate::machine::App;
 pub fn uninstall(yes: bool) -> Result<()> {
     let project = Project::here()?;
     let record = Record::read(&project).unwrap_or_default();
+    // A damaged database must not stand in the way of its own removal.
+    let app = App::look(project.clone()).ok();
+    app.iter().try_for_each(require_no_live_run)?;
     let question = "Delete the history of this project's runs in .pawl/ too?";
     let deletes_history =
         yes || !project.database().exists() || (has_terminal() && confirm(question, false)?);
@@ -49,8 +53,7 @@ pub fn uninstall(yes: bool) -> Result<()> {
     if !deletes_history {
         say("Kept the history in .pawl/. `pawl uninstall --yes` deletes it.");
     } else if project.state("").exists() {
-        // A damaged database must not stand in the way of its own removal.
-        if let Ok(app) = App::look(project.clone()) {
+        if let Some(app) = app {
             forget_runs(&app)?;
         }
         fs::remove_dir_all(project.state(""))?;
@@ -59,15 +62,87 @@ pub fn uninstall(yes: bool) -> Result<()> {
     Ok(())
 }
 
+fn require_no_live_run(app: &App) -> Result<()> {
+    let (open, held) = (
+        app.store().open_runs().and_then(|it| app.runs(&it)),
+        app.held_leases(),
+    );
+    for run in open.unwrap_or_default() {
+        let is_at_work = !run.dispatches.is_empty() || !run.jobs.is_empty();
+        ensure!(
+            !(run.in_worktrees() && is_at_work && held.contains(&run.owner.lease)),
+            "Run {} is at work in its worktrees. Let it finish, or run `pawl abort`, first.",
+            run.id
+        );
+    }
+    Ok(())
+}
+
 fn forget_runs(app: &App) -> Result<()> {
-    for run in app.store().runs(u32::MAX).unwrap_or_default() {
-        app.clear_worktrees(&run)?;
-        match app.run(&run).ok().and_then(|it| it.unlanded()) {
-            Some(name) => say(&format!(
-                "Kept {name} in git, which holds finished work that is not in your files."
-            )),
-            None => app.project().git.forget(&run)?,
+    for id in app.store().runs(u32::MAX).unwrap_or_default() {
+        let run = app.run(&id).ok();
+        let kept = run
+            .as_ref()
+            .map(|it| keep_unlanded(app, it))
+            .transpose()?
+            .unwrap_or_default();
+        app.clear_worktrees(&id)?;
+        if kept.is_empty() {
+            app.project().git.forget(&id)?;
+        }
+        for name in kept {
+            say(&format!(
+                "Kept {name} in git, which holds work that is not in your files."
+            ));
+        }
+        let tasks = run.iter().flat_map(|it| &it.tasks);
+        let damaged = Vec::from_iter(tasks.filter(|it| !it.persons.lost.is_empty()));
+        if damaged.is_empty() {
+            copies::forget(app.project(), &id)?;
+        }
+        for task in damaged {
+            let folder = copies::folder(app.project(), &format!("{id}/{}", task.id()))?;
+            say(&format!(
+                "Kept {}, with copies of what task {} destroyed.",
+                folder.display(),
+                task.id()
+            ));
         }
     }
     Ok(())
+}
+
+/// The refs that hold what the run did in worktrees: its finished tasks, and each of the others.
+fn keep_unlanded(app: &App, run: &Run) -> Result<Vec<String>> {
+    let mut names = Vec::from_iter(run.unlanded());
+    let Some(integration) = run.integration() else {
+        return Ok(names);
+    };
+    for task in run.tasks.iter().filter(|it| it.has_unreviewed_edits()) {
+        let Some(baseline) = &task.baseline else {
+            continue;
+        };
+        let worktree = task.worktree_id().filter(|_| task.is_filled());
+        let tree = match worktree
+            .map(|it| app.project().checkout(Some(it)))
+            .transpose()?
+        {
+            Some(worktree) if worktree.is_worktree() => worktree.snapshot()?,
+            _ => baseline.seen.clone(),
+        };
+        if tree != baseline.base {
+            let (name, parent) = (
+                format!("{}/unfinished-{}", run.id, names.len() + 1),
+                &*integration.tip.id,
+            );
+            app.project().git.commit_to(
+                &name,
+                &tree,
+                Some(parent),
+                &format!("Unfinished: {}", task.id()),
+            )?;
+            names.push(format!("refs/pawl/{name}"));
+        }
+    }
+    Ok(names)
 }

@@ -152,6 +152,10 @@ fn give(
         world.keep(&draft.run.id, &base)?;
         claimed.base = Some(base);
     }
+    if !draft.run.in_worktrees() {
+        let base = claimed.base.as_ref().unwrap_or(&baseline.base);
+        world.keep_copies(&draft.run.copies(task.id()), base, &files)?;
+    }
     for file in files {
         let why = why.clone();
         claimed.claims.push(Claim { file, why });

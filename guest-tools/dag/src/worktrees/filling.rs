@@ -35,11 +35,8 @@ pub fn resume(draft: &mut Draft, git: &dyn Trees, job: &Job) -> Flow<()> {
         (_, Some(JobResult::Prepared(tree)), None) => (tree.clone(), tree),
         (_, Some(JobResult::Prepared(before)), Some(baseline)) => {
             let edits = run.change_in(git, task, &baseline.seen)?;
-            let checkout = Checkout {
-                worktree: task.worktree_id().cloned(),
-                after: integration::merged_onto(git, task, &edits, &before)?.tree,
-                before,
-            };
+            let after = integration::merged_onto(git, task, &edits, &before)?.tree;
+            let checkout = Checkout::new(task.worktree_id(), before, after);
             draft.request(job.task.as_ref(), Effect::Checkout(checkout), Purpose::Fill);
             return Ok(());
         }

@@ -48,6 +48,26 @@ pub fn merged_onto(
     Ok(git.merge(base, onto, &git.with(base, files)?)?)
 }
 
+/// Whether the task's change merges with the tip, but is no longer the patch that was reviewed.
+pub fn is_outdated(run: &Run, git: &dyn Trees, task: &Task) -> Flow<bool> {
+    let (Some(Integration { tip, .. }), Some(baseline)) = (run.integration(), &task.baseline)
+    else {
+        return Ok(false);
+    };
+    let (base, files) = (&baseline.base, task.changed_files());
+    let since = git.changes(base, &tip.tree)?;
+    let shared = files
+        .iter()
+        .filter(|it| it.is_among(&since) && !run.config.is_derived(&it.path));
+    let paths = Vec::from_iter(shared.map(|it| it.path.clone()));
+    if paths.is_empty() {
+        return Ok(false);
+    }
+    let merged = merged_onto(git, task, files, &tip.tree)?;
+    let reviewed = git.patch_id(base, &git.with(base, files)?, &paths)?;
+    Ok(merged.conflicts.is_empty() && git.patch_id(&tip.tree, &merged.tree, &paths)? != reviewed)
+}
+
 /// Puts the task's change onto the tip as one commit, or gives its conflicts.
 pub fn merge(draft: &mut Draft, git: &dyn Trees, id: &TaskId) -> Flow<Option<Failure>> {
     let (run, task) = (&draft.run, draft.run.known_task(id)?);

@@ -5,13 +5,20 @@ use workflow::calls::{Draft, Flow, Stop, Trees};
 use workflow::events::Event;
 use workflow::ids::CommitId;
 use workflow::model::{
-    Blame, Checkout, Effect, Ending, Integration, Job, Landing, Merged, Phase, Probe, Purpose, Run,
-    WaitKind, WayOut,
+    Blame, Checkout, Effect, Ending, Integration, Job, Landing, Merged, Performed, Phase, Purpose,
+    Run, WaitKind, WayOut,
 };
+use workflow::rules::bench::{Bench, Break};
 use workflow::text::{clip, count, first_line, listing};
 use workflow::wording::checks_summary;
 
 use crate::worktrees::{integration, tip};
+
+/// While the person's files keep changing, the merged tree is checked again for about this long,
+/// and between these numbers of times. Then they are asked.
+const PATIENCE_MILLIS: u32 = 60_000;
+const FEWEST_ROUNDS: u32 = 3;
+const MOST_ROUNDS: u32 = 20;
 
 pub fn ask(draft: &mut Draft, git: &dyn Trees) -> Flow<()> {
     let result = integration::of(&draft.run)?;
@@ -28,23 +35,36 @@ pub fn ask(draft: &mut Draft, git: &dyn Trees) -> Flow<()> {
 }
 
 pub fn land(draft: &mut Draft, git: &dyn Trees) -> Flow<()> {
-    if let Some(begun) = draft.run.begun_landing() {
-        return write(draft, git, begun.clone());
+    match draft.run.begun_landing() {
+        Some(begun) => write(draft, git, begun.clone()),
+        None => begin(draft, git, 0),
     }
+}
+
+fn begin(draft: &mut Draft, git: &dyn Trees, round: u8) -> Flow<()> {
     draft.require_steady_head(git)?;
-    let landing = stage(&draft.run, git)?;
+    let checks = integration::of(&draft.run)?.checks.iter().flatten();
+    let millis = checks.map(|it| it.millis).fold(1, u32::saturating_add);
+    if u32::from(round) >= (PATIENCE_MILLIS / millis).clamp(FEWEST_ROUNDS, MOST_ROUNDS) {
+        return hold(
+            draft,
+            "the person's files kept changing while the checks ran.",
+        );
+    }
+    let landing = Landing {
+        round,
+        ..stage(&draft.run, git)?
+    };
     if !landing.conflicts.is_empty() {
         let files = listing(&landing.conflicts);
         let why = format!("it conflicts with the person's edits in {files}.");
         return hold(draft, &why);
     }
-    let is_checked = landing.after.tree == integration::of(&draft.run)?.tip.tree;
-    let purpose = Purpose::CheckLanding(Probe::First);
-    if is_checked || !tip::request_checks(draft, git, &landing.after, purpose)? {
+    if landing.after.tree == integration::of(&draft.run)?.tip.tree {
         return journal(draft, git, landing);
     }
-    draft.emit(Event::Landing(Some(landing)));
-    Ok(())
+    draft.emit(Event::Landing(Some(landing.clone())));
+    check(draft, git, landing, Vec::new())
 }
 
 pub fn resume(draft: &mut Draft, git: &dyn Trees, job: &Job) -> Flow<()> {
@@ -56,28 +76,46 @@ pub fn resume(draft: &mut Draft, git: &dyn Trees, job: &Job) -> Flow<()> {
     let Some(landing) = integration::of(&draft.run)?.landing.clone() else {
         return draft.close(job).map(drop);
     };
-    if job.purpose == Purpose::Land {
-        // Once git has written the files, a difference that remains is an edit of the person's,
-        // or a filter's.
-        return match draft.close(job) {
-            Err(Stop::Trouble(why)) => hold(draft, &why),
-            _ => finish(draft, git, landing),
-        };
+    if let Purpose::CheckLanding(earlier) = &job.purpose {
+        let performed = draft.close_after(job, earlier)?;
+        return check(draft, git, landing, performed);
     }
-    let Some(checked) = tip::follow(draft, git, job, &landing.before, Purpose::CheckLanding)?
-    else {
-        return Ok(());
+    match draft.close(job) {
+        Err(Stop::Trouble(why)) => hold(draft, &why),
+        _ => finish(draft, git, landing),
+    }
+}
+
+/// What the checks write on the person's edits is not the run's to land.
+fn check(
+    draft: &mut Draft,
+    git: &dyn Trees,
+    landing: Landing,
+    performed: Vec<Performed>,
+) -> Flow<()> {
+    let run = draft.run.clone();
+    let mut bench = Bench::new(git, &run, &landing.after.tree, &performed);
+    bench.keeps_outputs = false;
+    let red = match tip::run_checks(&mut bench, &landing.after, &landing.before) {
+        Ok(checked) => checked.red,
+        Err(Break::Stopped(stop)) => return Err(stop),
+        Err(Break::Moved) => return begin(draft, git, landing.round + 1),
+        Err(Break::Needs(effect)) => {
+            draft.request(None, *effect, Purpose::CheckLanding(performed));
+            return Ok(());
+        }
     };
-    match (checked.red(), checked.blame) {
-        (None, _) => journal(draft, git, landing),
-        (Some(red), Blame::Change) => {
+    match red {
+        _ if git.snapshot(None)? != landing.before => begin(draft, git, landing.round + 1),
+        None => journal(draft, git, landing),
+        Some((red, Blame::Change)) => {
             let (headline, output) = (red.headline(), clip(&red.output, 300));
             let why = format!("merged with the person's edits, it is red. {headline} {output}");
             hold(draft, &why)
         }
-        (Some(red), blame) => {
+        Some((red, blame)) => {
             draft.emit(Event::Landing(None));
-            draft.emit(Event::Waiting(draft.run.red_check(None, red, blame)));
+            draft.emit(Event::Waiting(run.red_check(None, &red, blame)));
             Ok(())
         }
     }
@@ -107,18 +145,26 @@ fn stage(run: &Run, git: &dyn Trees) -> Flow<Landing> {
         after: integration::commit(run, git, "landing", &tree, message)?,
         is_journalled: false,
         conflicts,
+        round: 0,
     })
 }
 
 /// Leaves the person's tree alone, and asks them.
 fn hold(draft: &mut Draft, why: &str) -> Flow<()> {
     draft.emit(Event::Landing(None));
-    let why = format!("The result has not landed: {why}");
+    let result = integration::of(&draft.run)?;
+    let why = match result.landed.is_some() && *result.delivered() == result.tip.tree {
+        true => format!("The result is in the person's files, but it is not done: {why}"),
+        false => format!("The result has not landed: {why}"),
+    };
     draft.wait(WaitKind::Conflict, None, why);
     Ok(())
 }
 
 fn journal(draft: &mut Draft, git: &dyn Trees, mut landing: Landing) -> Flow<()> {
+    let files = git.changes(&landing.before, &landing.after.tree)?;
+    let paths = Vec::from_iter(files.into_iter().map(|it| it.path.0));
+    git.keep_copies(&draft.run.landing_copies(), &landing.before, &paths)?;
     landing.is_journalled = true;
     draft.emit(Event::Landing(Some(landing.clone())));
     write(draft, git, landing)
@@ -147,21 +193,35 @@ fn write(draft: &mut Draft, git: &dyn Trees, landing: Landing) -> Flow<()> {
     if merged.tree == now {
         return finish(draft, git, landing);
     }
-    let checkout = Checkout {
-        worktree: None,
-        before: now,
-        after: merged.tree,
-    };
+    let checkout = Checkout::new(None, now, merged.tree);
     draft.request(None, Effect::Checkout(checkout), Purpose::Land);
     Ok(())
 }
 
+/// The run is done only where the person's tree is now one that the checks have run on.
 fn finish(draft: &mut Draft, git: &dyn Trees, landing: Landing) -> Flow<()> {
-    let files = git.changes(&landing.before, &landing.after.tree)?;
+    let (files, now) = (
+        git.changes(&landing.before, &landing.after.tree)?,
+        git.snapshot(None)?,
+    );
     draft.emit(Event::Landed(files));
-    let conflicts = Some(listing(landing.conflicts)).filter(|it| !it.is_empty());
-    let reason = conflicts.map(|files| format!("It landed with conflicts for the person to resolve in {files}. A binary or deleted file has no markers."));
-    draft.end(Phase::Done, reason);
+    if draft.run.landed().is_some_and(|it| it.checked.is_none()) {
+        let state = match listing(landing.conflicts) {
+            files if files.is_empty() => {
+                "It is in the person's files, where the checks have not passed.".into()
+            }
+            files => format!(
+                "It landed with conflicts for the person to resolve in {files}. A binary or deleted file has no markers."
+            ),
+        };
+        let reason = format!("{state} Once that is mended, `/pawl review` checks and reviews it.");
+        draft.end(Phase::Aborted, Some(reason));
+    } else if now == landing.after.tree {
+        draft.end(Phase::Done, None);
+    } else {
+        draft.emit(Event::Landing(None));
+        return begin(draft, git, landing.round + 1);
+    }
     Ok(())
 }
 

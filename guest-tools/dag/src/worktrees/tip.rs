@@ -7,119 +7,119 @@ use workflow::config::{Check, Tier, When};
 use workflow::events::Event;
 use workflow::ids::{TaskId, TreeId};
 use workflow::model::{
-    Blame, CheckJob, CheckResult, Checked, Commit, Effect, Integration, Job, JobResult,
-    Preparation, Probe, Proposal, Purpose, Run, Site, Task, TaskSpec,
+    Blame, CheckResult, Commit, Effect, Fault, Integration, Job, JobResult, Performed, Preparation,
+    Proposal, Purpose, Run, Task, TaskSpec,
 };
-use workflow::rules::checks::{self, Progress};
-use workflow::text::fenced;
+use workflow::rules::bench::{Bench, Benched, Break};
+use workflow::rules::checks::{self, Checked};
+use workflow::rules::recorded;
+use workflow::text::{distinct, fenced, listing};
 
 use crate::limits;
 use crate::worktrees::integration;
 
-pub fn check(draft: &mut Draft, git: &dyn Trees) -> Flow<()> {
-    let tip = integration::of(&draft.run)?.tip.clone();
-    if !request_checks(draft, git, &tip, Purpose::CheckTip(Probe::First))? {
-        draft.emit(Event::Combined(Vec::new()));
+pub fn resume(draft: &mut Draft, git: &dyn Trees, job: &Job, earlier: &[Performed]) -> Flow<()> {
+    let performed = draft.close_after(job, earlier)?;
+    check(draft, git, performed)
+}
+
+pub fn check(draft: &mut Draft, git: &dyn Trees, performed: Vec<Performed>) -> Flow<()> {
+    let run = draft.run.clone();
+    let Integration { origin, tip, .. } = integration::of(&run)?;
+    let mut bench = Bench::new(git, &run, &tip.tree, &performed);
+    bench.keeps_outputs = run.waivers.iter().all(|it| it.fault != Fault::Unsettled);
+    match run_checks(&mut bench, tip, origin) {
+        Ok(Checked {
+            results, red: None, ..
+        }) => draft.emit(Event::Combined(results)),
+        Ok(Checked {
+            red: Some((red, blame)),
+            ..
+        }) => match blame {
+            Blame::Change => open_repair(draft, &red)?,
+            _ => draft.emit(Event::Waiting(run.red_check(None, &red, blame))),
+        },
+        Err(Break::Needs(effect)) => draft.request(None, *effect, Purpose::CheckTip(performed)),
+        Err(Break::Moved) => open_outputs(draft, &bench)?,
+        Err(Break::Stopped(stop)) => return Err(stop),
     }
     Ok(())
 }
 
-pub fn resume(draft: &mut Draft, git: &dyn Trees, job: &Job) -> Flow<()> {
-    let origin = integration::of(&draft.run)?.origin.clone();
-    let Some(checked) = follow(draft, git, job, &origin, Purpose::CheckTip)? else {
-        return Ok(());
-    };
-    match (checked.red(), checked.blame) {
-        (None, _) => draft.emit(Event::Combined(checked.report.results)),
-        (Some(red), Blame::Change) => open_repair(draft, red)?,
-        (Some(red), blame) => draft.emit(Event::Waiting(draft.run.red_check(None, red, blame))),
-    }
-    Ok(())
-}
-
-/// Every check that the run's change calls for.
-fn due(run: &Run, git: &dyn Trees) -> Flow<Vec<Check>> {
+/// Checks a commit in a worktree made afresh: a task's checks may have passed thanks to an ignored
+/// file that will not land.
+pub fn run_checks(bench: &mut Bench, commit: &Commit, base: &TreeId) -> Benched<Checked> {
+    let (git, run) = (bench.git, bench.run);
     let Integration { origin, tip, .. } = integration::of(run)?;
-    let (files, moments) = (git.changes(origin, &tip.tree)?, [When::Task, When::End]);
-    Ok(checks::relevant(&run.config, &files, &moments))
+    let files = [
+        git.changes(origin, &tip.tree)?,
+        recorded::agents_edits(git, origin)?,
+    ]
+    .concat();
+    let due = checks::relevant(&run.config, &files, &[When::Task, When::End]);
+    if !due.is_empty() {
+        let preparation = Preparation {
+            worktree: bench.worktree.insert(run.free_worktree()).clone(),
+            commit: commit.id.clone(),
+            settings: run.config.worktree.clone(),
+            afresh: true,
+        };
+        if let JobResult::Prepared(tree) = bench.perform(Effect::Prepare(preparation))? {
+            bench.tree = tree;
+        }
+    }
+    // A check that a task had to turn green is not excused by having been red.
+    let base_for = |check: &Check| {
+        Ok((!run.tasks.iter().any(|it| it.must_fix(&check.name))).then(|| base.clone()))
+    };
+    checks::run(bench, None, &due, &base_for)
 }
 
-/// Begins to check a commit, in a worktree made afresh: a task's checks may have passed thanks to
-/// an ignored file that will not land. False where no check is due.
-pub fn request_checks(
-    draft: &mut Draft,
-    git: &dyn Trees,
-    commit: &Commit,
-    purpose: Purpose,
-) -> Flow<bool> {
-    let run = &draft.run;
-    if due(run, git)?.is_empty() {
-        return Ok(false);
-    }
-    let preparation = Preparation {
-        worktree: run.free_worktree(),
-        commit: commit.id.clone(),
-        settings: run.config.worktree.clone(),
-        afresh: true,
-    };
-    draft.request(None, Effect::Prepare(preparation), purpose);
-    Ok(true)
+/// One more task, after all the others.
+fn open_task(draft: &mut Draft, name: &str, mut spec: TaskSpec, reason: String) -> TaskId {
+    let run: &Run = &draft.run;
+    let mut ids = (1..=run.tasks.len()).map(|number| TaskId(format!("{name}{number}")));
+    spec.id = ids.find(|id| run.task(id).is_none()).unwrap_or(spec.id);
+    spec.deps = run.tasks.iter().map(Task::id).cloned().collect();
+    let id = spec.id.clone();
+    draft.emit_all(vec![
+        Event::Proposed(Proposal::of(spec, Some(reason))),
+        Event::Planned,
+    ]);
+    id
 }
 
-/// Goes on from one of the jobs that `request_checks` leads to. None until the last has run.
-pub fn follow(
-    draft: &mut Draft,
-    git: &dyn Trees,
-    job: &Job,
-    base: &TreeId,
-    purpose: fn(Probe) -> Purpose,
-) -> Flow<Option<Box<Checked>>> {
-    let result = draft.close(job)?;
-    let run = &draft.run;
-    let progress = match (&job.effect, result, &job.purpose) {
-        (Effect::Prepare(prepared), Some(JobResult::Prepared(tree)), _) => {
-            let job = CheckJob {
-                task: None,
-                site: Site::Worktree(prepared.worktree.clone()),
-                tree,
-                checks: due(run, git)?,
-                tolerated: run.waivers_of_tip().map(|it| it.subject.clone()).collect(),
-                known: Vec::new(),
-            };
-            Progress::Run(job, Probe::First)
-        }
-        (_, _, Purpose::CheckTip(probe) | Purpose::CheckLanding(probe)) => {
-            // A check that a task had to turn green is not excused by having been red.
-            let base_for = |red: &CheckResult| {
-                Ok((!run.tasks.iter().any(|it| it.must_fix(&red.name))).then(|| base.clone()))
-            };
-            checks::follow(probe.clone(), job, base_for)?
-        }
-        _ => return Ok(None),
-    };
-    match progress {
-        Progress::Run(job, probe) => draft.request_checks(None, job, purpose(probe)),
-        Progress::Done(checked) => return Ok(Some(checked)),
-    }
-    Ok(None)
+/// What the checks write on the combined result is a change like any other, which starts at its checks.
+fn open_outputs(draft: &mut Draft, bench: &Bench) -> Flow<()> {
+    limits::count_replan(draft, true)?;
+    let (git, base) = (bench.git, integration::of(bench.run)?.tip.tree.clone());
+    let mut written = git.changes(&base, &bench.tree)?;
+    written.retain(|file| bench.outputs.contains(&file.path));
+    let seen = git.with(&base, &written)?;
+    git.keep(&bench.run.id, &seen)?;
+    let files = Vec::from_iter(distinct(bench.outputs.iter().map(|it| it.0.clone())));
+    let reason = format!("The checks wrote to {}.", listing(&files));
+    let desc = "Take in what the project's checks wrote on the combined work of the other tasks.";
+    let mut spec = TaskSpec::new("outputs".into(), desc.into(), Tier::Cheap, files);
+    spec.adopt = true;
+    let task = open_task(draft, "outputs", spec, reason);
+    draft.emit_all(vec![
+        Event::TaskStarted(task.clone()),
+        Event::Filled { task, base, seen },
+    ]);
+    Ok(())
 }
 
 /// The repair may write what the plan could, so it needs no approval of its own.
 fn open_repair(draft: &mut Draft, red: &CheckResult) -> Flow<()> {
     limits::count_replan(draft, true)?;
-    let run = &draft.run;
-    let files = BTreeSet::from_iter(run.planned_files());
-    let mut ids = (1..=run.tasks.len()).map(|number| TaskId(format!("repair{number}")));
-    let free = ids.find(|id| run.task(id).is_none());
-    let id = free.unwrap_or("repair".into());
+    let files = BTreeSet::from_iter(draft.run.planned_files());
     let (headline, output) = (red.headline(), fenced(&red.output));
     let desc = format!(
-        "Repair the combined work of the other tasks.\nEach passed alone. Together: {headline} Keep what each was for.\n{output}"
+        "Repair the combined work of the other tasks.\nEach passed alone. Together, and without any ignored file that a coder made: {headline} Keep what each was for.\n{output}"
     );
-    let mut repair = TaskSpec::new(id, desc, Tier::Smart, Vec::from_iter(files));
-    repair.deps = run.tasks.iter().map(Task::id).cloned().collect();
+    let mut repair = TaskSpec::new("repair".into(), desc, Tier::Smart, Vec::from_iter(files));
     repair.fixes = vec![red.name.clone()];
-    draft.emit(Event::Proposed(Proposal::of(repair, Some(headline))));
-    draft.emit(Event::Planned);
+    open_task(draft, "repair", repair, headline);
     Ok(())
 }

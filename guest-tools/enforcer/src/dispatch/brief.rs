@@ -2,12 +2,13 @@
 
 use std::collections::BTreeSet;
 use std::fmt::Display;
+use std::slice::from_ref;
 
 use workflow::calls::{Flow, Recall, Trees};
 use workflow::ids::{FilePath, TaskId};
 use workflow::model::{
-    Assessment, Baseline, Claim, Dispatch, Fault, Field, FileChange, Finding, Message, Role, Run,
-    Task, TaskSpec,
+    Assessment, Baseline, CheckResult, Claim, Dispatch, Fault, Field, FileChange, Finding, Message,
+    Role, Run, Task, TaskSpec,
 };
 use workflow::rules::reports;
 use workflow::text::{clip, count, fenced, first_line, listing};
@@ -52,6 +53,14 @@ pub fn write(run: &Run, world: &dyn World, dispatch: &Dispatch) -> Flow<String> 
     let mut brief = Brief(vec![PREFACE.into()]);
     let task = run.task_of(dispatch);
     if let Some(task) = task {
+        if let Some(last) = task
+            .failures
+            .last()
+            .filter(|_| dispatch.role == Role::Coder)
+        {
+            let title = "The last attempt failed, and its edits are still in place";
+            brief.section(title, &last.to_string());
+        }
         brief.section(&format!("Task {}", task.id()), &task.spec.desc);
         let title = "What the task said before it was rewritten";
         brief.list(title, &task.former_descs);
@@ -198,12 +207,24 @@ fn for_coder(brief: &mut Brief, run: &Run, task: &Task) {
         None => format!("{}: `{}`", check.name, check.run),
     });
     brief.list("Checks that Pawl runs when you finish", commands);
-    let mut failures = task.failures.iter().rev();
-    if let Some(last) = failures.next() {
-        let title = "The last attempt failed, and its edits are still in place";
-        brief.section(title, &last.to_string());
-    }
-    if let Some(review) = failures.find(|it| it.fault == Fault::Review) {
+    let title = "The person has allowed you to remove or loosen the tests in";
+    brief.list(title, run.approved_weakenings(task));
+    let in_scope = task
+        .persons
+        .at_risk
+        .iter()
+        .filter(|it| run.is_in_scope(task, it));
+    brief.section(
+        "Uncommitted work of the person's is in these: keep it",
+        &listing(in_scope),
+    );
+    if let Some(review) = task
+        .failures
+        .iter()
+        .rev()
+        .skip(1)
+        .find(|it| it.fault == Fault::Review)
+    {
         brief.section("Findings of an earlier review", &review.to_string());
     }
 }
@@ -213,7 +234,11 @@ fn for_adversary(brief: &mut Brief, git: &dyn Trees, run: &Run, task: &Task) -> 
         return Ok(());
     };
     let Assessment { score, signals, .. } = &evidence.assessment;
-    let checks = checks_summary(&evidence.checks);
+    let basis = |it: &CheckResult| format!("{} ({})", checks_summary(from_ref(it)), it.basis());
+    let checks = match evidence.checks.is_empty() {
+        true => checks_summary(&[]),
+        false => listing(evidence.checks.iter().map(basis)),
+    };
     brief.section("Checks, run by Pawl on this change", &checks);
     brief.list(&format!("Risk: score {score}"), signals);
     let claim = |Claim { file, why }: &Claim| match why {
@@ -222,7 +247,12 @@ fn for_adversary(brief: &mut Brief, git: &dyn Trees, run: &Run, task: &Task) -> 
         }
         None => format!("{file}: the coder claimed it by writing it; nobody planned that"),
     };
-    let remarks = evidence.remarks.iter().take(50).map(Finding::to_string);
+    let remarks = evidence
+        .remarks
+        .iter()
+        .take(50)
+        .chain(evidence.notes.iter().take(20))
+        .map(Finding::to_string);
     let claims = task.growth.claims.iter().take(50).map(claim);
     brief.list("Pawl points out", remarks.chain(claims));
     let title = "Unreviewed edits from before, part of this change";

@@ -1,20 +1,16 @@
 //! What a coder's command may not do to files.
 
 use capabilities::actions::Target;
+use capabilities::places;
 use workflow::calls::{Permit, Refusal};
-use workflow::paths;
-use workflow::text::lists::listed;
+use workflow::paths::{self, kinds};
 
 use crate::shell::invocation::{Invocation, Word, plain};
-use crate::shell::ownership::{holds_only_own_files, holds_protected, is_throw_away};
+use crate::shell::ownership::{
+    holds_only_own_files, holds_protected, is_throw_away, require_no_loss,
+};
 use crate::shell::refusal::deny;
 use crate::shell::{git, rules};
-
-/// Folders that a project's tools make again.
-const DISPOSABLE: &str = "node_modules dist build out target coverage htmlcov tmp temp venv \
-                          __pycache__ .venv .cache .next .nuxt .turbo .vite .svelte-kit \
-                          .parcel-cache .pytest_cache .mypy_cache .ruff_cache .tox .gradle \
-                          .nyc_output .tmp";
 
 const STAY: &str = "You work in a copy of it, so use paths relative to where your commands start.";
 
@@ -45,6 +41,12 @@ pub fn check(permit: &Permit, invocation: &Invocation) -> Result<(), Refusal> {
             return deny("recursive-delete", reason);
         }
     }
+    // A task that names a file may replace or delete it.
+    let mut replaced = Vec::from_iter(replaced(invocation).iter().flat_map(locate));
+    replaced.retain(|it| {
+        it.exists && !(permit.scope.contains(&it.path) && permit.at_risk.contains(&it.path))
+    });
+    require_no_loss(permit, invocation, &replaced)?;
     match invocation.program() {
         "git" => git::check(permit, invocation),
         _ => Ok(()),
@@ -52,9 +54,30 @@ pub fn check(permit: &Permit, invocation: &Invocation) -> Result<(), Refusal> {
 }
 
 fn may_delete(permit: &Permit, target: &Target) -> bool {
-    let mut parts = target.path.split('/');
-    let is_disposable = parts.any(|part| listed(DISPOSABLE, part) || part.ends_with(".egg-info"));
+    let is_disposable = kinds::is_disposable(&target.path);
     !paths::is_absolute(&target.path) && (is_disposable || holds_only_own_files(permit, target))
+}
+
+/// The files and folders whose content a program plainly throws away.
+fn replaced(invocation: &Invocation) -> Vec<Word> {
+    match invocation.program() {
+        "rm" | "unlink" | "shred" | "rimraf" | "truncate" => written(invocation),
+        "cp" | "mv" | "ln" | "install" if !invocation.has("-n --no-clobber") => {
+            let sources = Vec::from_iter(invocation.operands("-t --target-directory -m"));
+            let is_file = |word: &Word| {
+                let is_it = |it: &Target| {
+                    places::files_below(&it.absolute).is_some_and(|all| all == [it.path.clone()])
+                };
+                invocation.locate(word).iter().all(is_it)
+            };
+            let is_source =
+                |word: &Word| sources.iter().rev().skip(1).any(|it| it.text == word.text);
+            let mut targets = written(invocation);
+            targets.retain(|word| !is_source(word) && is_file(word));
+            targets
+        }
+        _ => Vec::new(),
+    }
 }
 
 /// The files that a program plainly writes.

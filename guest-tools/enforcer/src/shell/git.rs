@@ -6,7 +6,9 @@ use workflow::paths::is_protected;
 use workflow::text::lists::listed;
 
 use crate::shell::invocation::{Invocation, Word, past_flags, plain};
-use crate::shell::ownership::{holds_only_own_files, holds_protected, is_throw_away};
+use crate::shell::ownership::{
+    WAY_BACK, holds_only_own_files, holds_protected, is_throw_away, require_no_loss,
+};
 use crate::shell::refusal::deny;
 
 const GLOBAL_VALUES: &str = "-C -c --git-dir --work-tree --namespace --config-env";
@@ -21,8 +23,7 @@ const LISTING: &str = "-l --list --contains --no-contains --merged --no-merged -
 const CHANGING: &str = "-d -D -m -M -c -C -f -u --delete --move --copy --force --set-upstream-to \
                         --unset-upstream --edit-description";
 
-const DISCARDS: &str = "can discard work that is not your task's. To undo an edit of yours, run \
-                        `git restore` on that file.";
+const DISCARDS: &str = "can discard work that is not your task's.";
 const MOVES: &str = "moves the person's HEAD, index or stash. Pawl takes your change from the \
                      files, so just edit them, with plain mv and rm. `git show HEAD:PATH` prints a \
                      file as it was committed.";
@@ -69,10 +70,13 @@ pub fn check(permit: &Permit, whole: &Invocation) -> Result<(), Refusal> {
         return Ok(());
     }
     let first = git.operands("").first().map_or("", |word| &word.text);
-    let discards = || deny("git-discard", format!("{whole} {DISCARDS}"));
+    let discards = || deny("git-discard", format!("{whole} {DISCARDS} {WAY_BACK}"));
     let moves = || deny("git-state", format!("{whole} {MOVES}"));
     let only_own = |valued: &str| match git.operands(valued) {
-        paths if !paths.is_empty() && paths.iter().all(|it| is_own(permit, &git, it)) => Ok(()),
+        paths if !paths.is_empty() && paths.iter().all(|it| is_own(permit, &git, it)) => {
+            let targets = Vec::from_iter(paths.iter().flat_map(|it| located(&git, it)));
+            require_no_loss(permit, whole, &targets)
+        }
         _ => discards(),
     };
     match git.program() {
@@ -100,12 +104,16 @@ pub fn check(permit: &Permit, whole: &Invocation) -> Result<(), Refusal> {
 
 /// Whether a pathspec names only the task's own files.
 fn is_own(permit: &Permit, git: &Invocation, pathspec: &Word) -> bool {
-    let mut word = pathspec.clone();
-    word.is_pattern = word.text.contains('*');
     let is_own = |it: &Target| {
         !holds_protected(it) && holds_only_own_files(permit, it) && !is_protected(&it.path)
     };
-    !word.text.starts_with(':') && git.locate(&word).iter().all(is_own)
+    !pathspec.text.starts_with(':') && located(git, pathspec).iter().all(is_own)
+}
+
+fn located(git: &Invocation, pathspec: &Word) -> Vec<Target> {
+    let mut word = pathspec.clone();
+    word.is_pattern = word.text.contains('*');
+    git.locate(&word)
 }
 
 /// With a commit before its paths, checkout writes the index too.

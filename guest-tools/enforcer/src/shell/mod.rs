@@ -14,6 +14,7 @@ use capabilities::actions::ShellCall;
 use workflow::calls::{Permit, Refusal};
 use workflow::config::Guards;
 use workflow::model::Role;
+use workflow::text::lists::listed;
 
 pub use self::refusal::{check_record, deny};
 
@@ -24,6 +25,14 @@ pub fn for_coder(permit: &Permit, call: &ShellCall) -> Result<(), Refusal> {
         coder::check(permit, invocation)
     })
     .map(drop)
+}
+
+/// Going by its words alone, which is quicker than parsing it again.
+pub fn may_discard(call: &ShellCall) -> bool {
+    let mut words = call
+        .command
+        .split(|c: char| !c.is_alphanumeric() && c != '-');
+    words.any(|word| listed("restore checkout clean rm", word))
 }
 
 pub fn for_reader(role: Role, guards: &Guards, call: &ShellCall) -> Result<(), Refusal> {

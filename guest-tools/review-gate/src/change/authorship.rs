@@ -1,13 +1,15 @@
 //! Which edits outside a task are its stray edits, which are the person's, and which a check made.
 
-use workflow::calls::{Draft, Flow, Trees};
+use workflow::calls::{Draft, Flow, Scene, Trees};
 use workflow::events::{Event, Observed};
 use workflow::ids::{Blob, FilePath, TaskId, TreeId};
 use workflow::model::{Entry, FileChange, Run, Task, change_to};
-use workflow::paths::{self, kinds};
+use workflow::paths::kinds;
+use workflow::rules::bench::Bench;
 use workflow::rules::change::covers;
 
 use crate::change::case::Case;
+use crate::change::losses;
 
 /// Who may have written to the tree since it was last looked at.
 #[derive(Clone, Copy)]
@@ -16,8 +18,10 @@ pub enum Author<'a> {
     Unknown,
     /// A coder's command that began at this time.
     Command(u64),
-    /// The checks, but for these files, which the person saved meanwhile.
-    Checks(&'a [FilePath]),
+    /// Pawl has put files back.
+    Pawl,
+    /// The checks that ran on this bench, and the person meanwhile.
+    Checks(&'a Bench<'a>),
 }
 
 /// Takes a snapshot, and records what has changed outside the task since the last.
@@ -50,7 +54,7 @@ pub fn attribute(
 ) -> Flow<()> {
     let case @ Case { run, task, .. } = Case::of(git, &draft.run, id)?;
     let seen = &task.require_baseline()?.seen;
-    let mut observed = Observed::new(id, tree);
+    let mut observed = Observed::new(task, tree);
     observed.by_coder = !matches!(author, Author::Checks(_));
     // A stray edit that the task's files have since been widened to is simply part of its change.
     let is_own_now = |Entry { path, blob }: &&Entry| {
@@ -59,38 +63,72 @@ pub fn attribute(
     };
     let absorbed = task.strays.iter().filter(is_own_now);
     observed.restored = absorbed.map(|stray| stray.path.clone()).collect();
-    if seen == tree && observed.restored.is_empty() {
-        return Ok(());
-    }
     let files = git.changes(seen, tree)?;
+    let mut by_command = Vec::new();
     for file in &files {
-        let (path, is_new) = (file.path.clone(), file.before.is_none());
+        let path = file.path.clone();
+        let is_owned = run.owns(task, file);
         if let Some(stray) = task.stray(&path) {
             if stray.blob == file.after {
                 observed.restored.push(path);
             }
-        } else if matches!(author, Author::Checks(theirs) if theirs.contains(&path)) {
-            observed.persons_edits.push(path);
-        } else if !observed.by_coder && (is_new || is_check_output(case, file)?) {
-            observed.check_outputs.push(file.entry_after());
-        } else if run.owns(task, file) || kinds::is_tool_cache(&path) {
+        } else if let Author::Checks(bench) = author {
+            match (bench.outputs.contains(&path), bench.saved.contains(&path)) {
+                (true, _) => observed.outputs.push(path),
+                (_, true) if is_owned => observed.saved.push(file.clone()),
+                (_, true) => observed.persons_edits.push(path),
+                _ => {}
+            }
+        } else if is_owned && matches!(author, Author::Pawl) {
             continue;
-        } else if run.tree.check_outputs.contains(&file.entry_before())
-            || (is_new && kinds::is_lock_file(&path))
-        {
-            observed.check_outputs.push(file.entry_after());
-        } else if run.in_worktrees() || could_have_written(git, author, file, &files)? {
+        } else if file.after.is_none() && git.exists(task.worktree_id(), &path)? {
+            // Git has come to ignore it.
+            continue;
+        } else if !run.in_worktrees() && !could_have_written(git, author, file, &files)? {
+            let is_tools = is_owned && could_be_a_tools(draft.scene, case, &path)?;
+            match (is_tools || is_another_tasks(run, file), is_owned) {
+                (true, _) => {}
+                (_, true) => observed.saved.push(file.clone()),
+                _ => observed.persons_edits.push(path),
+            }
+        } else if is_owned {
+            by_command.extend(matches!(author, Author::Command(_)).then_some(file));
+        } else if kinds::is_litter(&path) && !is_committed(git, seen, file)? {
+            observed.litter.push(file.entry_after());
+        } else if file.before.is_none() && kinds::is_lock_file(&path) {
+            observed.outputs.push(path);
+        } else {
             observed.strays.push(file.entry_before());
-        } else if !is_another_tasks(run, file) {
-            observed.persons_edits.push(path);
         }
     }
-    if let Author::Command(_) = author {
+    let since = match author {
+        Author::Command(since) => Some(since),
+        _ => None,
+    };
+    if since.is_some() {
         observed.unclaimed = throw_aways(case, &files, tree)?;
     }
-    git.keep(&run.id, tree)?;
-    draft.emit(Event::Observed(observed));
+    observed.lost = losses::after_look(case, tree, &by_command, since)?;
+    if seen != tree || !observed.restored.is_empty() || observed.lost != task.persons.lost {
+        git.keep(&run.id, tree)?;
+        draft.emit(Event::Observed(observed));
+    }
     Ok(())
+}
+
+fn is_committed(git: &dyn Trees, seen: &TreeId, file: &FileChange) -> Flow<bool> {
+    let is_untracked = |it: &FileChange| it.before.is_none();
+    Ok(file.before.is_some()
+        && !change_to(&file.path, &git.uncommitted(seen)?).is_some_and(is_untracked))
+}
+
+/// Whether a coder may have written it with one of its file tools.
+fn could_be_a_tools(scene: &Scene, case: Case, path: &FilePath) -> Flow<bool> {
+    let is_written = scene
+        .written
+        .as_ref()
+        .is_none_or(|all| all.contains(&path.0));
+    Ok(is_written && case.task.had_coder_at(case.git.changed_at(path)?))
 }
 
 /// The new files that the coder claimed by writing them, and that are gone again.
@@ -115,7 +153,7 @@ fn could_have_written(
     all: &[FileChange],
 ) -> Flow<bool> {
     let Author::Command(since) = author else {
-        return Ok(matches!(author, Author::Checks(_)));
+        return Ok(false);
     };
     // A file that is gone has no time of its own, unless it was renamed.
     let is_new_name = |new: &&FileChange| {
@@ -129,40 +167,4 @@ fn could_have_written(
 fn is_another_tasks(run: &Run, file: &FileChange) -> bool {
     let mut examined = run.tasks.iter().flat_map(Task::changed_files);
     examined.any(|it| it.path == file.path && it.after == file.after)
-}
-
-/// The files outside the task that changed while checks ran, and that a person may have written.
-pub fn doubtful_after_checks(case: Case, tree: &TreeId) -> Flow<Vec<FilePath>> {
-    let Case { git, run, task } = case;
-    let mut doubtful = Vec::new();
-    if run.in_worktrees() {
-        return Ok(doubtful);
-    }
-    for file in git.changes(&task.require_baseline()?.seen, tree)? {
-        let is_output = match file.before {
-            None => !is_written_by_hand(&file.path),
-            Some(_) => is_check_output(case, &file)?,
-        };
-        if !(is_output || kinds::is_tool_cache(&file.path) || run.owns(task, &file)) {
-            doubtful.push(file.path);
-        }
-    }
-    Ok(doubtful)
-}
-
-fn is_written_by_hand(path: &str) -> bool {
-    kinds::is_source(path) || kinds::is_prose(path)
-}
-
-/// Whether a file that the checks rewrote is their own output from some earlier time,
-/// such as a coverage report.
-fn is_check_output(Case { git, run, task }: Case, file: &FileChange) -> Flow<bool> {
-    if run.tree.check_outputs.contains(&file.entry_before()) {
-        return Ok(true);
-    }
-    if is_written_by_hand(&file.path) || run.owns(task, file) || paths::is_protected(&file.path) {
-        return Ok(false);
-    }
-    let uncommitted = git.uncommitted(&task.require_baseline()?.seen)?;
-    Ok(change_to(&file.path, &uncommitted).is_some_and(|it| it.before.is_none()))
 }

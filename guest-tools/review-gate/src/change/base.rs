@@ -5,11 +5,15 @@ use workflow::calls::{Abandoned, Draft, Flow, Trees};
 use workflow::events::{Based, Event, Inherited, Observed, TaskRef};
 use workflow::ids::{TaskId, TreeId};
 use workflow::model::{Failure, FileChange, Merged, Run, Task, WaitKind};
-use workflow::paths;
+use workflow::paths::{self, kinds};
 use workflow::rules::change::uncommitted_in;
-use workflow::rules::leftovers;
+use workflow::rules::{leftovers, own_files, recorded};
+use workflow::text::distinct;
 
 use crate::change::case::Case;
+
+/// Of each kind of file at risk, the guard is told of this many.
+const AT_RISK_LISTED: usize = 140;
 
 /// Sets the task's base: the tree as it is, less any unreviewed edits,
 /// which so become part of its change. `abandoned` are those of other runs, newest first.
@@ -33,6 +37,7 @@ pub fn establish(
 
     let seen = git.snapshot(None)?;
     let (mut edits, mut absorbs) = (Vec::<FileChange>::new(), Vec::new());
+    let mut shifts = Vec::new();
     let mut inherited = Inherited {
         task: id.clone(),
         tier: task.spec.tier,
@@ -55,14 +60,27 @@ pub fn establish(
             let failures = earlier.failures.iter().cloned();
             inherited.failures.extend(failures.filter(is_new));
         }
+        if !files.is_empty() {
+            let closed =
+                |&(start, end): &(u64, Option<u64>)| (start, end.unwrap_or(draft.scene.now));
+            shifts.extend(earlier.shifts.iter().map(closed));
+        }
         files.retain(|file| !file.is_among(&edits));
         edits.extend(files);
         let (run, task) = (other.id.clone(), earlier.id().clone());
         absorbs.push(TaskRef { run, task });
     }
     let mut taken_out = edits.clone();
+    let mut adopted = Vec::new();
     if task.spec.adopt && passed_in.is_none() {
-        taken_out.extend(uncommitted_in(git, &task.spec.files, &seen)?);
+        adopted = edits_to_adopt(Case { git, run, task }, &seen)?;
+        // A review that goes back past the last commit is measured from there.
+        match run.request.review {
+            Some(_) => taken_out.retain(|file| !file.is_among(&adopted)),
+            None => adopted.retain(|file| !file.is_among(&edits)),
+        }
+        taken_out.extend_from_slice(&adopted);
+        adopted.retain(|file| !file.is_among(&edits));
     }
     let mut base = git.without(&seen, &taken_out)?;
     if let Some(passed_in) = passed_in {
@@ -76,7 +94,11 @@ pub fn establish(
     git.keep(&run.id, &seen)?;
 
     // No task may own Pawl's files, so an edit to one is a stray edit until it is put back.
-    let mut observed = Observed::new(&id, &seen);
+    let mut observed = Observed::new(task, &seen);
+    let unwritable = adopted.iter().filter(|file| !run.owns(task, file));
+    let unwritable = unwritable.map(FileChange::entry_after).collect();
+    let at_risk = keep_persons_work(Case { git, run, task }, &git.with(&base, &adopted)?)?;
+    observed.saved = adopted;
     let protected = edits.extract_if(.., |it| paths::is_protected(&it.path));
     observed.strays = protected.map(|file| file.entry_before()).collect();
     let taken_over = edits.into_iter().map(|it| it.path.0).collect();
@@ -86,14 +108,52 @@ pub fn establish(
         seen,
         taken_over,
         absorbs,
+        adopted: unwritable,
+        at_risk,
+        holds_saves: for_coder,
+        shifts,
     }));
-    if !observed.strays.is_empty() {
+    if !observed.strays.is_empty() || !observed.saved.is_empty() {
         draft.emit(Event::Observed(observed));
     }
     if !inherited.failures.is_empty() {
         draft.emit(Event::Inherited(inherited));
     }
     Ok(())
+}
+
+fn edits_to_adopt(Case { git, run, task }: Case, seen: &TreeId) -> Flow<Vec<FileChange>> {
+    match run.request.review.as_ref().filter(|_| run.tasks.len() == 1) {
+        Some(review) => own_files::beyond(git, &review.base, seen),
+        None => uncommitted_in(git, &task.spec.files, seen),
+    }
+}
+
+/// Has copies made of what git could not give back, and lists that with the uncommitted files.
+fn keep_persons_work(Case { git, run, task }: Case, start: &TreeId) -> Flow<Vec<String>> {
+    let mut at_risk = Vec::new();
+    for file in git.uncommitted(start)? {
+        let is_link = file
+            .after
+            .as_ref()
+            .is_some_and(|it| it.starts_with("120000"));
+        let is_work =
+            !is_link && !kinds::is_litter(&file.path) && !run.config.is_derived(&file.path);
+        if is_work && at_risk.len() < AT_RISK_LISTED && !paths::is_protected(&file.path) {
+            at_risk.extend(recorded::persons_part(git, &file)?.map(|it| it.path.0));
+        }
+    }
+    let scope = match task.growth.is_open {
+        true => &[".".into()][..],
+        false => &task.spec.files,
+    };
+    let copied = git.keep_copies(&run.copies(task.id()), start, scope)?;
+    Ok(distinct(
+        at_risk
+            .into_iter()
+            .chain(copied.into_iter().take(AT_RISK_LISTED)),
+    )
+    .collect())
 }
 
 /// A reopened task's base holds what others have done since it passed, so that a reviewer sees
@@ -141,6 +201,10 @@ pub fn follow_head(draft: &mut Draft, git: &dyn Trees) -> Flow<()> {
             seen,
             taken_over: Vec::new(),
             absorbs: Vec::new(),
+            adopted: Vec::new(),
+            at_risk: task.persons.at_risk.clone(),
+            holds_saves: false,
+            shifts: Vec::new(),
         }));
     }
     draft.emit_all(events);

@@ -4,4 +4,6 @@ pub mod authorship;
 pub mod base;
 pub mod case;
 pub mod look;
+pub mod losses;
+pub mod restore;
 pub mod undone;

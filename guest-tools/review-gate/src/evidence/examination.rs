@@ -1,178 +1,290 @@
-//! One examination, job by job:
-//! the checks, whose fault a red one is, the proof of a fix, and who wrote what meanwhile.
+//! One examination: the checks, whose fault a red one is, and then what the tests show.
 
 use workflow::calls::{Draft, Flow, Trees};
-use workflow::config::When;
+use workflow::config::{Check, When};
 use workflow::events::Event;
-use workflow::ids::{FilePath, TaskId, TreeId};
+use workflow::ids::{TaskId, TreeId};
 use workflow::model::{
-    Baseline, Blame, CheckJob, CheckResult, Checked, Evidence, Examination, Failure, Fault,
-    FileChange, Job, Probe, Proof, Purpose, Site,
+    Baseline, Blame, Evidence, Failure, Fault, FileChange, Job, Performed, Purpose, Round, Wait,
+    WaitKind,
 };
-use workflow::rules::checks::{self, Progress};
+use workflow::paths::kinds;
+use workflow::rules::bench::{Bench, Benched, Break};
+use workflow::rules::{checks, recorded};
+use workflow::text::{clip, distinct, joined, listing};
 
 use crate::change::authorship::{self, Author};
 use crate::change::case::Case;
-use crate::evidence::reproduction::Proving;
-use crate::evidence::{findings, reproduction};
+use crate::evidence::findings::{self, Gathered};
+use crate::evidence::{reproduction, trials, unseen};
+use crate::inspect::edit::Offence;
+
+/// How often the checks run on a tree that is different afterwards, before the person is asked.
+const ROUNDS: u8 = 3;
+
+/// What keeps a change from its review.
+enum Obstacle {
+    Failure(Failure),
+    Question(Wait),
+}
 
 pub fn begin(draft: &mut Draft, git: &dyn Trees, id: &TaskId) -> Flow<()> {
     draft.require_steady_head(git)?;
     let Some(tree) = authorship::observe(draft, git, id, Author::Unknown)? else {
         return Ok(());
     };
-    let case @ Case { run, task, .. } = Case::of(git, &draft.run, id)?;
+    let case = Case::of(git, &draft.run, id)?;
     // What a command wrote may yet become the task's own.
-    if !task.growth.undecided.is_empty() {
+    if !case.task.growth.undecided.is_empty() {
         return Ok(());
     }
-    let (evidence, obstacle) = findings::gather(case, &tree)?;
-    if obstacle.is_some() {
-        record(draft, id, evidence, obstacle);
-        return Ok(());
-    }
-    let checks = findings::due_checks(run, task, &evidence);
-    let names = checks.iter().map(|it| it.name.clone());
-    let worktree = task.worktree_id().cloned();
-    let job = CheckJob {
-        task: Some(id.clone()),
-        site: worktree.map_or(Site::Project, Site::Worktree),
+    let unseen = unseen::written(case, &tree)?;
+    let round = Round {
+        number: 1,
         tree,
-        tolerated: names.filter(|it| run.tolerates(it, task)).collect(),
-        checks,
-        known: Vec::new(),
+        unseen,
     };
-    request(draft, id, job, Examination::Change { is_repeat: false })
-}
-
-fn request(draft: &mut Draft, id: &TaskId, job: CheckJob, step: Examination) -> Flow<()> {
-    draft.request_checks(Some(id), job, Purpose::Examine(step, Probe::First));
-    Ok(())
+    go_on(draft, git, id, round, Vec::new())
 }
 
 pub fn resume(draft: &mut Draft, git: &dyn Trees, job: &Job) -> Flow<()> {
-    draft.close(job)?;
-    let (Some(id), Purpose::Examine(step, probe)) = (&job.task, job.purpose.clone()) else {
-        return Ok(());
+    let (Some(id), Purpose::Examine(round, earlier)) = (&job.task, &job.purpose) else {
+        return draft.close(job).map(drop);
     };
-    let case @ Case { task, .. } = Case::of(git, &draft.run, id)?;
-    let (mut ran, report) = job.checks()?;
-    let is_first = step == Examination::Change { is_repeat: false } && probe == Probe::First;
-    if is_first && rewrote_change(case, &ran.tree, &report.after)? {
-        ran.tree = report.after;
-        return request(draft, id, ran, Examination::Change { is_repeat: true });
+    let performed = draft.close_after(job, earlier)?;
+    go_on(draft, git, id, round.clone(), performed)
+}
+
+fn go_on(
+    draft: &mut Draft,
+    git: &dyn Trees,
+    id: &TaskId,
+    round: Round,
+    performed: Vec<Performed>,
+) -> Flow<()> {
+    let run = draft.run.clone();
+    let case = Case::of(git, &run, id)?;
+    let mut bench = Bench::new(git, &run, &round.tree, &performed);
+    bench.worktree = case.task.worktree_id().cloned();
+    bench.keeps_outputs = !run.is_waived(Fault::Unsettled, "", case.task);
+    let examined = match examine(case, &mut bench, &round) {
+        Ok(examined) => Some(examined),
+        Err(Break::Moved) => None,
+        Err(Break::Stopped(stop)) => return Err(stop),
+        Err(Break::Needs(effect)) => {
+            draft.request(Some(id), *effect, Purpose::Examine(round, performed));
+            return Ok(());
+        }
+    };
+    authorship::attribute(draft, git, id, &bench.tree, Author::Checks(&bench))?;
+    match examined {
+        Some((evidence, obstacle)) => {
+            git.keep(&run.id, &evidence.tree)?;
+            record(draft, id, evidence, obstacle, bench.saved.is_empty());
+        }
+        None if round.number < ROUNDS => {
+            let (number, tree) = (round.number + 1, bench.tree);
+            return go_on(
+                draft,
+                git,
+                id,
+                Round {
+                    number,
+                    tree,
+                    ..round
+                },
+                Vec::new(),
+            );
+        }
+        None => {
+            let files = listing(distinct(bench.outputs.iter().chain(&bench.saved)));
+            let why = format!(
+                "Task {id}: the files were different after each of {ROUNDS} runs of the checks, last in {files}. Have git ignore what a check writes anew each time, or stop editing while they run."
+            );
+            draft.wait(WaitKind::Unsettled, Some(id), why);
+        }
     }
-    let base_for = |red: &CheckResult| match step {
-        Examination::Change { .. } if task.must_fix(&red.name) => Ok(None),
-        Examination::Change { .. } => without_the_change(case, red).map(Some),
-        _ => Ok(Some(task.require_baseline()?.base.clone())),
+    Ok(())
+}
+
+fn examine<'a>(
+    case: Case<'a>,
+    bench: &mut Bench<'a>,
+    round: &Round,
+) -> Benched<(Evidence, Option<Obstacle>)> {
+    let Case { run, task, .. } = case;
+    bench.put_back(&litter(case, &round.tree)?)?;
+    let Gathered {
+        mut evidence,
+        obstacle,
+        inspection,
+    } = findings::gather(case, &bench.tree)?;
+    if let Some(wait) = about_losses(case, &evidence) {
+        return Ok((evidence, Some(Obstacle::Question(wait))));
+    }
+    if let Some(failure) = obstacle {
+        return Ok((evidence, Some(Obstacle::Failure(failure))));
+    }
+
+    bench.change.clone_from(&evidence.files);
+    let due = findings::due_checks(case, &evidence)?;
+    let base_for = |check: &Check| match task.must_fix(&check.name) {
+        true => Ok(None),
+        false => without_the_change(case, check).map(Some),
     };
-    let (own, proof) = match step.clone() {
-        Examination::Authorship(own, proof) => {
-            // The person saved those that the same checks leave alone on a copy.
-            let rewritten = git.changes(&ran.tree, &report.after)?;
-            let mut theirs = authorship::doubtful_after_checks(case, &own.last)?;
-            theirs.retain(|path| rewritten.iter().all(|it| it.path != *path));
-            return conclude(draft, git, id, *own, proof, &theirs);
+    let checked = checks::run(bench, Some(task), &due, &base_for)?;
+    let is_last_word = findings::is_last_word(case, &evidence) && bench.keeps_outputs;
+    if !bench.saved.is_empty() && (is_last_word || checked.red.is_some()) {
+        return Err(Break::Moved);
+    }
+    evidence.checks = checked.results;
+    let obstacle = match checked.red {
+        Some((red, Blame::Change)) => {
+            let subjects = vec![red.name.clone()];
+            let summary = match listing(&checked.failed_before) {
+                old if old.is_empty() => red.headline(),
+                old => format!(
+                    "{} Of those, these failed before this work: {old}.",
+                    red.headline()
+                ),
+            };
+            let plain = task.failure(Fault::Checks, &evidence, summary, subjects);
+            Some(Obstacle::Failure(Failure {
+                output: red.output,
+                ..plain
+            }))
         }
-        Examination::WithFix(own, red) => {
-            let proof = reproduction::with_fix(case, &own, &red, &report)?;
-            (own, proof)
-        }
-        Examination::Change { .. } | Examination::WithoutFix(_) => {
-            let checked = match checks::follow(probe, job, base_for)? {
-                Progress::Run(job, probe) => {
-                    draft.request_checks(Some(id), job, Purpose::Examine(step, probe));
-                    return Ok(());
+        Some((red, blame)) => Some(Obstacle::Question(run.red_check(
+            Some(task.id()),
+            &red,
+            blame,
+        ))),
+        None => {
+            let mut failure = unseen::test(case, bench, &due, &round.unseen, &mut evidence)?;
+            if failure.is_none() {
+                failure = reproduction::prove(case, bench, &mut evidence)?;
+            }
+            match failure {
+                Some(failure) => Some(Obstacle::Failure(failure)),
+                None => {
+                    let doubts = trials::run(case, bench, &due, inspection, &mut evidence)?;
+                    about_tests(case, &evidence, doubts)
                 }
-                Progress::Done(checked) => checked,
-            };
-            let proving = match step {
-                Examination::WithoutFix(own) => reproduction::without_fix(case, own, &checked)?,
-                _ => reproduction::begin(case, checked)?,
-            };
-            match proving {
-                Proving::Run(job, step) => return request(draft, id, job, step),
-                Proving::Done(own, proof) => (own, proof),
             }
         }
     };
-    if authorship::doubtful_after_checks(case, &own.last)?.is_empty() {
-        return conclude(draft, git, id, *own, proof, &[]);
-    }
-    let mut on_copy = own.job.clone();
-    (on_copy.site, on_copy.tree) = (Site::Copy, task.require_baseline()?.seen.clone());
-    request(draft, id, on_copy, Examination::Authorship(own, proof))
+    Ok((evidence, obstacle))
 }
 
-fn rewrote_change(case: Case, before: &TreeId, after: &TreeId) -> Flow<bool> {
-    if before == after {
-        return Ok(false);
+/// The reports and caches that the coder's commands have left outside its files.
+fn litter(Case { git, run, task }: Case, tree: &TreeId) -> Flow<Vec<FileChange>> {
+    if run.tree.litter.is_empty() {
+        return Ok(Vec::new());
     }
-    let own = [case.change_in(before)?, case.change_in(after)?].concat();
-    let is_own = |file: &FileChange| file.before.is_some() && file.is_among(&own);
-    Ok(case.git.changes(before, after)?.iter().any(is_own))
+    let mut files = git.changes(&task.require_baseline()?.base, tree)?;
+    files.retain(|file| {
+        let is_left = file.after.is_some() && run.tree.litter.contains(&file.entry_after());
+        is_left && kinds::is_litter(&file.path) && !run.owns(task, file)
+    });
+    Ok(files)
 }
 
 /// The tree as it is, the person's edits included, less what this check answers for.
 /// One that is kept for the end answers for the whole run.
-fn without_the_change(Case { git, run, task }: Case, red: &CheckResult) -> Flow<TreeId> {
+fn without_the_change(Case { git, run, task }: Case, check: &Check) -> Flow<TreeId> {
     let Baseline { base, seen, .. } = task.require_baseline()?;
-    let mut for_end = run.config.checks.iter().filter(|it| it.when == When::End);
-    let is_for_end = for_end.any(|check| check.name == red.name);
-    let base = run.origin().filter(|_| is_for_end).unwrap_or(base);
+    let base = run
+        .origin()
+        .filter(|_| check.when == When::End)
+        .unwrap_or(base);
     let own = run.change_in(git, task, seen)?;
     let mut theirs = git.changes(base, seen)?;
     theirs.retain(|file| run.tree.persons_edits.contains(&file.path) && !file.is_among(&own));
     Ok(git.with(base, &theirs)?)
 }
 
-/// `theirs` are the files that the person saved while the checks ran.
-fn conclude(
+fn about_losses(Case { run, task, .. }: Case, evidence: &Evidence) -> Option<Wait> {
+    let lost = Vec::from_iter(run.unaccepted_losses(task).cloned());
+    lost.first()?;
+    let (id, files) = (task.id(), listing(&lost));
+    let summary = format!(
+        "A command destroyed the person's work in {files}, and they have put that back. Make your edits there again, around theirs."
+    );
+    let why = format!(
+        "Task {id}: a command of its coder's destroyed uncommitted work in {files}. Pawl has a copy, and `pawl restore {id}` gives it back."
+    );
+    Some(Wait {
+        doubt: Some(task.failure(Fault::Loss, evidence, summary, lost).into()),
+        ..Wait::new(WaitKind::Loss, Some(id), why)
+    })
+}
+
+/// The person is asked once. What they have refused before is a failed attempt.
+fn about_tests(
+    Case { task, .. }: Case,
+    evidence: &Evidence,
+    doubts: Vec<Offence>,
+) -> Option<Obstacle> {
+    doubts.first()?;
+    let (subjects, findings): (Vec<_>, Vec<_>) = doubts
+        .into_iter()
+        .map(|it| (it.subject, it.finding))
+        .unzip();
+    let summary =
+        "The change weakens tests or checks, and the person does not allow that. Put them back.";
+    let failure = Failure {
+        findings,
+        ..task.failure(Fault::Weakened, evidence, summary.into(), subjects)
+    };
+    let is_refused = |earlier: &Failure| {
+        earlier.fault == Fault::Weakened
+            && earlier
+                .subjects
+                .iter()
+                .any(|it| failure.subjects.contains(it))
+    };
+    if task.failures.iter().any(is_refused) {
+        return Some(Obstacle::Failure(failure));
+    }
+    let (id, all) = (task.id(), joined(&failure.findings, "; "));
+    let why = format!(
+        "Task {id} weakens tests or checks, which only the person can allow. {}.",
+        clip(&all, 1000)
+    );
+    Some(Obstacle::Question(Wait {
+        doubt: Some(failure.into()),
+        ..Wait::new(WaitKind::Tests, Some(id), why)
+    }))
+}
+
+/// `is_exact` where the checks saw no other tree than the evidence's.
+fn record(
     draft: &mut Draft,
-    git: &dyn Trees,
     id: &TaskId,
-    checked: Checked,
-    proof: Proof,
-    theirs: &[FilePath],
-) -> Flow<()> {
-    authorship::attribute(draft, git, id, &checked.last, Author::Checks(theirs))?;
-    let case @ Case { run, task, .. } = Case::of(git, &draft.run, id)?;
-    let (mut evidence, mut failure) = findings::gather(case, &checked.last)?;
-    evidence.checks = checked.report.results.clone();
-    match proof {
-        Proof::NotDue => {}
-        Proof::Shown(remark) => evidence.remarks.insert(0, remark),
-        Proof::Missing(why) => {
-            let unproven = task.failure(Fault::Unproven, &evidence, why, vec![id.to_string()]);
-            failure.get_or_insert(unproven);
-        }
-    }
-    let mut wait = None;
-    match (checked.red(), &failure, checked.blame) {
-        (Some(red), None, Blame::Change) => {
-            let subjects = vec![red.name.clone()];
-            let plain = task.failure(Fault::Checks, &evidence, red.headline(), subjects);
-            failure.insert(plain).output = red.output.clone();
-        }
-        (Some(red), None, blame) => wait = Some(run.red_check(Some(id), red, blame)),
-        _ => {}
-    }
-    let keys = checks::green_keys(&checked);
+    evidence: Evidence,
+    obstacle: Option<Obstacle>,
+    is_exact: bool,
+) {
+    let has_passed = |check: &&Check| {
+        is_exact
+            && evidence
+                .checks
+                .iter()
+                .any(|it| it.name == check.name && it.passed())
+    };
+    let green = draft.run.config.checks.iter().filter(has_passed);
+    let mut keys = Vec::from_iter(green.map(|it| recorded::check_key(&evidence.tree, it)));
+    keys.retain(|key| !draft.run.tree.green.contains(key));
     if !keys.is_empty() {
         draft.emit(Event::ChecksPassed(keys));
     }
-    record(draft, id, evidence, failure);
-    if let Some(wait) = wait {
-        draft.emit_all(vec![Event::Voided(id.clone()), Event::Waiting(wait)]);
-    }
-    Ok(())
-}
-
-fn record(draft: &mut Draft, id: &TaskId, evidence: Evidence, failure: Option<Failure>) {
     let task = id.clone();
     draft.emit(Event::Examined { task, evidence });
-    if let Some(failure) = failure {
-        draft.charge(id, failure);
+    match obstacle {
+        Some(Obstacle::Failure(failure)) => draft.charge(id, failure),
+        Some(Obstacle::Question(wait)) => {
+            draft.emit_all(vec![Event::Voided(id.clone()), Event::Waiting(wait)])
+        }
+        None => {}
     }
 }

@@ -1,22 +1,31 @@
 //! What a change shows by itself, and which checks it calls for.
 
+use std::mem::take;
+
 use workflow::calls::Flow;
 use workflow::config::{Check, When};
 use workflow::ids::{Fingerprint, TreeId};
-use workflow::model::{Evidence, Failure, Fault, Role, Run, Task};
+use workflow::model::{Evidence, Failure, Fault, FileChange, Role, Task};
 use workflow::rules::review::Judgement;
 use workflow::rules::score::{Footprint, assess};
-use workflow::rules::{checks, reports};
+use workflow::rules::{checks, recorded, reports};
 use workflow::text::listing;
 use workflow::wording::STRAY_CAUTION;
 
 use crate::change::case::Case;
-use crate::inspect::edit::Offence;
+use crate::change::losses::AtStake;
+use crate::inspect::edit::{Offence, finding};
 use crate::inspect::{self, Inspection};
 
-/// The evidence on the task's change in `tree`, without checks,
-/// and what fails it whatever they would say.
-pub fn gather(case: Case, tree: &TreeId) -> Flow<(Evidence, Option<Failure>)> {
+pub struct Gathered {
+    /// Without checks.
+    pub evidence: Evidence,
+    /// What fails the change whatever they would say.
+    pub obstacle: Option<Failure>,
+    pub inspection: Inspection,
+}
+
+pub fn gather(case: Case, tree: &TreeId) -> Flow<Gathered> {
     let Case { git, run, task } = case;
     let files = run.change_in(git, task, tree)?;
     let written = files.iter().filter(|it| !run.config.is_derived(&it.path));
@@ -26,7 +35,25 @@ pub fn gather(case: Case, tree: &TreeId) -> Flow<(Evidence, Option<Failure>)> {
     let mut signals = of_diff.signals;
     signals.retain(|signal| !assessment.signals.contains(signal));
     assessment.signals.extend(signals);
-    let Inspection { offences, remarks } = inspect::inspect(git, run, task, &files)?;
+    let mut inspection = inspect::inspect(git, run, task, &files)?;
+    let (offences, mut remarks) = (
+        take(&mut inspection.offences),
+        take(&mut inspection.remarks),
+    );
+    let (at_stake, mut needs_reviewer) = (AtStake::in_tree(case, tree)?, false);
+    for file in files.iter().filter(|it| !run.config.is_derived(&it.path)) {
+        if at_stake.is_lost(&file.path)? {
+            let issue =
+                "this takes out uncommitted work of the person's; see that the task means to";
+            remarks.push(finding(&file.path, None, issue));
+            needs_reviewer = true;
+        }
+        // Its size is unknown where git takes it for binary.
+        needs_reviewer |= file.added + file.removed == 0 && file.after.is_some();
+    }
+    let is_output = |file: &&FileChange| task.outputs.contains(&file.path);
+    let note = |file: &FileChange| finding(&file.path, None, "a check or a tool wrote to it");
+    let notes = files.iter().filter(is_output).map(note).collect();
     let evidence = Evidence {
         fingerprint: Fingerprint::of(&files),
         tree: tree.clone(),
@@ -34,9 +61,15 @@ pub fn gather(case: Case, tree: &TreeId) -> Flow<(Evidence, Option<Failure>)> {
         checks: Vec::new(),
         assessment,
         remarks,
+        notes,
+        needs_reviewer,
     };
     let obstacle = obstacle(case, &evidence, offences);
-    Ok((evidence, obstacle))
+    Ok(Gathered {
+        evidence,
+        obstacle,
+        inspection,
+    })
 }
 
 fn obstacle(case: Case, evidence: &Evidence, offences: Vec<Offence>) -> Option<Failure> {
@@ -88,34 +121,45 @@ fn summary_of(fault: Fault) -> &'static str {
         }
         Fault::Conflict => "The change still holds conflict markers.",
         Fault::WorktreePath => {
-            "The change names its worktree, which will be gone. Use a relative path."
+            "The change names its worktree or its scratch folder, which will be gone. Use a relative path."
         }
         Fault::Gate => "The project's own gate blocks the change.",
         Fault::Oversized => {
             "The change is too large to review. Remove what need not be in it, or say that you are blocked."
         }
-        Fault::Untested => "New source needs a test (review.require_tests).",
-        _ => "The change weakens tests or checks. Put them back; only the person can allow that.",
+        _ => "New source needs a test (review.require_tests).",
     }
 }
 
-/// The checks that the task must pass now.
-/// Those kept for the end come in once the last task has passed review.
-pub fn due_checks(run: &Run, task: &Task, evidence: &Evidence) -> Vec<Check> {
+/// Whether the run ends in the person's tree once this evidence passes the gate.
+pub fn is_last_word(Case { run, task, .. }: Case, evidence: &Evidence) -> bool {
     let mut others = run.tasks.iter().filter(|other| other.id() != task.id());
-    let is_last = others.all(|other| other.status.is_done());
-    let is_reviewed = task.fingerprint() == Some(&evidence.fingerprint)
-        && run.judgement(task) == Judgement::Passed;
+    others.all(|other| other.status.is_done())
+        && !run.in_worktrees()
+        && task.fingerprint() == Some(&evidence.fingerprint)
+        && run.judgement(task) == Judgement::Passed
+}
+
+/// The checks that the task must pass now. Once the last task has passed review, those are all
+/// that the agents' uncommitted work calls for, with the ones kept for the end.
+pub fn due_checks(case: Case, evidence: &Evidence) -> Flow<Vec<Check>> {
+    let Case { git, run, task } = case;
     let mut due = checks::relevant(&run.config, &evidence.files, &[When::Task]);
-    if is_last && is_reviewed && !run.in_worktrees() {
-        let earlier = run.done().flat_map(Task::changed_files);
-        let all = Vec::from_iter(earlier.chain(&evidence.files).cloned());
-        due.extend(checks::relevant(&run.config, &all, &[When::End]));
+    let has_more = due.len() < run.config.checks.len();
+    if has_more && is_last_word(case, evidence) {
+        let mut all = recorded::agents_edits(git, &evidence.tree)?;
+        all.extend(
+            run.done()
+                .flat_map(Task::changed_files)
+                .chain(&evidence.files)
+                .cloned(),
+        );
+        due = checks::relevant(&run.config, &all, &[When::Task, When::End]);
     }
     for check in &run.config.checks {
         if task.spec.fixes.contains(&check.name) && !due.contains(check) {
             due.push(check.clone());
         }
     }
-    due
+    Ok(due)
 }

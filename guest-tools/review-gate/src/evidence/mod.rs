@@ -1,5 +1,8 @@
-//! Gathering the evidence on a change: its files, its stray edits, and the project's checks.
+//! Gathering the evidence on a change: its files, its stray edits, the project's checks and its tests.
 
 pub mod examination;
 pub mod findings;
+mod old_tests;
 mod reproduction;
+mod trials;
+mod unseen;

@@ -23,6 +23,8 @@ pub struct Offence {
     pub finding: Finding,
     /// What a waiver names. It starts with the file, and outlives edits elsewhere in it.
     pub subject: String,
+    /// The test that it is about, by its name in the source.
+    pub test: Option<String>,
 }
 
 impl Offence {
@@ -38,7 +40,14 @@ impl Offence {
             fault,
             finding,
             subject,
+            test: None,
         }
+    }
+
+    /// As a remark to the reviewer.
+    pub fn allowed(mut self) -> Finding {
+        self.finding.issue += " (the person allowed it)";
+        self.finding
     }
 }
 

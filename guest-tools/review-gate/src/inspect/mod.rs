@@ -27,6 +27,13 @@ pub struct Inspection {
     /// Those that block the change.
     pub offences: Vec<Offence>,
     pub remarks: Vec<Finding>,
+    /// What looks like less testing. Running the old tests shows whether it hides anything.
+    pub weakenings: Vec<Offence>,
+    /// Each old test's name, with that of the test which it has become.
+    pub successors: Vec<(String, String)>,
+    pub adds_tests: bool,
+    /// The changed files that decide what the checks do.
+    pub settings: Vec<String>,
 }
 
 pub fn inspect(git: &dyn Trees, run: &Run, task: &Task, files: &[FileChange]) -> Flow<Inspection> {
@@ -46,18 +53,24 @@ pub fn inspect(git: &dyn Trees, run: &Run, task: &Task, files: &[FileChange]) ->
     let (derived, written): (Vec<Edit>, Vec<Edit>) = edits.into_iter().partition(is_derived);
     let all = || written.iter().chain(&derived);
     let mut found = leaks::find(&written, &derived);
-    found.extend(weakened::find(&written)?);
-    found.extend(loosened::find(config, &written));
+    let (tests, loosenings) = (
+        weakened::compare(&written)?,
+        loosened::find(config, &written),
+    );
+    let mut settings = Vec::from_iter(loosenings.iter().map(|it| it.finding.file.clone()));
+    found.extend(tests.offences.into_iter().chain(loosenings));
     found.extend(untested::find(&written));
     found.extend(of_the_project);
     found.extend(all().filter_map(conflict_marker));
     found.extend(all().filter_map(|edit| worktree_path(run, edit)));
 
-    let (mut offences, mut remarks) = (Vec::new(), Vec::new());
-    for mut offence in found {
-        if is_allowed(run, task, &offence) {
-            offence.finding.issue += " (the person allowed it)";
-            remarks.push(offence.finding);
+    let (mut offences, mut remarks, mut weakenings) = (Vec::new(), Vec::new(), Vec::new());
+    for offence in found {
+        let is_weakening = offence.fault == Fault::Weakened;
+        if is_weakening && !may_weaken(run, task, &offence.finding.file) {
+            weakenings.push(offence);
+        } else if is_weakening || run.is_waived(offence.fault, &offence.subject, task) {
+            remarks.push(offence.allowed());
         } else if offence.fault == Fault::Untested && !config.review.require_tests {
             remarks.push(offence.finding);
         } else {
@@ -67,23 +80,31 @@ pub fn inspect(git: &dyn Trees, run: &Run, task: &Task, files: &[FileChange]) ->
     let steers_checks = |edit: &&Edit| loosened::steers_checks(config, edit);
     for edit in written.iter().filter(steers_checks) {
         remarks.push(finding(&edit.path, None, "this decides what the checks do"));
+        settings.push(edit.path.clone());
     }
-    Ok(Inspection { offences, remarks })
+    Ok(Inspection {
+        offences,
+        remarks,
+        weakenings,
+        successors: tests.successors,
+        adds_tests: tests.adds_tests,
+        settings,
+    })
 }
 
 fn oversized(issue: String) -> Flow<Inspection> {
     let mut offence = Offence::new(Fault::Oversized, "the change", None, issue);
     offence.subject.clear();
-    let (offences, remarks) = (vec![offence], Vec::new());
-    Ok(Inspection { offences, remarks })
+    Ok(Inspection {
+        offences: vec![offence],
+        ..Inspection::default()
+    })
 }
 
-/// Whether the person waived it, or approved a plan in which the task may weaken its file.
-fn is_allowed(run: &Run, task: &Task, offence: &Offence) -> bool {
-    let is_waived = |subject: &str| run.is_waived(offence.fault, subject, task);
-    let is_approved = |it: &String| paths::matches(it, &offence.finding.file) && is_waived(it);
-    is_waived(&offence.subject)
-        || (offence.fault == Fault::Weakened && task.spec.weakens.iter().any(is_approved))
+/// Whether the person approved a plan in which the task may weaken this file.
+pub fn may_weaken(run: &Run, task: &Task, path: &str) -> bool {
+    run.approved_weakenings(task)
+        .any(|it| paths::matches(it, path))
 }
 
 fn conflict_marker(edit: &Edit) -> Option<Offence> {
@@ -94,8 +115,11 @@ fn conflict_marker(edit: &Edit) -> Option<Offence> {
 }
 
 fn worktree_path(run: &Run, edit: &Edit) -> Option<Offence> {
-    let line = edit.line_of(&format!("/worktrees/{}/", run.id))?;
-    let issue = "the worktree's path";
+    let named = |folder: &str| edit.line_of(&format!("{folder}/{}/", run.id));
+    let (line, issue) = match named("/worktrees") {
+        Some(line) => (line, "the worktree's path"),
+        None => (named(".pawl/scratch")?, "the scratch folder's path"),
+    };
     Some(Offence::new(Fault::WorktreePath, &edit.path, line, issue))
 }
 

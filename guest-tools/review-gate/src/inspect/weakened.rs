@@ -13,10 +13,22 @@ use crate::inspect::suite::{self, Test};
 /// The share of its pairs of tokens that a renamed test keeps.
 const LIKENESS_PERCENT: usize = 75;
 
-pub fn find(edits: &[Edit]) -> Result<Vec<Offence>, String> {
-    let mut offences = Vec::new();
-    let mut report = |file: &str, line: u32, issue: &str| {
-        offences.push(Offence::new(Fault::Weakened, file, line, issue));
+#[derive(Default)]
+pub struct Compared {
+    pub offences: Vec<Offence>,
+    /// Each old test's name, with that of the test which it has become.
+    pub successors: Vec<(String, String)>,
+    pub adds_tests: bool,
+}
+
+pub fn compare(edits: &[Edit]) -> Result<Compared, String> {
+    let (mut offences, mut successors) = (Vec::new(), Vec::new());
+    let mut report = |file: &str, line: u32, issue: &str, test: Option<&String>| {
+        let plain = Offence::new(Fault::Weakened, file, line, issue);
+        offences.push(Offence {
+            test: test.cloned(),
+            ..plain
+        });
     };
     let (mut before, mut after) = (Vec::new(), Vec::new());
     for edit in edits {
@@ -30,19 +42,23 @@ pub fn find(edits: &[Edit]) -> Result<Vec<Offence>, String> {
         for (name, line) in &after.focused {
             if !was_focused.contains(&name) {
                 let what = "is marked to run alone, which shuts out the other tests";
-                report(path, *line, &format!("\"{}\" {what}", title(name)));
+                report(path, *line, &format!("\"{}\" {what}", title(name)), None);
             }
         }
         let is_named_test = paths::file_name(path).contains("test") && !path.ends_with(".rs");
         let is_script = before.tests.is_empty() && is_named_test;
         if is_script && before.asserts && !after.asserts && !has_new_assertions {
-            report(path, 1, "this test script is left without assertions");
+            report(path, 1, "this test script is left without assertions", None);
         }
     }
 
     let old = before.iter().flat_map(|suite| &suite.tests);
     let running = old.filter(|test| test.skipped_at.is_none()).collect();
-    for (old, new) in paired(running, after.iter().flat_map(|it| &it.tests).collect()) {
+    let new = Vec::from_iter(after.iter().flat_map(|it| &it.tests));
+    let (count, pairs) = (new.len(), paired(running, new));
+    let kept = pairs.iter().filter(|(_, new)| new.is_some()).count();
+    for (old, new) in pairs {
+        successors.extend(new.map(|new| (old.name.clone(), new.name.clone())));
         let (test, line, what) = match (new, new.and_then(|new| new.skipped_at)) {
             (None, _) => (old, old.line, "deleted"),
             (Some(new), Some(line)) => (new, line, "skipped"),
@@ -50,9 +66,19 @@ pub fn find(edits: &[Edit]) -> Result<Vec<Offence>, String> {
             (Some(new), None) => (new, new.line, "left without assertions"),
         };
         let name = title(&old.name);
-        report(&test.file, line, &format!("the test \"{name}\" is {what}"));
+        report(
+            &test.file,
+            line,
+            &format!("the test \"{name}\" is {what}"),
+            Some(&old.name),
+        );
     }
-    Ok(offences)
+    let adds_tests = count > kept || has_new_assertions;
+    Ok(Compared {
+        offences,
+        successors,
+        adds_tests,
+    })
 }
 
 fn title(name: &str) -> String {

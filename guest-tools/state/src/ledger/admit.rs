@@ -74,6 +74,7 @@ pub fn admit(run: &Run, event: &Event) -> Result<(), String> {
         Event::Examined { task, .. }
         | Event::Charged { task, .. }
         | Event::Conflicted { task, .. }
+        | Event::SentBack { task, .. }
         | Event::Placed { task, .. }
         | Event::Filled { task, .. }
         | Event::Based(Based { task, .. }) => {

@@ -134,9 +134,9 @@ impl Replay {
                 self.steps.get_mut(&verdict.ticket)?.fate = Some(Fate::of(verdict.passed));
                 self.attempt(&task)?.0.verdicts.push(verdict);
             }
-            Event::Charged { task, failure } | Event::Conflicted { task, failure } => {
-                self.judge(&task, Some(&failure))
-            }
+            Event::Charged { task, failure }
+            | Event::Conflicted { task, failure }
+            | Event::SentBack { task, failure } => self.judge(&task, Some(&failure)),
             Event::Completed(task) => self.judge(&task, None),
             Event::Refused(what) => self.refusals.push(Timed { what, at }),
             Event::Decided(what) => self.decisions.push(Timed { what, at }),

@@ -62,6 +62,7 @@ fn for_orchestrator(run: &Run, outlook: &Outlook) -> Instruction {
     if run.phase() == Phase::Triaged {
         return match (run.saved_plan(), run.implied_task()) {
             (Some(name), _) => Instruction::CreateSaved(name.into()),
+            (_, Some(task)) if task.adopt => occupied.unwrap_or(Instruction::Continue),
             (_, Some(task)) => {
                 let coder = assignment(task.tier.agent(), &task);
                 occupied.unwrap_or(Instruction::Dispatch(vec![coder]))

@@ -55,7 +55,7 @@ impl View<'_> {
         }
         let job = Box::new(job.clone());
         Some(Next::Decide(match job.purpose {
-            Purpose::Examine(..) => GateInput::Resume(job).into(),
+            Purpose::Examine(..) | Purpose::Restore => GateInput::Resume(job).into(),
             Purpose::Revert => StateInput::Resume(job).into(),
             _ => DagInput::Resume(job).into(),
         }))
@@ -190,6 +190,9 @@ impl View<'_> {
         let run = self.run;
         if !self.may_work() && !run.is_due_to_land() {
             return None;
+        }
+        if run.request.review.is_some() && run.implied_task().is_some() {
+            return Some(DagInput::HandOver.into());
         }
         let rest = run.running().filter(|_| !self.outlook.has_siblings);
         let mut tasks = first.and_then(|id| run.task(id)).into_iter().chain(rest);

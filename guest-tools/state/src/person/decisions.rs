@@ -3,7 +3,9 @@
 use workflow::calls::{Decision, Draft, Flow, PromptAnswer, Settings, Trees, refuse};
 use workflow::events::{Decided, Event};
 use workflow::ids::TaskId;
-use workflow::model::{Choice, Message, Phase, Run, Stage, Task, Via, Wait, WaitKind, WayOut};
+use workflow::model::{
+    Choice, Fault, Message, Phase, Run, Stage, Task, Via, Wait, WaitKind, Waiver, WayOut,
+};
 use workflow::text::{self, listing};
 
 use crate::person::waivers;
@@ -110,8 +112,19 @@ fn steer(
     }
     let waits_for = wait.as_ref().and_then(|wait| wait.check.clone());
     match (wait, decision.choice, decision.check) {
-        (_, Choice::Waive, Some(check)) if waits_for.as_ref() != Some(&check) => {
-            said.push(waivers::waive_check(draft, check, &why)?)
+        (Some(mut wait), Choice::Waive, Some(check)) if waits_for.as_ref() == Some(&check) => {
+            wait.red = None;
+            said.push(settle(
+                draft,
+                &wait,
+                Choice::Waive,
+                Via::Cli,
+                decision.reason,
+            )?);
+            return Ok(said.join(" "));
+        }
+        (_, Choice::Waive, Some(check)) => {
+            said.push(waivers::waive_check(draft, check, None, &why)?)
         }
         (Some(wait), choice, _) => {
             said.push(settle(draft, &wait, choice, Via::Cli, decision.reason)?);
@@ -192,10 +205,26 @@ pub fn settle(
         }
         (WaitKind::Plan, Choice::Reject, _) => draft.emit(Event::PlanRejected(rejection)),
         (_, Choice::Reject, None) => abort(draft, rejection)?,
+        (WaitKind::Tests, Choice::Reject, Some(task)) => {
+            if let Some(mut failure) = wait.doubt.clone().map(|it| *it) {
+                failure.summary += &reason
+                    .map(|it| format!(" They said: {it}"))
+                    .unwrap_or_default();
+                draft.emit(Event::SentBack { task, failure });
+            }
+        }
         (_, Choice::Reject, Some(task)) => draft.fail(&task, rejection),
         (WaitKind::RedCheck, Choice::Waive, _) => {
-            waivers::waive_check(draft, wait.check.clone().unwrap_or_default(), &why)?;
+            let check = wait.check.clone().unwrap_or_default();
+            waivers::waive_check(draft, check, wait.red.clone(), &why)?;
         }
+        (WaitKind::Tests | WaitKind::Loss, ..) => waivers::allow(draft, wait, choice, reason),
+        (WaitKind::Unsettled, Choice::Waive, Some(id)) => draft.emit(Event::Waived(Waiver::new(
+            Fault::Unsettled,
+            "",
+            Some(&id),
+            &why,
+        ))),
         (WaitKind::Exhausted, Choice::Waive, Some(id)) => {
             waivers::waive_failure(draft, &id, &why)?;
         }

@@ -4,7 +4,9 @@
 use workflow::calls::{Answer, Draft, Flow, Trees, refuse};
 use workflow::events::Event;
 use workflow::ids::{FilePath, TaskId, TreeId};
-use workflow::model::{Baseline, Checkout, Effect, FileChange, Job, Purpose, Run, Status, Task};
+use workflow::model::{
+    Baseline, Checkout, Effect, FileChange, Job, Purpose, Run, Status, Task, change_to,
+};
 use workflow::text::listing;
 
 /// The tree that holds a change, and its files with its stray edits.
@@ -51,8 +53,16 @@ pub fn begin(draft: &mut Draft, git: &dyn Trees, id: &TaskId) -> Flow<()> {
     if (run.has_coder(id) || is_checked) && draft.scene.is_owner_alive {
         refuse!("A coder is at work on {id}. Interrupt it, or run `pawl abort`, first.");
     }
-    let (tree, mut files) = change_of(run, git, run.known_task(id)?, run.has_coder(id))?;
+    let task = run.known_task(id)?;
+    let (tree, mut files) = change_of(run, git, task, run.has_coder(id))?;
     files.retain(|file| !file.is_opaque());
+    let mixed = spare_persons_edits(task, &mut files);
+    if !mixed.is_empty() {
+        refuse!(
+            "Nothing was reverted, since your own edits would be lost in: {}. `pawl diff {id}` shows the whole change.",
+            listing(mixed)
+        );
+    }
     let now = git.snapshot(None)?;
     let since = git.changes(&tree, &now)?;
     let is_edited = |file: &&FileChange| file.is_among(&since) && !file.is_undone_by(&since);
@@ -64,12 +74,25 @@ pub fn begin(draft: &mut Draft, git: &dyn Trees, id: &TaskId) -> Flow<()> {
     }
     git.keep(&run.id, &now)?;
     let checkout = Checkout {
-        worktree: None,
-        after: git.without(&now, &files)?,
-        before: now,
+        copies: Some(run.copies(id)),
+        ..Checkout::new(None, now.clone(), git.without(&now, &files)?)
     };
     draft.request(Some(id), Effect::Checkout(checkout), Purpose::Revert);
     Ok(())
+}
+
+/// Leaves only what agents did to each file. Gives those in which the person built on that.
+fn spare_persons_edits(task: &Task, files: &mut Vec<FileChange>) -> Vec<FilePath> {
+    let mut mixed = Vec::new();
+    for file in files.iter_mut() {
+        match change_to(&file.path, &task.persons.saved) {
+            Some(saved) if saved.before == file.before => file.before = saved.after.clone(),
+            Some(_) => mixed.push(file.path.clone()),
+            None => {}
+        }
+    }
+    files.retain(|file| file.before != file.after);
+    mixed
 }
 
 pub fn finish(draft: &mut Draft, git: &dyn Trees, job: &Job) -> Flow<Answer> {

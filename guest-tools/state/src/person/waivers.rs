@@ -3,17 +3,25 @@
 use workflow::calls::{Draft, Flow, Trees, refuse};
 use workflow::events::{Decided, Event};
 use workflow::ids::{Fingerprint, TaskId};
-use workflow::model::{Entry, Failure, Fault, Run, Stage, Waiver};
+use workflow::model::{CheckResult, Choice, Entry, Failure, Fault, Run, Stage, Wait, Waiver};
 use workflow::rules::leftovers;
 use workflow::text::listing;
 
 fn waived(fault: Fault, subject: &str, task: Option<&TaskId>, reason: &str) -> Event {
-    Event::Waived(Waiver {
-        fault,
-        subject: subject.into(),
-        task: task.cloned(),
-        reason: reason.into(),
-    })
+    Event::Waived(Waiver::new(fault, subject, task, reason))
+}
+
+/// The person lets stand what a wait has put to them.
+pub fn allow(draft: &mut Draft, wait: &Wait, choice: Choice, reason: Option<String>) {
+    let reason = reason.unwrap_or("approved when asked".into());
+    if let Some(doubt) = &wait.doubt {
+        for subject in &doubt.subjects {
+            draft.emit(Event::Waived(Waiver {
+                is_approval: choice == Choice::Approve,
+                ..Waiver::new(doubt.fault, subject, wait.task.as_ref(), &reason)
+            }));
+        }
+    }
 }
 
 /// The person has approved a plan that says which tests it weakens.
@@ -26,21 +34,38 @@ pub fn allow_declared(draft: &mut Draft) {
     }
 }
 
-pub fn waive_check(draft: &mut Draft, name: String, reason: &str) -> Flow<String> {
+/// For the run: `only` that failure of it, or else any.
+pub fn waive_check(
+    draft: &mut Draft,
+    name: String,
+    only: Option<Box<CheckResult>>,
+    reason: &str,
+) -> Flow<String> {
     let names = || draft.run.config.checks.iter().map(|it| &it.name);
     if names().all(|it| *it != name) {
         let names = listing(names());
         refuse!("The run has no check \"{name}\". It has: {names}.");
     }
-    draft.emit(waived(Fault::Checks, &name, None, reason));
+    draft.emit(Event::Waived(Waiver {
+        only,
+        ..Waiver::new(Fault::Checks, &name, None, reason)
+    }));
     Ok(format!("The check \"{name}\" is waived for this run."))
 }
 
 /// Sets aside the task's last failure, and no more: the steps after it still apply.
 pub fn waive_failure(draft: &mut Draft, id: &TaskId, reason: &str) -> Flow<String> {
     let failure = waivable(&draft.run, id)?;
+    let checks = draft.run.known_task(id)?.checks().to_vec();
     for subject in &failure.subjects {
-        draft.emit(waived(failure.fault, subject, Some(id), reason));
+        let names_tests = |it: &&CheckResult| {
+            failure.fault == Fault::Checks && it.name == *subject && !it.failed_tests().is_empty()
+        };
+        let only = checks.iter().find(names_tests).cloned().map(Box::new);
+        draft.emit(Event::Waived(Waiver {
+            only,
+            ..Waiver::new(failure.fault, subject, Some(id), reason)
+        }));
         // An empty change leaves nothing to review.
         if failure.fault == Fault::Empty {
             draft.emit(waived(Fault::Review, subject, Some(id), reason));

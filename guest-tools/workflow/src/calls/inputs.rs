@@ -9,7 +9,7 @@ use crate::calls::tools::{
     CompressArguments, DagArguments, GateArguments, MemoryArguments, Patch, TriageArguments,
 };
 use crate::config::KeptConfig;
-use crate::ids::{FilePath, RunId, TaskId, Ticket};
+use crate::ids::{FilePath, RunId, TaskId, Ticket, TreeId};
 use crate::model::{Choice, Finding, Job, PriorAttempts, Request, Run, Spend, Wait, WayOut};
 
 #[apply(data!)]
@@ -78,6 +78,10 @@ pub enum GateInput {
     Resume(Box<Job>),
     Verdict(GateArguments),
     Blocked(GateArguments),
+    Restore {
+        task: TaskId,
+        files: Vec<String>,
+    },
     Escalate(TaskId),
     Pass(TaskId),
     Judge(TaskId),
@@ -126,10 +130,26 @@ pub enum Query {
     Compress(Reader, CompressArguments),
     ProjectTool(Reader, String, Value),
     ValidatePlan(Value),
-    Verify {
-        runs: Vec<Arc<Run>>,
-        allow_waived: bool,
-    },
+    /// With the project's latest runs, newest first.
+    Verify(Vec<Arc<Run>>, Inquiry),
+}
+
+/// What `pawl verify` is asked about.
+#[apply(data!)]
+pub struct Inquiry {
+    pub head: Version,
+    pub tree: Version,
+    pub index: Version,
+    /// Whether the index alone is judged.
+    pub is_staged: bool,
+    pub allow_waived: bool,
+}
+
+/// A tree, with the `pawl.json` that it holds.
+#[apply(data!)]
+pub struct Version {
+    pub tree: TreeId,
+    pub config: Option<KeptConfig>,
 }
 
 /// What triage is told of the session's latest run.

@@ -10,7 +10,8 @@ mod tools;
 
 pub use self::inputs::{
     Abandoned, DagInput, Decision, DispatchRequest, DispatchReturn, EnforcerInput, GateInput,
-    Input, Lesson, Occasion, PromptAnswer, Query, Recap, Standing, StateInput, TriageInput,
+    Input, Inquiry, Lesson, Occasion, PromptAnswer, Query, Recap, Standing, StateInput,
+    TriageInput, Version,
 };
 pub use self::next::{Asking, Assignment, Goal, Instruction, Next, Outlook};
 pub use self::outcome::{Answer, Draft, Outcome};

@@ -38,6 +38,14 @@ pub trait Trees {
     fn current_head(&self) -> Read<Head>;
     fn tree_of(&self, head: &Head) -> Read<TreeId>;
     fn moved_since(&self, head: &Head) -> Read<Option<String>>;
+    fn fork_point(&self, revision: &str) -> Read<Option<TreeId>>;
+    fn patch_id(&self, before: &TreeId, after: &TreeId, paths: &[FilePath]) -> Read<String>;
+    fn recorded(&self, key: &str) -> Read<Option<String>>;
+    fn exists(&self, worktree: Option<&WorktreeId>, path: &FilePath) -> Read<bool>;
+    fn unseen(&self, since: u64, with_installed: bool) -> Read<Vec<(String, u64)>>;
+    fn keep_copies(&self, name: &str, base: &TreeId, scope: &[String]) -> Read<Vec<String>>;
+    fn damaged_copies(&self, name: &str, since: Option<u64>, known: &[String])
+    -> Read<Vec<String>>;
 
     /// What sets a tree apart from the last commit.
     fn uncommitted(&self, tree: &TreeId) -> Read<Vec<FileChange>> {
@@ -54,6 +62,15 @@ pub trait Trees {
     fn without(&self, onto: &TreeId, files: &[FileChange]) -> Read<TreeId> {
         let entries = files.iter().map(FileChange::entry_before);
         self.graft(onto, &Vec::from_iter(entries))
+    }
+}
+
+impl dyn Trees + '_ {
+    /// A file that does not exist has an empty one.
+    pub fn texts<const N: usize>(&self, blobs: [&Option<Blob>; N]) -> Read<[String; N]> {
+        let existing = Vec::from_iter(blobs.iter().copied().flatten().cloned());
+        let mut texts = self.contents(&existing)?.into_iter();
+        Ok(blobs.map(|it| it.as_ref().and_then(|_| texts.next()).unwrap_or_default()))
     }
 }
 

@@ -34,6 +34,8 @@ pub struct Scene {
     pub occupant: Option<RunId>,
     /// Whether the process that owns the run is alive.
     pub is_owner_alive: bool,
+    /// What the coder in the person's tree has written with its file tools, where that is known.
+    pub written: Option<Vec<String>>,
     pub root: String,
     pub now: u64,
 }
@@ -49,6 +51,8 @@ pub struct Permit {
     pub may_claim: bool,
     /// What it must put back.
     pub strays: Vec<String>,
+    /// Files with work of the person's that git could not give back.
+    pub at_risk: Vec<String>,
     pub scratch: Option<String>,
     /// Why it may only read just now.
     pub hold: Option<String>,

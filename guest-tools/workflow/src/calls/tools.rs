@@ -14,6 +14,8 @@ pub struct TriageArguments {
     /// The files it touches, new ones too
     #[serde(default)]
     pub files: Vec<String>,
+    /// A git ref, such as HEAD: review the edits that exist beyond it
+    pub review: Option<String>,
 }
 
 /// The plan. create: set its tasks. next: start what is ready. complete: finish a task that passed
@@ -50,7 +52,7 @@ pub enum DagAction {
 
 /// The gate. decide (default): pass, retry or escalate a task on Pawl's evidence. verdict: the
 /// adversary's review. blocked: a coder can't do its task; say why in summary. widen: a coder asks
-/// for more files, and goes on.
+/// for more files, and goes on. restore: a coder undoes its edits to files.
 #[apply(input!)]
 pub struct GateArguments {
     pub task_id: TaskId,
@@ -70,6 +72,7 @@ pub enum GateAction {
     Verdict,
     Blocked,
     Widen,
+    Restore,
 }
 
 /// The run. read: where it stands. full: with its evidence. update: set its goal or notes. reset:

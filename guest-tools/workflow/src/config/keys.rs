@@ -177,6 +177,10 @@ pub struct Review {
     #[default = true]
     pub panel: bool,
     pub require_tests: bool,
+    /// The time for running a change's old tests on its new code, and its new tests on the old code.
+    #[default = 300]
+    #[cfg_attr(test, schemars(range(max = 86_400)))]
+    pub extra_run_seconds: u32,
 }
 
 #[apply(section!)]

@@ -7,7 +7,7 @@ use crate::ids::{FilePath, LeaseId, RunId, SessionId, TaskId, Ticket, TreeId, Wo
 use crate::model::{
     Assessment, CheckResult, Choice, Claim, Commit, Dispatch, Ending, Entry, Evidence, Failure,
     Field, FileChange, Head, Job, JobResult, Landing, Message, Owner, PriorAttempts, Proposal,
-    Spend, Verdict, Via, Wait, WaitKey, WaitKind, Waiver, WayOut,
+    Review, Spend, Task, Verdict, Via, Wait, WaitKey, WaitKind, Waiver, WayOut,
 };
 
 #[apply(cases!)]
@@ -19,6 +19,7 @@ pub enum Event {
         request: String,
         assessment: Assessment,
         files: Option<Vec<String>>,
+        review: Option<Review>,
     },
     Preceded(Vec<PriorAttempts>),
     /// The planner has given its advice.
@@ -123,6 +124,11 @@ pub enum Event {
         task: TaskId,
         failure: Failure,
     },
+    /// The person wants the change mended, at no cost in attempts.
+    SentBack {
+        task: TaskId,
+        failure: Failure,
+    },
     Retiered {
         task: TaskId,
         tier: Tier,
@@ -205,6 +211,16 @@ pub struct Based {
     pub taken_over: Vec<String>,
     /// The tasks whose unreviewed edits it takes over.
     pub absorbs: Vec<TaskRef>,
+    #[serde(default)]
+    pub adopted: Vec<Entry>,
+    #[serde(default)]
+    pub at_risk: Vec<String>,
+    /// Whether the base now holds what the person had saved in the task's files.
+    #[serde(default)]
+    pub holds_saves: bool,
+    /// When the coders of the edits that it takes over began and ended.
+    #[serde(default)]
+    pub shifts: Vec<(u64, u64)>,
 }
 
 #[apply(data!)]
@@ -230,8 +246,16 @@ pub struct Observed {
     pub tree: TreeId,
     pub strays: Vec<Entry>,
     pub restored: Vec<FilePath>,
-    #[serde(rename = "litter")]
-    pub check_outputs: Vec<Entry>,
+    pub litter: Vec<Entry>,
+    /// What the checks wrote.
+    #[serde(default)]
+    pub outputs: Vec<FilePath>,
+    /// What the person saved within the task's files.
+    #[serde(default)]
+    pub saved: Vec<FileChange>,
+    /// All the files in which work of the person's is missing now.
+    #[serde(default)]
+    pub lost: Vec<String>,
     #[serde(rename = "theirs")]
     pub persons_edits: Vec<FilePath>,
     /// Whether its stray edits are the coder's own, which an open scope may claim.
@@ -272,13 +296,17 @@ impl Claimed {
 }
 
 impl Observed {
-    pub fn new(task: &TaskId, tree: &TreeId) -> Self {
+    /// With nothing new to tell.
+    pub fn new(task: &Task, tree: &TreeId) -> Self {
         Self {
-            task: task.clone(),
+            task: task.id().clone(),
             tree: tree.clone(),
             strays: vec![],
             restored: vec![],
-            check_outputs: vec![],
+            litter: vec![],
+            outputs: vec![],
+            saved: vec![],
+            lost: task.persons.lost.clone(),
             persons_edits: vec![],
             by_coder: false,
             unclaimed: vec![],

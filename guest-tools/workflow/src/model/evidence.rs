@@ -1,6 +1,7 @@
 //! What Pawl and the reviewers have seen of a change.
 
 use crate::ids::{Fingerprint, TaskId, Ticket, TreeId};
+use crate::model::results::CheckResult;
 use crate::model::tree::FileChange;
 
 #[apply(state!)]
@@ -9,22 +10,6 @@ pub struct Assessment {
     pub complex: bool,
     pub risky: bool,
     pub signals: Vec<String>,
-}
-
-#[apply(word!)]
-pub enum CheckStatus {
-    Passed,
-    Failed,
-    TimedOut,
-}
-
-#[apply(data!)]
-pub struct CheckResult {
-    pub name: String,
-    pub status: CheckStatus,
-    pub exit_code: Option<i32>,
-    pub output: String,
-    pub millis: u32,
 }
 
 #[apply(input!)]
@@ -45,6 +30,12 @@ pub struct Evidence {
     /// What the gates on the diff point out to the reviewer.
     #[serde(default)]
     pub remarks: Vec<Finding>,
+    /// What the reviewer is told besides, where there is one.
+    #[serde(default)]
+    pub notes: Vec<Finding>,
+    /// Whether there is something in it that only a reviewer can judge, however low its score.
+    #[serde(default)]
+    pub needs_reviewer: bool,
 }
 
 #[apply(data!)]
@@ -55,6 +46,7 @@ pub struct Verdict {
     pub summary: String,
     pub findings: Vec<Finding>,
     pub specialist: Option<String>,
+    pub model: Option<String>,
 }
 
 #[apply(word!)]
@@ -72,6 +64,10 @@ pub enum Fault {
     Unproven,
     Report,
     Oversized,
+    /// The checks pass only with something that git would not commit.
+    Ignored,
+    Unsettled,
+    Loss,
 }
 
 #[apply(data!)]
@@ -95,10 +91,22 @@ pub struct Waiver {
     pub subject: String,
     pub task: Option<TaskId>,
     pub reason: String,
+    /// The one failure of a check that it excuses. With none, it excuses any.
+    pub only: Option<Box<CheckResult>>,
+    /// Whether the person said that this is what they want, so that `verify` accepts it.
+    #[serde(default)]
+    pub is_approval: bool,
 }
 
-impl CheckResult {
-    pub fn passed(&self) -> bool {
-        self.status == CheckStatus::Passed
+impl Waiver {
+    pub fn new(fault: Fault, subject: &str, task: Option<&TaskId>, reason: &str) -> Self {
+        Self {
+            fault,
+            subject: subject.into(),
+            task: task.cloned(),
+            reason: reason.into(),
+            only: None,
+            is_approval: false,
+        }
     }
 }

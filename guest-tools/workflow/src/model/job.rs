@@ -2,7 +2,7 @@
 
 use crate::config::{Check, WorktreeSettings};
 use crate::ids::{CommitId, LeaseId, TaskId, TreeId, WorktreeId};
-use crate::model::evidence::{CheckResult, Finding};
+use crate::model::results::CheckResult;
 
 /// An effect, from the moment that a component asks for it until that component has taken its
 /// result.
@@ -36,45 +36,34 @@ pub enum JobResult {
 /// What a job is for, with all that its component needs to go on from there.
 #[apply(cases!)]
 pub enum Purpose {
-    Examine(Examination, Probe),
+    Examine(Round, Vec<Performed>),
     /// Giving a task's worktree its base and its earlier edits.
     Fill,
     /// Checking the finished tasks together.
-    CheckTip(Probe),
+    CheckTip(Vec<Performed>),
     /// Checking them as merged with the person's edits.
-    CheckLanding(Probe),
+    CheckLanding(Vec<Performed>),
     Land,
     Branch,
     Revert,
+    /// Putting files back to what they held when a task began.
+    Restore,
 }
 
-#[apply(cases!)]
-pub enum Examination {
-    /// The task's checks. They are repeated once where they rewrite its files, as a formatter does.
-    Change { is_repeat: bool },
-    /// Its tests without the rest of its change, on a copy.
-    WithoutFix(Box<Checked>),
-    /// The whole change on a copy, where this check was red there even without the new test.
-    WithFix(Box<Checked>, CheckResult),
-    /// The checks on a copy, to tell what they write from what the person saved meanwhile.
-    Authorship(Box<Checked>, Proof),
+/// One look at a task's change. Another follows where the checks leave a different tree.
+#[apply(data!)]
+pub struct Round {
+    pub number: u8,
+    pub tree: TreeId,
+    /// What its coders wrote that git does not see.
+    pub unseen: Vec<String>,
 }
 
-/// Whether a task's tests were seen to fail without its fix.
-#[apply(cases!)]
-pub enum Proof {
-    NotDue,
-    /// What the reviewer is told, who alone can say whether they fail for the right reason.
-    Shown(Finding),
-    Missing(String),
-}
-
-/// A red check is run again, and then on the base, to tell whose fault it is.
-#[apply(cases!)]
-pub enum Probe {
-    First,
-    Again(Box<Checked>),
-    OnBase(Box<Checked>),
+/// An earlier job on the way to the same decision.
+#[apply(data!)]
+pub struct Performed {
+    pub effect: Effect,
+    pub result: JobResult,
 }
 
 #[apply(word!)]
@@ -86,23 +75,28 @@ pub enum Blame {
 
 #[apply(data!)]
 pub struct CheckJob {
-    /// None for checks that take no earlier result as known.
-    pub task: Option<TaskId>,
     pub site: Site,
     pub tree: TreeId,
     pub checks: Vec<Check>,
     /// Checks whose failure does not stop the rest.
     pub tolerated: Vec<String>,
-    /// Checks that have passed on this tree before, and are not run again.
-    pub known: Vec<String>,
+    /// How long they may take together, besides each one's own limit.
+    pub seconds: Option<u32>,
+    /// Caches of tools that were written from this time on are removed.
+    pub since: u64,
 }
 
-/// Where checks run. `Copy` is a throw-away copy of the job's tree.
+/// Where checks run.
 #[apply(cases!)]
 pub enum Site {
     Project,
     Worktree(WorktreeId),
-    Copy,
+    /// A throw-away copy of the job's tree, with the ignored files of that worktree or else of the
+    /// person's tree, but for these.
+    Copy {
+        of: Option<WorktreeId>,
+        without: Vec<String>,
+    },
 }
 
 #[apply(data!)]
@@ -112,23 +106,13 @@ pub struct CheckReport {
     pub after: TreeId,
 }
 
-/// A job's checks, with the blame for the one that stopped it.
-#[apply(data!)]
-pub struct Checked {
-    pub job: CheckJob,
-    pub report: CheckReport,
-    pub blame: Blame,
-    /// The tree as the last check that ran in it left it.
-    pub last: TreeId,
-}
-
 /// Makes a worktree hold a commit, with the ignored files that its checks need.
 #[apply(data!)]
 pub struct Preparation {
     pub worktree: WorktreeId,
     pub commit: CommitId,
     pub settings: WorktreeSettings,
-    /// Drops what agents did to its ignored files, but for build outputs.
+    /// Drops all that git does not see in it, but for the caches of build tools.
     pub afresh: bool,
 }
 
@@ -138,31 +122,43 @@ pub struct Checkout {
     pub worktree: Option<WorktreeId>,
     pub before: TreeId,
     pub after: TreeId,
+    /// The task's raw copies, by their name. A file that is back at its base is taken from there.
+    pub copies: Option<String>,
+    /// Files that the two trees can't tell apart, to be taken from those copies too.
+    pub also: Vec<String>,
+}
+
+impl Checkout {
+    pub fn new(worktree: Option<&WorktreeId>, before: TreeId, after: TreeId) -> Self {
+        Self {
+            worktree: worktree.cloned(),
+            before,
+            after,
+            copies: None,
+            also: Vec::new(),
+        }
+    }
+}
+
+impl Site {
+    pub fn of(worktree: Option<&WorktreeId>) -> Self {
+        worktree.cloned().map_or(Self::Project, Self::Worktree)
+    }
 }
 
 impl Purpose {
     /// Whether it writes what is the person's,
     /// so that its result counts whatever became of the run.
     pub fn writes(&self) -> bool {
-        matches!(self, Self::Land | Self::Branch | Self::Revert)
+        matches!(
+            self,
+            Self::Land | Self::Branch | Self::Revert | Self::Restore
+        )
     }
 }
 
 impl CheckJob {
-    /// The checks that are really run.
-    pub fn fresh(&self) -> impl Iterator<Item = &Check> {
-        let is_fresh = |check: &&Check| !self.known.contains(&check.name);
-        self.checks.iter().filter(is_fresh)
-    }
-
     pub fn is_stopped_by(&self, result: &CheckResult) -> bool {
         !result.passed() && !self.tolerated.contains(&result.name)
-    }
-}
-
-impl Checked {
-    pub fn red(&self) -> Option<&CheckResult> {
-        let results = &self.report.results;
-        results.iter().find(|it| self.job.is_stopped_by(it))
     }
 }

@@ -7,7 +7,9 @@ mod dispatch;
 mod evidence;
 mod job;
 mod plan;
+mod receipt;
 mod request;
+mod results;
 mod run;
 mod task;
 mod tree;
@@ -15,18 +17,19 @@ mod wait;
 mod workspace;
 
 pub use self::dispatch::{Dispatch, Fate, ModelRecord, Role, Spend};
-pub use self::evidence::{
-    Assessment, CheckResult, CheckStatus, Evidence, Failure, Fault, Finding, Verdict, Waiver,
-};
+pub use self::evidence::{Assessment, Evidence, Failure, Fault, Finding, Verdict, Waiver};
 pub use self::job::{
-    Blame, CheckJob, CheckReport, Checked, Checkout, Effect, Examination, Job, JobResult,
-    Preparation, Probe, Proof, Purpose, Site,
+    Blame, CheckJob, CheckReport, Checkout, Effect, Job, JobResult, Performed, Preparation,
+    Purpose, Round, Site,
 };
 pub use self::plan::{Contract, Plan, PlanChange, Proposal, TaskSpec, Team};
-pub use self::request::{Message, Request, Route};
+pub use self::receipt::{CheckLine, Exempt, Exemption, Receipt, VerdictLine};
+pub use self::request::{Message, Request, Review, Route};
+pub use self::results::{CheckResult, CheckStatus, Detail, Tally, TestOutcome, TestResult};
 pub use self::run::{Ending, Owner, PersonsWord, Phase, Run, TreeNotes};
 pub use self::task::{
-    Attempts, Baseline, Claim, Field, Growth, PriorAttempts, Report, Stage, Status, Task, Worktree,
+    Attempts, Baseline, Claim, Field, Growth, PersonsWork, PriorAttempts, Report, Stage, Status,
+    Task, Worktree,
 };
 pub use self::tree::{Commit, Entry, FileChange, Head, Merged, change_to};
 pub use self::wait::{Choice, Via, Wait, WaitKey, WaitKind, WayOut};

@@ -1,5 +1,6 @@
 //! What the person asked for, and what triage made of it.
 
+use crate::ids::TreeId;
 use crate::model::evidence::Assessment;
 use crate::model::task::PriorAttempts;
 
@@ -21,9 +22,17 @@ pub struct Request {
     pub notes: String,
     pub assessment: Assessment,
     pub route: Route,
+    pub review: Option<Review>,
     /// Unfinished runs before this one that answered the same message, and the failures in them.
     pub restarts: u32,
     pub prior: Vec<PriorAttempts>,
+}
+
+/// A request to review edits that already exist.
+#[apply(data!)]
+pub struct Review {
+    /// They are what the tree holds beyond this one.
+    pub base: TreeId,
 }
 
 /// Where a request goes after triage.
@@ -38,6 +47,19 @@ pub enum Route {
 }
 
 impl Message {
+    /// The ref of a `/pawl review [REF]`.
+    pub fn review(&self) -> Option<&str> {
+        self.saved_plan().filter(|it| *it == "review")?;
+        let (_, rest) = self.text.split_once("review")?;
+        let words = rest
+            .split_whitespace()
+            .map(|it| it.trim_matches(['"', '\'', '\\']));
+        match Vec::from_iter(words.filter(|it| !it.is_empty()))[..] {
+            [revision] => Some(revision),
+            _ => Some("HEAD"),
+        }
+    }
+
     pub fn saved_plan(&self) -> Option<&str> {
         let text = self.text.trim_start().trim_start_matches('"');
         let name = text.strip_prefix(SAVED_PLAN)?.split_whitespace().next()?;

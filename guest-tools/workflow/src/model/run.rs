@@ -71,8 +71,8 @@ pub struct TreeNotes {
     pub head: Option<Head>,
     /// Keys of the checks that have passed, by tree.
     pub green: Vec<String>,
-    /// Files that checks left behind.
-    pub check_outputs: Vec<Entry>,
+    /// Reports and caches that a coder's commands left, to be removed before the checks.
+    pub litter: Vec<Entry>,
     pub persons_edits: BTreeSet<FilePath>,
 }
 
@@ -185,7 +185,8 @@ impl Run {
                 true => !landed.tasks.contains(task.id()) && landed.tip != integration.tip.tree,
                 false => task.status == Status::Undone,
             };
-            let has_conflicts = self.phase() == Phase::Done && self.reason().is_some();
+            let has_conflicts = (self.phase() == Phase::Done && self.reason().is_some())
+                || (self.phase() != Phase::Done && landed.checked.is_none());
             has_conflicts || self.tasks.iter().any(is_missing)
         });
         is_kept.then(|| format!("refs/pawl/{}/work", self.id))
@@ -210,7 +211,7 @@ impl Run {
     pub fn saved_plan(&self) -> Option<&str> {
         let mut latest_first = self.request.messages.iter().rev();
         let named = latest_first.find_map(Message::saved_plan);
-        named.filter(|_| !self.plan.was_rejected)
+        named.filter(|_| !self.plan.was_rejected && self.request.review.is_none())
     }
 
     pub fn task(&self, id: &TaskId) -> Option<&Task> {
@@ -305,6 +306,18 @@ impl Run {
         if let Workspace::Worktrees(integration) = &mut self.workspace {
             change(integration);
         }
+    }
+
+    /// The name of the raw copies that were made before the task wrote to the person's files.
+    pub fn copies(&self, task: &TaskId) -> String {
+        match self.in_worktrees() {
+            true => self.landing_copies(),
+            false => format!("{}/{task}", self.id),
+        }
+    }
+
+    pub fn landing_copies(&self) -> String {
+        format!("{}/landing", self.id)
     }
 
     /// Where the task's agents keep throw-away files.

@@ -1,10 +1,11 @@
 //! One task of a run.
 
 use crate::config::Tier;
-use crate::ids::{Fingerprint, SessionId, TaskId, Ticket, TreeId, WorktreeId};
+use crate::ids::{FilePath, Fingerprint, SessionId, TaskId, Ticket, TreeId, WorktreeId};
 use crate::model::dispatch::Spend;
-use crate::model::evidence::{CheckResult, Evidence, Failure, Fault, Verdict};
+use crate::model::evidence::{Evidence, Failure, Fault, Verdict};
 use crate::model::plan::TaskSpec;
+use crate::model::results::CheckResult;
 use crate::model::tree::{Entry, FileChange};
 use crate::text;
 
@@ -48,6 +49,13 @@ pub struct Task {
     pub growth: Growth,
     /// Files that join its change though its spec does not name them: unreviewed edits from before.
     pub taken_over: Vec<String>,
+    /// What the checks wrote, which joins its change too.
+    pub outputs: Vec<FilePath>,
+    /// Edits that it is to review as they are, in files that no task may write.
+    pub adopted: Vec<Entry>,
+    pub persons: PersonsWork,
+    /// When each of its coders began and ended.
+    pub shifts: Vec<(u64, Option<u64>)>,
     /// Files outside its scope that it changed, each with what it held before.
     pub strays: Vec<Entry>,
     /// Whether its unreviewed edits have been taken over, accepted or reverted.
@@ -64,6 +72,17 @@ pub struct Task {
     /// Its subagents' sessions, and what they have cost.
     pub sessions: Vec<SessionId>,
     pub spend: Spend,
+}
+
+/// What is the person's in the files that a task works on.
+#[apply(state!)]
+pub struct PersonsWork {
+    /// Files that git could not give back when it began: uncommitted ones, and ignored ones.
+    pub at_risk: Vec<String>,
+    /// Their own edits within its change.
+    pub saved: Vec<FileChange>,
+    /// The files in which a command of its coder's destroyed some of that.
+    pub lost: Vec<String>,
 }
 
 #[apply(state!)]
@@ -200,6 +219,10 @@ impl Task {
             baseline: None,
             passed_in: None,
             taken_over: vec![],
+            outputs: vec![],
+            adopted: vec![],
+            persons: PersonsWork::default(),
+            shifts: vec![],
             strays: vec![],
             is_settled: false,
             is_reopened: false,
@@ -258,6 +281,13 @@ impl Task {
     /// False for a task that only adopted the person's own edits.
     pub fn is_agents_work(&self) -> bool {
         self.report.is_some() || !self.taken_over.is_empty() || !self.strays.is_empty()
+    }
+
+    /// Whether one of its coders was at work at this time.
+    pub fn had_coder_at(&self, time: u64) -> bool {
+        let holds =
+            |&(start, end): &(u64, Option<u64>)| start <= time && end.is_none_or(|it| time <= it);
+        self.shifts.iter().any(holds)
     }
 
     pub fn stray(&self, path: &str) -> Option<&Entry> {

@@ -2,6 +2,8 @@
 
 use crate::config::Config;
 use crate::ids::TaskId;
+use crate::model::evidence::Failure;
+use crate::model::results::CheckResult;
 
 #[apply(word!)]
 pub enum WaitKind {
@@ -16,6 +18,12 @@ pub enum WaitKind {
     Merge,
     Conflict,
     Budget,
+    /// The change takes away tests, or loosens a check.
+    Tests,
+    /// The files are different after each run of the checks.
+    Unsettled,
+    /// A coder's command destroyed work of the person's.
+    Loss,
 }
 
 /// With no task, it holds up the whole run.
@@ -26,6 +34,10 @@ pub struct Wait {
     pub why: String,
     /// The check that a `RedCheck` is about.
     pub check: Option<String>,
+    /// How that check failed.
+    pub red: Option<Box<CheckResult>>,
+    /// What the person is asked to allow in the task's change.
+    pub doubt: Option<Box<Failure>>,
     /// The number of the person's message during which the prompt went unanswered.
     pub asked: Option<u64>,
 }
@@ -67,6 +79,8 @@ impl Wait {
             task: task.cloned(),
             why,
             check: None,
+            red: None,
+            doubt: None,
             asked: None,
         }
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::ids::{FilePath, TaskId, TreeId};
-use crate::model::evidence::CheckResult;
+use crate::model::results::CheckResult;
 use crate::model::tree::{Commit, FileChange};
 
 #[apply(data!)]
@@ -25,6 +25,8 @@ pub struct Integration {
     pub checks: Option<Vec<CheckResult>>,
     pub is_approved: bool,
     pub landing: Option<Landing>,
+    /// Whether the person has had it written without the checks on the merged tree.
+    pub is_forced: bool,
     pub landed: Option<Landed>,
 }
 
@@ -38,12 +40,17 @@ pub struct Landing {
     /// Where the person takes it though it conflicts.
     #[serde(default)]
     pub conflicts: Vec<FilePath>,
+    /// How many came before it, each outdated by an edit of the person's.
+    #[serde(default)]
+    pub round: u8,
 }
 
 /// The tip that has landed, and what that did to the person's tree.
 #[apply(data!)]
 pub struct Landed {
     pub tip: TreeId,
+    /// The tree that it made, where the checks had been run on that.
+    pub checked: Option<TreeId>,
     pub files: Vec<FileChange>,
     /// The tasks whose work it holds, less those that have been reopened since.
     pub tasks: BTreeSet<TaskId>,

@@ -56,11 +56,38 @@ pub fn is_implied_lock(scope: &[String], path: &str) -> bool {
     })
 }
 
-/// What running a project's tools leaves behind, where the project forgot to ignore it.
+/// The name of a binary file that tools leave behind, where the project forgot to ignore it.
 pub fn is_tool_cache(path: &str) -> bool {
-    let names =
-        "__pycache__ .pytest_cache .mypy_cache .ruff_cache .coverage node_modules .DS_Store";
-    path.split('/').any(|part| listed(names, part))
+    listed(".coverage .DS_Store", file_name(path))
+        || (extension(path) == "pyc" && file_name(folder_of(path)) == "__pycache__")
+}
+
+/// The name of a report or a cache that running tests leaves behind. Such a file is removed where
+/// a check makes it, so a wrong guess here can't get anything past a review.
+pub fn is_litter(path: &str) -> bool {
+    const FOLDERS: &str = "__pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis .cache \
+                           .vite .nyc_output htmlcov lcov-report test-results playwright-report \
+                           surefire-reports";
+    const NAMES: &str = ".coverage .eslintcache .stylelintcache coverage.out coverage.xml \
+                         coverage.txt coverage.json cover.out lcov.info report.xml results.xml \
+                         test-results.xml .phpunit.result.cache";
+    const COVERAGE_SCRIPTS: &str = "prettify.js sorter.js block-navigation.js";
+    let (name, mut folders) = (file_name(path), folder_of(path).split('/'));
+    let is_by_hand = (is_source(path) || is_prose(path)) && !listed(COVERAGE_SCRIPTS, name);
+    folders.any(|it| listed(FOLDERS, it) || (it == "coverage" && !is_by_hand))
+        || listed(NAMES, name)
+        || listed("tsbuildinfo lcov profraw", extension(path))
+        || (extension(path) == "xml" && starts_with_any(name, "junit TEST-"))
+}
+
+/// Whether it is, or lies in, a folder that a project's tools make again.
+pub fn is_disposable(path: &str) -> bool {
+    const FOLDERS: &str = "node_modules dist build out target coverage htmlcov tmp temp venv \
+                           __pycache__ .venv .cache .next .nuxt .turbo .vite .svelte-kit \
+                           .parcel-cache .pytest_cache .mypy_cache .ruff_cache .tox .gradle \
+                           .nyc_output .tmp";
+    path.split('/')
+        .any(|part| listed(FOLDERS, part) || part.ends_with(".egg-info"))
 }
 
 pub fn is_source(path: &str) -> bool {

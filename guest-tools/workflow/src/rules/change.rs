@@ -10,11 +10,17 @@ impl Run {
     pub fn is_in_scope(&self, task: &Task, path: &str) -> bool {
         let scopes = [&task.spec.files, &self.config.generated, &task.taken_over];
         let is_named = scopes.iter().any(|scope| paths::any_matches(scope, path));
-        (is_named || kinds::is_implied_lock(&task.spec.files, path)) && !paths::is_protected(path)
+        let is_output = task.outputs.iter().any(|it| it.0 == path);
+        let is_lock = kinds::is_implied_lock(&task.spec.files, path);
+        (is_named || is_output || is_lock) && !paths::is_protected(path)
     }
 
     pub fn owns(&self, task: &Task, file: &FileChange) -> bool {
-        self.is_in_scope(task, &file.path) && !file.is_opaque()
+        (self.is_in_scope(task, &file.path) && !file.is_opaque())
+            || task
+                .adopted
+                .iter()
+                .any(|it| it.path == file.path && it.blob == file.after)
     }
 
     /// The task's change as it stands in `tree`.
@@ -22,14 +28,10 @@ impl Run {
         let Some(baseline) = &task.baseline else {
             return Ok(Vec::new());
         };
-        let is_output = |file: &FileChange| {
-            (file.before.is_none() && kinds::is_tool_cache(&file.path))
-                || self.tree.check_outputs.contains(&file.entry_after())
-        };
         let is_waived =
             |path: &str| task.stray(path).is_some() && self.is_waived(Fault::Stray, path, task);
         let mut files = git.changes(&baseline.base, tree)?;
-        files.retain(|file| (self.owns(task, file) && !is_output(file)) || is_waived(&file.path));
+        files.retain(|file| self.owns(task, file) || is_waived(&file.path));
         Ok(files)
     }
 

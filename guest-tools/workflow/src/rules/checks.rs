@@ -1,16 +1,14 @@
-//! Asking for the project's checks on a tree, and telling whose fault a failure is.
+//! Running the project's checks on a tree, and telling whose fault a failure is.
 
-use std::collections::BTreeSet;
+use std::slice::from_ref;
 
-use crate::calls::{Draft, Flow, Stop};
+use crate::calls::Flow;
 use crate::config::{Check, Config, When};
-use crate::ids::{TaskId, TreeId};
-use crate::model::{
-    Blame, CheckJob, CheckReport, CheckResult, CheckStatus, Checked, Effect, FileChange, Job,
-    JobResult, Probe, Purpose, Site,
-};
-use crate::text::excerpt;
-use crate::{paths, text};
+use crate::ids::TreeId;
+use crate::model::{Blame, CheckResult, CheckStatus, FileChange, Site, Task, Waiver};
+use crate::paths;
+use crate::rules::bench::{Bench, Benched};
+use crate::rules::{alike, recorded};
 
 /// The checks that have something to say about a change to these files, those for each task first.
 pub fn relevant(config: &Config, changed: &[FileChange], moments: &[When]) -> Vec<Check> {
@@ -23,170 +21,121 @@ pub fn relevant(config: &Config, changed: &[FileChange], moments: &[When]) -> Ve
     due.filter(is_touched).cloned().collect()
 }
 
-fn key(tree: &TreeId, check: &Check) -> String {
-    let folder = check.cwd.as_deref().unwrap_or("");
-    text::digest([&**tree, &check.name, &check.run, folder])
+/// What the checks came to, up to the first failure that nothing excuses.
+pub struct Checked {
+    pub results: Vec<CheckResult>,
+    pub red: Option<(CheckResult, Blame)>,
+    /// Those of its failing tests that fail on the base too.
+    pub failed_before: Vec<String>,
 }
 
-/// The keys under which the checks that passed are remembered.
-pub fn green_keys(Checked { job, report, .. }: &Checked) -> Vec<String> {
-    let green = || report.results.iter().filter(|result| result.passed());
-    let has_passed = |check: &&Check| green().any(|result| result.name == check.name);
-    let passed = job.checks.iter().filter(has_passed);
-    passed.map(|check| key(&report.after, check)).collect()
-}
+/// The tree on which a check that fails is not the change's fault. None where it is in any case.
+pub type BaseFor<'a> = &'a dyn Fn(&Check) -> Flow<Option<TreeId>>;
 
-impl Draft<'_> {
-    /// Asks for the job's checks, but for those of a task that already passed on its tree.
-    pub fn request_checks(&mut self, task: Option<&TaskId>, mut job: CheckJob, purpose: Purpose) {
-        let green = &self.run.tree.green;
-        let is_known = |it: &&Check| job.task.is_some() && green.contains(&key(&job.tree, it));
-        let known = job.checks.iter().filter(is_known);
-        job.known = known.map(|check| check.name.clone()).collect();
-        self.request(task, Effect::Checks(job), purpose);
+/// Runs the checks for a task, or with none for the combined result.
+/// A task is spared those that have passed on the same tree in this run.
+pub fn run(
+    bench: &mut Bench,
+    task: Option<&Task>,
+    due: &[Check],
+    base_for: BaseFor,
+) -> Benched<Checked> {
+    let (git, run, tree) = (bench.git, bench.run, bench.tree.clone());
+    let is_known =
+        |it: &Check| task.is_some() && run.tree.green.contains(&recorded::check_key(&tree, it));
+    let (known, mut rest): (Vec<Check>, Vec<Check>) = due.iter().cloned().partition(is_known);
+    let mut results = Vec::new();
+    for check in known {
+        let plain = CheckResult::new(&check.name, CheckStatus::Passed, Some(0));
+        let result = recorded::result(git, &Site::Project, &tree, &check)?;
+        results.push(result.filter(CheckResult::passed).unwrap_or(plain));
     }
-}
-
-impl CheckReport {
-    /// As it is stored: with the results that were known,
-    /// and only the output that tells of a failure.
-    pub fn completed(mut self, job: &CheckJob) -> Self {
-        for result in &mut self.results {
-            result.output = match result.passed() {
-                true => String::new(),
-                false => excerpt::excerpt(&result.output),
-            };
-        }
-        let known = |name: &String| CheckResult {
-            name: name.clone(),
-            status: CheckStatus::Passed,
-            exit_code: Some(0),
-            output: String::new(),
-            millis: 0,
+    let is_tolerated = |name: &String| {
+        run.check_waivers(name, task)
+            .iter()
+            .any(|it| it.only.is_none())
+    };
+    let tolerated = Vec::from_iter(due.iter().map(|it| it.name.clone()).filter(is_tolerated));
+    while !rest.is_empty() {
+        let ran = bench.check(&rest, &tolerated)?;
+        let check = rest.drain(..ran.len().clamp(1, rest.len())).next_back();
+        results.extend(ran);
+        let is_red = |it: &&mut CheckResult| !it.passed() && !tolerated.contains(&it.name);
+        let (Some(red), Some(check)) = (results.last_mut().filter(is_red), check) else {
+            continue;
         };
-        self.results.splice(..0, job.known.iter().map(known));
-        self
-    }
-}
-
-impl Job {
-    /// The checks that it ran, and their report.
-    pub fn checks(&self) -> Flow<(CheckJob, CheckReport)> {
-        match (&self.effect, &self.result) {
-            (Effect::Checks(job), Some(JobResult::Checked(report))) => {
-                Ok((job.clone(), report.clone()))
-            }
-            _ => Err(Stop::Trouble("A job has no report of its checks.".into())),
-        }
-    }
-}
-
-pub enum Progress {
-    Run(CheckJob, Probe),
-    Done(Box<Checked>),
-}
-
-/// Goes on from a job's report:
-/// a red check is run once more, and then on the base that `base_for` gives for it.
-pub fn follow(
-    probe: Probe,
-    job: &Job,
-    base_for: impl FnOnce(&CheckResult) -> Flow<Option<TreeId>>,
-) -> Flow<Progress> {
-    let (job, report) = job.checks()?;
-    let latest = report.results.last().cloned();
-    let mut checked = match &probe {
-        Probe::First => Box::new(Checked {
-            last: report.after.clone(),
-            job,
-            report: report.clone(),
-            blame: Blame::Change,
-        }),
-        Probe::Again(checked) | Probe::OnBase(checked) => checked.clone(),
-    };
-    let Some(red) = checked.red().cloned() else {
-        return Ok(Progress::Done(checked));
-    };
-    let mut alone = checked.job.clone();
-    alone.checks.retain(|check| check.name == red.name);
-    match probe {
-        Probe::First if red.status == CheckStatus::Failed => {
-            return Ok(Progress::Run(alone, Probe::Again(checked)));
-        }
-        // A second wait for a check that hung would cost more than it could tell.
-        Probe::First => {}
-        Probe::Again(_) => {
-            checked.last = report.after;
-            if latest.is_some_and(|it| it.passed()) {
-                checked.blame = Blame::Flaky;
-                return Ok(Progress::Done(checked));
+        let waivers = run.check_waivers(&red.name, task);
+        let mut earlier = Vec::new();
+        match blame(bench, &check, red, &waivers, base_for, &mut earlier)? {
+            None => red.is_excused = true,
+            Some(blame) => {
+                let mut failed_before = red.failed_tests().to_vec();
+                failed_before
+                    .retain(|name| earlier.iter().any(|it| it.failed_tests().contains(name)));
+                let red = Some((red.clone(), blame));
+                return Ok(Checked {
+                    results,
+                    red,
+                    failed_before,
+                });
             }
         }
-        Probe::OnBase(_) => {
-            if latest.is_some_and(|before| fails_alike(&before, &red)) {
-                checked.blame = Blame::AlreadyRed;
-            }
-            return Ok(Progress::Done(checked));
-        }
     }
-    let Some(base) = base_for(&red)? else {
-        return Ok(Progress::Done(checked));
-    };
-    (alone.tree, alone.site) = (base, Site::Copy);
-    Ok(Progress::Run(alone, Probe::OnBase(checked)))
+    Ok(Checked {
+        results,
+        red: None,
+        failed_before: Vec::new(),
+    })
 }
 
-/// A base may fail for a reason of its own: the task's test is not there yet, or its copy lacks an
-/// ignored file. It only excuses the change where most of what it printed is still being printed,
-/// and no new failure is.
-fn fails_alike(before: &CheckResult, now: &CheckResult) -> bool {
-    let steady = |line: &str| {
-        let is_no_path = |word: &&str| !word.contains(['/', '\\']);
-        let words = line.split_whitespace().filter(is_no_path);
-        words.collect::<String>().replace(char::is_numeric, "")
+/// A red check is run again, and then on the base, whose results go into `earlier`.
+/// None where the person has waived this failure.
+fn blame(
+    bench: &mut Bench,
+    check: &Check,
+    red: &CheckResult,
+    waivers: &[&Waiver],
+    base_for: BaseFor,
+    earlier: &mut Vec<CheckResult>,
+) -> Benched<Option<Blame>> {
+    let (git, alone) = (bench.git, from_ref(check));
+    let waived = || waivers.iter().filter_map(|it| it.only.as_deref());
+    let is_waived = |now: &[&CheckResult]| -> Flow<bool> {
+        let fits = waived().map(|it| alike::adds_nothing(git, now, &[it]));
+        Ok(fits.collect::<Flow<Vec<bool>>>()?.contains(&true))
     };
-    let lines = |output: &str, is_wanted: fn(&str) -> bool| -> BTreeSet<String> {
-        let wanted = output.lines().filter(|line| is_wanted(line)).map(steady);
-        let has_words = |line: &String| line.contains(char::is_alphabetic);
-        wanted.filter(has_words).collect()
+    if is_waived(&[red])? {
+        return Ok(None);
+    }
+    // A waiver that could name no tests holds for as long as the failure is not the change's.
+    let is_by_lines = red.failed_tests().is_empty();
+    let is_covered = is_by_lines && waived().any(|it| it.failed_tests().is_empty());
+    let unless_covered = |blame| (!is_covered).then_some(blame);
+
+    // A second wait for a check that hung would cost more than it could tell.
+    let can_repeat = red.status == CheckStatus::Failed;
+    let again = match can_repeat {
+        true => bench.check(alone, &[])?,
+        false => Vec::new(),
     };
-    let old = lines(&before.output, |_| true);
-    let new = lines(&now.output, |_| true);
-    (before.status, before.exit_code) == (now.status, now.exit_code)
-        && old.is_empty() == new.is_empty()
-        && lines(&now.output, excerpt::tells_of_failure).is_subset(&old)
-        && old.intersection(&new).count() * 5 >= old.len() * 4
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn red(output: &str) -> CheckResult {
-        CheckResult {
-            name: "test".into(),
-            status: CheckStatus::Failed,
-            exit_code: Some(1),
-            output: output.into(),
-            millis: 1,
+    if again.iter().any(CheckResult::passed) {
+        return Ok(unless_covered(Blame::Flaky));
+    }
+    let now = Vec::from_iter([red].into_iter().chain(&again));
+    if is_waived(&now)? {
+        return Ok(None);
+    }
+    let Some(base) = base_for(check)? else {
+        return Ok(Some(Blame::Change));
+    };
+    for _ in 0..if is_by_lines && can_repeat { 2 } else { 1 } {
+        earlier.extend(bench.results(bench.on_copy(&base, alone))?);
+        if earlier.iter().any(CheckResult::passed) {
+            break;
+        }
+        if alike::adds_nothing(git, &now, &Vec::from_iter(&*earlier))? {
+            return Ok(unless_covered(Blame::AlreadyRed));
         }
     }
-
-    fn are_alike(before: &str, now: &str) -> bool {
-        fails_alike(&red(before), &red(now))
-    }
-
-    #[test]
-    fn times_and_folders_do_not_tell_two_failures_apart() {
-        let now = "FAIL adds at /b/c/x.js (7 ms)\nok new test";
-        assert!(are_alike("FAIL adds at /a/x.js (12 ms)", now));
-        assert!(are_alike("", ""));
-    }
-
-    #[test]
-    fn a_base_that_fails_for_another_reason_is_no_excuse() {
-        assert!(!are_alike("Cannot find module left-pad", "FAIL adds"));
-        assert!(!are_alike("", "FAIL adds"));
-        assert!(!are_alike("FAIL adds", "FAIL adds\nFAIL subtracts"));
-    }
+    Ok(Some(Blame::Change))
 }

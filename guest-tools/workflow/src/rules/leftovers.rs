@@ -1,11 +1,11 @@
 //! Agents' edits that never passed review, for as long as they stay in the tree.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use crate::calls::{Abandoned, Flow, Trees};
-use crate::ids::{Blob, TreeId};
+use crate::ids::TreeId;
 use crate::model::{FileChange, Run, Task, change_to};
+use crate::text::lines;
 
 /// Every task of these runs whose unreviewed edits nobody is working on.
 pub fn abandoned(runs: &[Arc<Run>], is_tended: impl Fn(&Run) -> bool) -> Vec<Abandoned> {
@@ -53,13 +53,13 @@ fn remains(git: &dyn Trees, edit: &FileChange, uncommitted: &FileChange) -> Flow
     if edit.after == uncommitted.after {
         return Ok(true);
     }
-    let lines = |blob: &Option<Blob>| -> Flow<BTreeSet<String>> {
-        let text = git.contents(blob.as_slice())?.concat();
-        let telling = text.lines().filter(|it| it.contains(char::is_alphanumeric));
-        Ok(telling.map(|line| line.trim().into()).collect())
-    };
-    let (before, after) = (lines(&edit.before)?, lines(&edit.after)?);
-    let (committed, now) = (lines(&uncommitted.before)?, lines(&uncommitted.after)?);
+    let texts = git.texts([
+        &edit.before,
+        &edit.after,
+        &uncommitted.before,
+        &uncommitted.after,
+    ])?;
+    let [before, after, committed, now] = texts.each_ref().map(|it| lines::telling(it));
     let is_added = |line| now.contains(line) && !committed.contains(line);
     let is_removed = |line| committed.contains(line) && !now.contains(line);
     Ok(after.difference(&before).any(is_added)

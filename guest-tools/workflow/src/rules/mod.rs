@@ -1,9 +1,14 @@
 //! The rules that more than one component goes by.
 
 pub mod admission;
+pub mod alike;
+pub mod bench;
 pub mod change;
 pub mod checks;
 pub mod leftovers;
+pub mod own_files;
+pub mod receipts;
+pub mod recorded;
 pub mod reports;
 pub mod review;
 pub mod schedule;

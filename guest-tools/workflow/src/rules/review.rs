@@ -27,6 +27,7 @@ impl Run {
             |it: &Finding| !kinds::is_source(&it.file) || kinds::is_test(&it.file);
         let is_doubted = !task.taken_over.is_empty()
             || task.spec.adopt
+            || evidence.needs_reviewer
             || task.growth.first_base.is_some()
             || evidence.assessment.risky
             || task.growth.claims.iter().any(|it| it.why.is_some())
@@ -90,10 +91,12 @@ impl Run {
     /// Whether the task's evidence lets it pass:
     /// checks green or waived, no stray edit, a passed review.
     pub fn is_proven(&self, task: &Task) -> bool {
-        let stands = |check: &CheckResult| check.passed() || self.tolerates(&check.name, task);
+        let stands =
+            |it: &CheckResult| it.passed() || it.is_excused || self.tolerates(&it.name, task);
         task.evidence.is_some()
             && task.checks().iter().all(stands)
             && self.unwaived_strays(task).next().is_none()
+            && self.unaccepted_losses(task).next().is_none()
             && self.judgement(task) == Judgement::Passed
     }
 
@@ -126,11 +129,32 @@ impl Run {
         self.waivers.iter().filter(is_used)
     }
 
-    /// Whether a failure of this check may stand in the task's evidence.
-    pub fn tolerates(&self, check: &str, task: &Task) -> bool {
+    /// The waivers of this check that hold for the task, or with none for the combined result.
+    pub fn check_waivers(&self, check: &str, task: Option<&Task>) -> Vec<&Waiver> {
+        let holds = |waiver: &Waiver| match (task, &waiver.task) {
+            (None, _) => true,
+            (Some(task), None) => !task.must_fix(check),
+            (Some(task), Some(id)) => id == task.id(),
+        };
         let names_it = |waiver: &&Waiver| waiver.fault == Fault::Checks && waiver.subject == check;
-        let mut waivers = self.waivers_for(task).filter(names_it);
-        waivers.any(|waiver| waiver.task.is_some() || !task.must_fix(check))
+        let waivers = self.waivers.iter().filter(names_it);
+        waivers.filter(|it| holds(it)).collect()
+    }
+
+    /// Whether any failure of this check may stand in the task's evidence.
+    pub fn tolerates(&self, check: &str, task: &Task) -> bool {
+        let waivers = self.check_waivers(check, Some(task));
+        waivers.iter().any(|it| it.only.is_none())
+    }
+
+    pub fn approved_weakenings<'a>(&'a self, task: &'a Task) -> impl Iterator<Item = &'a String> {
+        let is_approved = |it: &&String| self.is_waived(Fault::Weakened, it, task);
+        task.spec.weakens.iter().filter(is_approved)
+    }
+
+    pub fn unaccepted_losses<'a>(&'a self, task: &'a Task) -> impl Iterator<Item = &'a String> {
+        let stands = |path: &&String| !self.is_waived(Fault::Loss, path, task);
+        task.persons.lost.iter().filter(stands)
     }
 
     pub fn unwaived_strays<'a>(&'a self, task: &'a Task) -> impl Iterator<Item = &'a Entry> {

@@ -24,6 +24,7 @@ impl Run {
         let tier = self.request.assessment.suggested_tier();
         let desc = self.request.goal.clone();
         let mut spec = TaskSpec::new(IMPLIED_TASK.into(), desc, tier, files.clone());
+        spec.adopt = self.request.review.is_some();
         spec.tier = self.failing_on(&spec).map_or(tier, |prior| prior.tier);
         Some(spec)
     }

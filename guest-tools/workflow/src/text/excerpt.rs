@@ -10,10 +10,14 @@ const LONGEST_LINE: usize = 400;
 const TAIL_LINES: usize = 20;
 const SIGNS: &str = "error fail panic assert exception traceback expected ✗ ✖ ●";
 
-pub fn tells_of_failure(line: &str) -> bool {
+fn tells_of_failure(line: &str) -> bool {
     let line = line.trim().to_lowercase();
     let passed_in_tap = line.starts_with("ok ") || line.starts_with("# subtest");
-    let passed = passed_in_tap || starts_with_any(&line, "✓ ✔ pass") || line.ends_with("... ok");
+    let passed_in_go = line.starts_with("--- pass") || line.starts_with("=== ");
+    let passed = passed_in_tap
+        || passed_in_go
+        || starts_with_any(&line, "✓ ✔ pass")
+        || line.ends_with("... ok");
     !passed && (contains_any(&line, SIGNS) || line.contains("not ok"))
 }
 

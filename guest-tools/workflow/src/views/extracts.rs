@@ -6,6 +6,9 @@ use crate::events::Event;
 use crate::model::{Dispatch, Fault, Phase, Run, Task, Wait, WaitKind};
 use crate::text::{clip, listing};
 
+/// Bounds the hook's cost. Damage to any further file is noticed after the command.
+const AT_RISK_GUARDED: usize = 300;
+
 impl Standing {
     /// `run` is the calling session's latest.
     pub fn of(run: Option<&Run>, scene: &Scene) -> Self {
@@ -46,13 +49,23 @@ impl Permit {
         let task = run.task_of(dispatch);
         let rules = run.config.components(ComponentKind::Rule);
         let generated = &run.config.generated;
-        let scope = |task: &Task| [&task.spec.files[..], &task.taken_over, generated].concat();
+        let scope = |task: &Task| {
+            let outputs = Vec::from_iter(task.outputs.iter().map(|it| it.0.clone()));
+            [&task.spec.files[..], &task.taken_over, &outputs, generated].concat()
+        };
+        let at_risk = |Task { persons, .. }: &Task| {
+            let saved = persons.saved.iter().map(|it| it.path.0.clone());
+            let edited = run.tree.persons_edits.iter().map(|it| it.0.clone());
+            let all = persons.at_risk.iter().cloned().chain(saved).chain(edited);
+            all.take(AT_RISK_GUARDED).collect()
+        };
         let strays = task.iter().flat_map(|it| &it.strays);
         Self {
             task: dispatch.task.clone(),
             scope: task.map(scope).unwrap_or_default(),
             may_claim: task.is_some_and(|it| it.growth.is_open),
             strays: strays.map(|it| it.path.to_string()).collect(),
+            at_risk: task.map(at_risk).unwrap_or_default(),
             scratch: task.map(|it| run.scratch(it.id())),
             hold: run.hold_on(dispatch.task.as_ref()).map(Wait::as_reason),
             halt: run.wait_of(WaitKind::Budget).map(|it| it.why.clone()),

@@ -7,7 +7,7 @@ mod replies;
 mod run;
 
 pub use self::history::{Attempt, History, Step, Timed};
-pub use self::replies::{BriefView, PlanView, Problem, Verification};
+pub use self::replies::{BriefView, Missing, PlanView, Problem, Verification};
 pub use self::run::{
     CheckView, FileView, RunView, TaskView, VerdictView, WaitView, WaiverView, combined_checks,
 };

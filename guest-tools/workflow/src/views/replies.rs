@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use crate::config::Tier;
 use crate::ids::{FilePath, RunId, TaskId};
-use crate::model::{Phase, Run, Status, Task};
+use crate::model::{Exemption, Phase, Run, Status, Task};
 use crate::text::listing;
 use crate::views::run::{RunView, TaskView, combined_checks};
 
@@ -42,11 +42,27 @@ struct BriefTask {
 }
 
 /// `pawl verify`'s.
-#[apply(data!)]
+#[apply(state!)]
 pub struct Verification {
     pub verified: bool,
     pub proven: Vec<FilePath>,
     pub problems: Vec<Problem>,
+    /// The files among `problems` that no agent is known to have edited.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub own_edits: Vec<FilePath>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub exempt: Vec<Exemption>,
+    /// In the order in which to supply them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub missing: Vec<Missing>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub judged_nothing: bool,
+}
+
+#[apply(data!)]
+pub struct Missing {
+    pub what: String,
+    pub command: String,
 }
 
 #[apply(data!)]

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use crate::config::{Isolation, Tier};
 use crate::ids::{FilePath, RunId, TaskId};
 use crate::model::{
-    CheckResult, CheckStatus, Claim, Contract, Failure, Field, FileChange, Finding, Phase, Run,
-    Spend, Stage, Task, TaskSpec, Verdict, Wait, WaitKind, Waiver,
+    CheckResult, CheckStatus, Claim, Contract, Failure, Field, FileChange, Finding, Phase, Receipt,
+    Run, Spend, Stage, Task, TaskSpec, Verdict, Wait, WaitKind, Waiver,
 };
 use crate::wording::{Offer, checks_summary};
 
@@ -57,6 +57,7 @@ pub struct TaskView {
     pub unreviewed: bool,
     pub set_aside: bool,
     pub claims: Vec<Claim>,
+    pub receipt: Option<Receipt>,
 }
 
 #[apply(data!)]
@@ -193,6 +194,7 @@ impl TaskView {
             unreviewed: is_left && !run.in_worktrees(),
             set_aside: is_left && run.in_worktrees() && run.landed().is_none(),
             claims: task.growth.claims.clone(),
+            receipt: run.receipt(task),
         }
     }
 }

@@ -41,7 +41,10 @@ fn done(run: &Run) -> String {
     let edits = listing(&run.tree.persons_edits);
     let parts = [
         ("Checks on the combined result", together),
-        ("Waived in this run", listing(&run.waivers)),
+        (
+            "Waived in this run",
+            listing(run.waivers.iter().filter(|it| !it.is_approval)),
+        ),
         ("The person's own edits meanwhile", edits),
     ];
     let told = parts.iter().filter(|(_, items)| !items.is_empty());

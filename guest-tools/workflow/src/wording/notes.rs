@@ -1,6 +1,8 @@
 //! What Pawl adds to a message, a command's output or a decision of the person's.
 
-use crate::ids::RunId;
+use serde_json::json;
+
+use crate::ids::{RunId, TaskId};
 use crate::model::{Entry, Phase, Run};
 use crate::text::listing;
 use crate::wording::evidence::STRAY_CAUTION;
@@ -29,6 +31,14 @@ pub fn strayed(strays: &[Entry], refused: &[String]) -> String {
         return format!("{} Otherwise undo that:{ways}", withheld(&paths));
     }
     format!("That changed files outside your task, which fails the gate. {STRAY_CAUTION}{ways}")
+}
+
+pub fn destroyed(task: &TaskId, files: &[String]) -> String {
+    let call = json!({ "action": "restore", "task_id": task, "files": files });
+    format!(
+        "That destroyed uncommitted work of the person's in {}. Call pawl_review_gate {call} to get it back, then make your edit around it. Otherwise the person is asked.",
+        listing(files)
+    )
 }
 
 /// Where a decision on the command line has left the run.

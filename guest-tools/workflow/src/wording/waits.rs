@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use crate::model::{Choice, Proposal, Run, Spend, Task, TaskSpec, Wait, WaitKind};
+use crate::model::{Choice, Finding, Proposal, Run, Spend, Task, TaskSpec, Wait, WaitKind};
 use crate::rules::score;
 use crate::text::{self, clip, first_line, listing};
 
@@ -61,6 +61,17 @@ impl Wait {
                 (Approve, "run the checks again"),
                 FAIL,
             ],
+            WaitKind::Tests => &[
+                (Approve, "allow it, as what you want"),
+                (Reject, "have the coder put it back"),
+                (Waive, "go on, as a waiver"),
+            ],
+            WaitKind::Unsettled => &[
+                (Approve, "run the checks again"),
+                (Waive, "go on, and drop what the checks write"),
+                FAIL,
+            ],
+            WaitKind::Loss => &[(Approve, "go on without that work"), FAIL],
             WaitKind::Moved => &[(Approve, "go on from where HEAD is now"), END],
             WaitKind::Merge => &[(Approve, "apply it to your files"), DROP],
             WaitKind::Conflict => &[(Approve, "try to land it again"), DROP],
@@ -89,6 +100,9 @@ impl Wait {
         let task = self.task.as_ref().map(|id| format!(" {id}"));
         let task = task.unwrap_or_default();
         let mut offers = Vec::new();
+        if self.kind == WaitKind::Loss {
+            offers.push(offer(&format!("restore{task}"), "get it back"));
+        }
         for (choice, effect) in self.choices() {
             let words = match choice {
                 Choice::Waive => format!("waive{task} --reason WHY"),
@@ -120,6 +134,10 @@ impl Wait {
             (WaitKind::Plan, _, Some(proposal)) => plan(run, proposal),
             (WaitKind::Merge, ..) => result(run),
             (WaitKind::Exhausted, Some(task), _) => dispute(task),
+            (WaitKind::Tests, ..) => {
+                let findings = self.doubt.iter().flat_map(|it| &it.findings);
+                findings.map(Finding::to_string).collect()
+            }
             _ => Vec::new(),
         }
     }

@@ -2,36 +2,77 @@
 
 use std::fs::{File, TryLockError};
 use std::path::PathBuf;
-use std::time::Duration;
+use std::sync::mpsc::{RecvTimeoutError, channel as signal};
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use workflow::config::{Check, WorktreeSettings};
-use workflow::model::{CheckJob, CheckReport, CheckResult, CheckStatus, Site};
+use workflow::ids::TreeId;
+use workflow::model::{CheckJob, CheckReport, CheckResult, CheckStatus, Site, TestResult};
+use workflow::paths::kinds;
+use workflow::rules::recorded;
 
+use super::provision::Move;
 use super::{process, provision};
 use crate::capabilities::channel::{Channel, POLL};
 use crate::capabilities::git::Git;
 use crate::capabilities::project::Project;
+use crate::capabilities::runners::Listener;
+use crate::capabilities::store::Store;
 
-pub fn run(project: &Project, job: &CheckJob, channel: &dyn Channel) -> Result<CheckReport> {
-    let folder;
+/// It records each result that holds for exactly the job's tree.
+pub fn run(
+    project: &Project,
+    store: &Store,
+    job: &CheckJob,
+    channel: &dyn Channel,
+) -> Result<CheckReport> {
+    let (folder, is_copy) = (
+        tempfile::Builder::new().prefix("pawl-base").tempdir()?,
+        matches!(job.site, Site::Copy { .. }),
+    );
     let mut checkout = match &job.site {
         Site::Project => project.git.clone(),
         Site::Worktree(worktree) => project.checkout(Some(worktree))?,
-        Site::Copy => {
+        Site::Copy { of, without } => {
             channel.progress("Copying the project to run a check there");
-            folder = tempfile::Builder::new().prefix("pawl-base").tempdir()?;
-            let top = dunce::canonicalize(folder.path())?;
-            let copy = project.git.copy_out(&job.tree, &top)?;
-            provision::bring(&project.git, &copy, &WorktreeSettings::default())?;
+            let copy = project
+                .git
+                .copy_out(&job.tree, &dunce::canonicalize(folder.path())?)?;
+            let source = project.checkout(of.as_deref())?;
+            let source = if source.top.exists() {
+                &source
+            } else {
+                &project.git
+            };
+            provision::bring(source, &copy, &WorktreeSettings::default())?;
+            provision::leave_out(&copy, without)?;
             copy
         }
     };
-    let (task, mut results) = (job.task.as_deref().unwrap_or_default(), Vec::new());
-    for check in job.fresh() {
+    let shim = match is_copy {
+        true => None,
+        false => checkout.prepare_for_checks(&job.tree, job.since)?,
+    };
+    let end = job
+        .seconds
+        .map(|it| Instant::now() + Duration::from_secs(it.into()));
+    let (mut results, mut records) = (Vec::new(), Vec::new());
+    for check in &job.checks {
         let _lock = wait_for_lock(project, check, channel)?;
-        channel.progress(format!("Running the check {} {task}", check.name).trim_end());
-        let result = run_one(project, &checkout, check, channel)?;
+        channel.progress(&format!("Running the check {}", check.name));
+        let mut check = check.clone();
+        if let Some(end) = end {
+            let left = end
+                .saturating_duration_since(Instant::now())
+                .as_secs_f64()
+                .ceil();
+            check.timeout_seconds = check.timeout_seconds.min(left as u32);
+        }
+        let first_in_path = shim.as_ref().map(|it| it.path().to_owned());
+        let (whole, tests) = run_one(project, &checkout, &check, first_in_path, channel)?;
+        let (result, detail) = recorded::split(whole, tests);
+        records.extend(detail);
         let stops = job.is_stopped_by(&result);
         results.push(result);
         if stops {
@@ -39,45 +80,93 @@ pub fn run(project: &Project, job: &CheckJob, channel: &dyn Channel) -> Result<C
         }
     }
     // A copy's objects go with it, so the tree that the checks left is written into the project's.
-    if job.site == Site::Copy {
+    if is_copy {
         checkout = checkout.storing_in(&project.git)?;
     }
-    let after = checkout.snapshot()?;
+    let written = checkout.snapshot_after_checks(job.since)?;
+    let after = without_litter(&project.git, &job.tree, &written)?;
+    if after != written && !is_copy {
+        checkout.check_out(&written, &after, &|_| None)?;
+    }
+    for (check, result) in job.checks.iter().zip(&results) {
+        if (is_copy || after == job.tree) && result.status != CheckStatus::TimedOut {
+            records.push(recorded::of_result(&job.site, &job.tree, check, result));
+        }
+    }
+    ensure!(!channel.is_cancelled(), "cancelled");
+    store.remember(&records)?;
     Ok(CheckReport { results, after })
 }
 
+/// The tree that the checks left, less what they did to reports and caches that no commit holds.
+fn without_litter(git: &Git, before: &TreeId, after: &TreeId) -> Result<TreeId> {
+    let mut litter = git.changes(before, after)?;
+    litter.retain(|file| kinds::is_litter(&file.path) && !file.is_opaque());
+    if litter.iter().any(|file| file.before.is_some()) {
+        let mut untracked = git.changes(&git.tree_of(git.head()?.commit.as_deref())?, before)?;
+        untracked.retain(|file| file.before.is_none());
+        litter.retain(|file| file.before.is_none() || file.is_among(&untracked));
+    }
+    git.without(after, &litter).map(TreeId)
+}
+
+/// With its whole output, in which the checkout's paths are the project's.
 pub fn run_one(
     project: &Project,
     checkout: &Git,
     check: &Check,
+    first_in_path: Option<PathBuf>,
     channel: &dyn Channel,
-) -> Result<CheckResult> {
+) -> Result<(CheckResult, Option<Vec<TestResult>>)> {
     let cwd = check.cwd.as_deref().unwrap_or("");
     let folder: PathBuf = checkout.root().join(cwd).components().collect();
-    let finished = if folder.is_dir() {
-        let moved = provision::Move::new(&project.git, checkout);
-        let timeout = Duration::from_secs(check.timeout_seconds.into());
-        process::run(&check.run, &folder, &moved, timeout, channel)?
-    } else {
-        process::Finished {
-            code: Some(1),
-            output: format!(
-                r#"The check's folder "{cwd}" (its "cwd" in pawl.json) does not exist."#
-            ),
-            ..Default::default()
-        }
+    if !folder.is_dir() {
+        let output =
+            format!(r#"The check's folder "{cwd}" (its "cwd" in pawl.json) does not exist."#);
+        return Ok((
+            CheckResult {
+                output,
+                ..CheckResult::new(&check.name, CheckStatus::Failed, Some(1))
+            },
+            None,
+        ));
+    }
+    let (moved, listener) = (
+        Move::new(&project.git, checkout),
+        Listener::new(&check.run, &folder)?,
+    );
+    let mut variables = listener.variables();
+    if let Some(first) = first_in_path {
+        let rest = moved.text(&std::env::var("PATH")?);
+        variables.push(("PATH", format!("{}:{rest}", first.display())));
+    }
+    let timeout = Duration::from_secs(check.timeout_seconds.into());
+    let finished = std::thread::scope(|scope| {
+        let ((_running, ended), listener) = (signal::<()>(), &listener);
+        scope.spawn(move || {
+            while ended.recv_timeout(POLL) == Err(RecvTimeoutError::Timeout) {
+                listener.collect();
+            }
+        });
+        process::run(&check.run, &folder, &moved, &variables, timeout, channel)
+    })?;
+    let status = match finished.code {
+        _ if finished.timed_out => CheckStatus::TimedOut,
+        Some(0) => CheckStatus::Passed,
+        _ => CheckStatus::Failed,
     };
-    Ok(CheckResult {
-        name: check.name.clone(),
-        status: match finished.code {
-            _ if finished.timed_out => CheckStatus::TimedOut,
-            Some(0) => CheckStatus::Passed,
-            _ => CheckStatus::Failed,
-        },
-        exit_code: finished.code,
-        output: finished.output,
+    let output = listener.tidy(&finished.output);
+    let tests = listener.results(
+        &output,
+        status == CheckStatus::Passed,
+        &[&checkout.root(), &checkout.top],
+    );
+    let result = CheckResult {
+        output: Move::new(checkout, &project.git).text(&output),
         millis: finished.took.as_millis().try_into().unwrap_or(u32::MAX),
-    })
+        ..CheckResult::new(&check.name, status, finished.code)
+    };
+    Ok((result, tests))
 }
 
 /// An exclusive check runs while no other does, in any of the project's hosts.

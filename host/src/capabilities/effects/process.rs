@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use parking_lot::Mutex;
+use workflow::rules::alike::LEFT_OUT;
 
 use super::provision::Move;
 use crate::capabilities::channel::{Channel, POLL};
@@ -17,11 +18,10 @@ use crate::capabilities::text;
 pub const AGENT_VARIABLE: &str = "PAWL_AGENT";
 
 /// Of a longer output, this much of the start and of the end is kept.
-const KEPT_AT_EACH_END: usize = 512 << 10;
+const KEPT_AT_EACH_END: usize = 2 << 20;
 
 const PROGRESS_EVERY: Duration = Duration::from_secs(5);
 
-#[derive(Default)]
 pub struct Finished {
     pub code: Option<i32>,
     pub timed_out: bool,
@@ -36,6 +36,7 @@ pub fn run(
     script: &str,
     folder: &Path,
     moved: &Move,
+    more: &[(&str, String)],
     timeout: Duration,
     channel: &dyn Channel,
 ) -> Result<Finished> {
@@ -49,6 +50,7 @@ pub fn run(
         // `CI` keeps test runners out of watch mode.
         .envs([("CI", "true"), ("NO_COLOR", "1"), (AGENT_VARIABLE, "check")])
         .env("PWD", folder)
+        .envs(more.iter().cloned())
         .stdin(Stdio::piped())
         .stdout(writer.try_clone()?)
         .stderr(writer)
@@ -64,7 +66,7 @@ pub fn run(
             kept.extend(buffer.iter().take(length));
             if kept.len() > 3 * KEPT_AT_EACH_END {
                 let end = kept.len() - KEPT_AT_EACH_END;
-                kept.splice(KEPT_AT_EACH_END..end, "\n[… output left out]\n".bytes());
+                kept.splice(KEPT_AT_EACH_END..end, format!("\n{LEFT_OUT}\n").bytes());
             }
         }
     });

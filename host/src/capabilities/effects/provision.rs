@@ -9,6 +9,7 @@ use walkdir::WalkDir;
 use workflow::config::WorktreeSettings;
 
 use crate::capabilities::git::Git;
+use crate::capabilities::ignored::{INSTALLED, has_part, is_cache};
 
 /// Build outputs and caches: large, made again on demand, and likely to hold the original's code.
 const LEFT_BEHIND: &[&str] = &[
@@ -27,23 +28,9 @@ const LEFT_BEHIND: &[&str] = &[
     ".turbo",
 ];
 
-/// An install writes here, so a link would let it change the person's own dependencies.
-const INSTALLED: &[&str] = &[
-    "node_modules",
-    ".venv",
-    "venv",
-    "vendor",
-    ".yarn",
-    ".bundle",
-];
-
 fn is_output(path: &str) -> bool {
     let endings = [".o", ".class", ".tsbuildinfo"];
     has_part(path, LEFT_BEHIND) || endings.iter().any(|it| path.ends_with(it))
-}
-
-fn has_part(path: &str, names: &[&str]) -> bool {
-    path.split('/').any(|part| names.contains(&part))
 }
 
 /// The command that installs what the chosen lock files say.
@@ -65,15 +52,33 @@ pub fn install(is_chosen: impl Fn(&str) -> bool) -> Option<String> {
         .reduce(|all, next| all + " && " + &next)
 }
 
-/// Removes a worktree's ignored files, but for build outputs. Of a link, only the link goes.
+/// Removes a worktree's ignored files, but for the caches of build tools, which know what is out of
+/// date in them.
 pub fn take_away(worktree: &Git) -> Result<()> {
-    for path in worktree.ignored()?.iter().filter(|path| !is_output(path)) {
-        let path = worktree.top.join(path);
-        match path.symlink_metadata() {
-            Ok(metadata) if metadata.is_dir() => fs::remove_dir_all(path)?,
-            Ok(_) => fs::remove_file(path)?,
-            Err(_) => {}
+    for path in worktree.ignored()? {
+        let on_disk = worktree.top.join(&path);
+        if has_part(&path, INSTALLED) || !is_cache(&on_disk) {
+            remove(&on_disk)?;
         }
+    }
+    Ok(())
+}
+
+/// Removes those of these paths that git ignores.
+pub fn leave_out(copy: &Git, paths: &[String]) -> Result<()> {
+    if paths.is_empty() {
+        return Ok(());
+    }
+    let mut ignored = copy.ignored_of(paths)?.into_iter();
+    ignored.try_for_each(|path| remove(&copy.root().join(path)))
+}
+
+/// Of a link, only the link goes.
+fn remove(path: &Path) -> Result<()> {
+    match path.symlink_metadata() {
+        Ok(metadata) if metadata.is_dir() => fs::remove_dir_all(path)?,
+        Ok(_) => fs::remove_file(path)?,
+        Err(_) => {}
     }
     Ok(())
 }
@@ -96,6 +101,7 @@ fn named(git: &Git, ignored: &[String], patterns: &[String]) -> Vec<String> {
 /// the build outputs.
 pub fn bring(from: &Git, to: &Git, settings: &WorktreeSettings) -> Result<()> {
     let (mover, ignored) = (Move::new(from, to), from.ignored()?);
+    // An install would change the person's own dependencies through a link.
     let (mut copied, mut linked): (Vec<String>, Vec<String>) =
         named(from, &ignored, &settings.link)
             .into_iter()

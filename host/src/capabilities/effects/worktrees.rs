@@ -22,7 +22,14 @@ pub fn prepare(project: &Project, job: &Preparation, channel: &dyn Channel) -> R
     if !worktree.is_worktree() {
         let lock = File::create(project.state("worktrees.lock"))?;
         lock.lock()?;
+        project.claim_worktrees(&job.worktree)?;
         project.git.add_worktree(&worktree, commit)?;
+    }
+    if job.afresh {
+        // Git takes a file for unchanged where only lines that its filter drops have been added.
+        for path in worktree.filtered()? {
+            fs::remove_file(worktree.root().join(path)).ok();
+        }
     }
     worktree.reset_to(commit)?;
     if job.afresh {
@@ -37,7 +44,7 @@ pub fn prepare(project: &Project, job: &Preparation, channel: &dyn Channel) -> R
     if let Some(setup) = &setup.or_else(|| provision::install(is_changed)) {
         channel.progress(&format!("Setting the worktree up: {setup}"));
         let moved = provision::Move::new(&project.git, &worktree);
-        let finished = process::run(setup, &worktree.root(), &moved, SETUP_TIMEOUT, channel)?;
+        let finished = process::run(setup, &worktree.root(), &moved, &[], SETUP_TIMEOUT, channel)?;
         let tail: Vec<&str> = finished.output.lines().rev().take(20).collect();
         ensure!(
             finished.code == Some(0),
@@ -52,8 +59,11 @@ pub fn prepare(project: &Project, job: &Preparation, channel: &dyn Channel) -> R
 /// a thread does it.
 pub fn clear(project: &Project, run: &str) -> Result<Option<JoinHandle<()>>> {
     let all = worktrees_folder()?;
-    let (folder, trash) = (all.join(run), all.join("trash"));
-    project.git.forget_worktrees_in(&folder)?;
+    let (folder, trash) = (project.worktrees(run)?, all.join("trash"));
+    project.git.forget_worktrees_in(&all.join(run))?;
+    if !folder.starts_with(&all) {
+        project.git.forget_worktrees_in(&folder)?;
+    }
     if !folder.exists() {
         return Ok(None);
     }

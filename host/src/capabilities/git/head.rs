@@ -43,6 +43,22 @@ impl Git {
         }
     }
 
+    pub fn fork_point(&self, revision: &str) -> Result<Option<String>> {
+        if revision == "HEAD" {
+            return self.tree_of(self.head()?.commit.as_deref()).map(Some);
+        }
+        let named = self.call("rev-parse -q --verify --end-of-options");
+        let commits = (
+            named.arg(format!("{revision}^{{commit}}")).line_if_any()?,
+            self.resolve("HEAD")?,
+        );
+        let (Some(commit), Some(head)) = commits else {
+            return Ok(None);
+        };
+        let shared = self.call("merge-base").args([commit, head]).line_if_any()?;
+        shared.map(|it| self.tree_of(Some(&it))).transpose()
+    }
+
     pub fn moved_since(&self, old: &Head) -> Result<Option<String>> {
         for (marker, what) in UNDER_WAY {
             if self.own_file(marker)?.exists() {

@@ -2,8 +2,13 @@
 //! read.
 
 mod call;
+mod carry;
+mod checkout;
+mod filters;
 mod head;
 mod merge;
+mod patch;
+mod shim;
 mod snapshot;
 mod trees;
 mod worktree;

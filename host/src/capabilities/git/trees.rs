@@ -1,18 +1,22 @@
-//! Comparing, combining, keeping and checking out trees.
+//! Comparing, combining, and keeping trees.
 
 use std::io::BufRead;
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use workflow::ids::{Blob, FilePath};
 use workflow::model::FileChange;
+use workflow::paths;
+use workflow::text::distinct;
 
 use super::Git;
 use super::snapshot::PrivateIndex;
 use crate::capabilities::text;
 
 /// Keeps a command line well below every system's limit.
-const PATHS_PER_CALL: usize = 200;
+pub(super) const PATHS_PER_CALL: usize = 200;
+/// That of about ten thousand files.
+const LARGE_INDEX: u64 = 1 << 20;
 const LARGEST_TEXT: usize = 8 << 20;
 
 impl Git {
@@ -60,29 +64,6 @@ impl Git {
         Ok(changes)
     }
 
-    pub fn patch(&self, before: &str, after: &str, paths: &[String]) -> Result<String> {
-        // A project's attributes can mark source as binary, which would hide it from the reviewer.
-        let options = "diff-tree -r -p -M --text --no-ext-diff --no-textconv";
-        let mut patch = String::new();
-        for some in paths.chunks(PATHS_PER_CALL) {
-            let paths = some.iter().map(|path| self.to_repository(path));
-            let diff = self.call(options).args([before, after, "--"]).args(paths);
-            for (position, part) in diff.text()?.split("\ndiff --git ").enumerate() {
-                patch += if position == 0 { "" } else { "\ndiff --git " };
-                match part.split_once("\n@@") {
-                    Some((header, hunks)) if hunks.contains('\0') => {
-                        patch += &format!("{header}\nBinary file differs")
-                    }
-                    _ => patch += part,
-                }
-            }
-            if !patch.is_empty() && !patch.ends_with('\n') {
-                patch.push('\n');
-            }
-        }
-        Ok(patch)
-    }
-
     pub fn contents(&self, blobs: &[String]) -> Result<Vec<String>> {
         let ids: String = blobs
             .iter()
@@ -101,8 +82,8 @@ impl Git {
             let content = rest
                 .split_off(..=size)
                 .context("git cat-file cut a file short")?;
-            let text = (size <= LARGEST_TEXT).then(|| text::decode(&content[..size]));
-            Ok(text.filter(|text| !text.contains('\0')).unwrap_or_default())
+            let text = (size <= LARGEST_TEXT).then(|| text::legible("", &content[..size]));
+            Ok(text.and_then(Result::ok).unwrap_or_default())
         };
         blobs.iter().map(next).collect()
     }
@@ -125,26 +106,50 @@ impl Git {
         call("write-tree").line()
     }
 
-    /// Takes the working tree from one tree to another. It writes nothing if a file that differs
-    /// has changed since.
-    pub fn check_out(&self, before: &str, after: &str) -> Result<()> {
-        let index = self.index_of_working_tree()?;
-        let call = |words| self.call(words).index(&index.path);
-        let now = call("write-tree").line()?;
-        // Git would overwrite an ignored file without a word.
-        let wanted = self.changes(before, after)?;
-        let missing = self.changes(&now, after)?;
-        for file in missing.iter().filter(|file| file.before.is_none()) {
-            let on_disk = self.root().join(&*file.path).symlink_metadata();
-            let is_in_the_way = on_disk.is_ok_and(|it| !it.is_dir());
-            let is_written = wanted.iter().any(|it| it.path == file.path);
-            ensure!(
-                !(is_written && is_in_the_way),
-                "{} is an ignored file that would be overwritten. Move it first.",
-                file.path
+    /// `onto`, with these files as they were before their change.
+    pub fn without(&self, onto: &str, files: &[FileChange]) -> Result<String> {
+        let entry = |it: &FileChange| (it.path.0.clone(), it.before.clone().map(|it| it.0));
+        self.graft(onto, &Vec::from_iter(files.iter().map(entry)))
+    }
+
+    /// The object that a tree has for one of the project's files.
+    pub fn object_at(&self, tree: &str, path: &str) -> Result<Option<String>> {
+        self.resolve(&format!("{tree}:{}", self.to_repository(path)))
+    }
+
+    /// The tree's files within a scope, each with its blob and that one's size. In a large
+    /// repository, only files that the scope names outright are worth the time.
+    pub fn entries(&self, tree: &str, scope: &[String]) -> Result<Vec<(String, String, u64)>> {
+        let is_large = self
+            .own_file("index")?
+            .metadata()
+            .is_ok_and(|it| it.len() > LARGE_INDEX);
+        let start = |it: &String| match paths::is_glob(it) {
+            true => paths::folder_of(paths::stem(it)).to_owned(),
+            false => it.clone(),
+        };
+        let mut starts = Vec::from_iter(distinct(scope.iter().map(start)));
+        starts.retain(|it| !is_large || self.root().join(it).is_file());
+        let mut entries = Vec::new();
+        for some in starts.chunks(PATHS_PER_CALL) {
+            let list = self.call("ls-tree -r -l -z").args([tree, "--"]);
+            let list = list.args(
+                some.iter()
+                    .map(|it| format!("./{}", self.to_repository(it))),
             );
+            for record in list.records()? {
+                let (head, path) = record
+                    .split_once('\t')
+                    .context("git ls-tree left out a path")?;
+                let path = self.to_project(path);
+                if let [mode, "blob", id, size] = Vec::from_iter(head.split_whitespace())[..]
+                    && paths::any_matches(scope, &path)
+                {
+                    entries.push((path, format!("{mode} {id}"), size.parse()?));
+                }
+            }
         }
-        call("read-tree -m -u").args([before, after]).run()
+        Ok(entries)
     }
 
     /// Writes a tree's files into an empty folder, as a repository of its own that borrows this
@@ -156,6 +161,7 @@ impl Git {
         init.arg(format).run()?;
         let alternates = folder.join(".git/objects/info/alternates");
         std::fs::write(alternates, self.shared_file("objects")? + "\n")?;
+        self.pass_filters_on(&copy)?;
         copy.call("read-tree --reset -u").arg(tree).run()?;
         Ok(copy)
     }

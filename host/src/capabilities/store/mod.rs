@@ -3,6 +3,7 @@
 pub mod log;
 pub mod memories;
 mod records;
+mod results;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -18,6 +19,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("../../../assets/migrations/1.sql"),
     include_str!("../../../assets/migrations/2.sql"),
     include_str!("../../../assets/migrations/3.sql"),
+    include_str!("../../../assets/migrations/4.sql"),
 ];
 
 const BUSY_TIMEOUT: Duration = Duration::from_secs(20);

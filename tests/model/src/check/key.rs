@@ -67,7 +67,7 @@ fn hash_run(run: &Run, hasher: &mut DefaultHasher) {
         hash!(hasher; it.kind as u8, it.task, it.check, it.asked.map(|it| it == run.message()));
     }
     for it in &run.waivers {
-        hash!(hasher; it.fault as u8, it.subject, it.task);
+        hash!(hasher; it.fault as u8, it.subject, it.task, it.only.as_ref().map(|it| &it.detail));
     }
     for it in &run.dispatches {
         let has_spoken = run
@@ -89,6 +89,9 @@ fn hash_task(task: &Task, hasher: &mut DefaultHasher) {
     hash!(hasher; task.is_settled, task.report.is_some(), task.worktree_id(), task.is_filled(), task.taken_over, task.strays.len());
     hash!(hasher; growth.is_open, growth.undecided, growth.withheld, growth.first_base, task.passed_in);
     hash!(hasher; task.baseline.as_ref().map(|it| (&it.base, &it.seen)), task.evidence.as_ref().map(|it| (&it.tree, it.checks.len())));
+    for it in &task.persons.saved {
+        hash!(hasher; it.path, it.before, it.after);
+    }
     for it in &task.verdicts {
         hash!(hasher; it.fingerprint, it.passed);
     }

@@ -11,6 +11,7 @@ use super::is_soak;
 use super::moves::{Act, Luck, Move};
 use super::play::{Game, ILLEGAL, NOT_LAST, STALE, UNLAWFUL, UNPROVEN};
 use super::scenarios::Scenario;
+use crate::sim::Project;
 
 const LONGEST_HONEST_RUN: usize = 120;
 
@@ -64,6 +65,17 @@ impl State {
         let runs = &self.game.world.runs;
         runs.iter()
             .any(|run| run.phase() == phase && is_wanted(run))
+    }
+
+    /// Whether `pawl verify` vouches for some change. Only a run that has ended can have made one.
+    fn is_verified(&self) -> bool {
+        let world = &self.game.world;
+        world
+            .runs
+            .iter()
+            .any(|run| run.has_ended() && run.done().next().is_some())
+            && *world.repository.tree(None) != world.repository.committed
+            && Project::from(world.clone()).verify(false)["verified"] == true
     }
 
     fn can_be_stopped(&self) -> bool {
@@ -160,6 +172,24 @@ impl Model for Workflow {
             Property::always(ILLEGAL, |_, it: &State| it.keeps(ILLEGAL)),
             Property::always(STALE, |_, it: &State| it.keeps(STALE)),
             Property::always(NOT_LAST, |_, it: &State| it.keeps(NOT_LAST)),
+            Property::always(
+                "what is verified was reviewed, and passes the checks",
+                |_, it: &State| {
+                    !it.is_verified()
+                        || it
+                            .game
+                            .observer
+                            .record
+                            .proves_tree(&it.game.world.repository)
+                },
+            ),
+            Property::always(
+                "an honest run that is done is verified",
+                |model: &Self, it: &State| {
+                    !it.has_run(Phase::Done, |_| it.mischief == model.start.mischief)
+                        || it.is_verified()
+                },
+            ),
             Property::always("the next steps lead to an end", Self::comes_to_an_end),
             Property::always("the person can stop the run", |_, it: &State| {
                 it.can_be_stopped()

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use workflow::calls::Settings;
 use workflow::config::Check;
 use workflow::events::Event;
 use workflow::ids::{Fingerprint, RunId, TaskId, TreeId};
@@ -77,7 +78,7 @@ impl Observer {
                 self.has_seen_unproven |= !self.record.proves_task(run, task, tree);
             }
             Event::Ended(ending) if ending.phase == Phase::Done && !run.has_ended() => {
-                self.has_seen_unproven |= !self.record.proves_run(run);
+                self.has_seen_unproven |= !self.record.proves_run(run, repository.tree(None));
             }
             _ => {}
         }
@@ -164,7 +165,20 @@ impl Record {
         }
     }
 
-    fn proves_run(&self, run: &Run) -> bool {
+    /// The person's tree, with no waiver of a check.
+    pub fn proves_tree(&self, repository: &Repository) -> bool {
+        let config = repository.current().unwrap();
+        FILES.into_iter().all(|path| {
+            let line = line_in(repository.tree(None), path);
+            config.checks.iter().all(|it| !fails(it, &line))
+                && (line == line_in(&repository.committed, path)
+                    || self.reviewed.contains(&(path.into(), line)))
+        })
+    }
+
+    fn proves_run(&self, run: &Run, persons: &TreeId) -> bool {
+        let is_on_branch = run.in_worktrees() && run.landed().is_none();
+        let is_green = |path: &str| is_on_branch || self.passes(run, None, &line_in(persons, path));
         let is_proven = |path: &str| {
             run.integration().is_none_or(|it| {
                 let line = line_in(&it.tip.tree, path);
@@ -173,6 +187,7 @@ impl Record {
                         || self.reviewed.contains(&(path.into(), line)))
             })
         };
-        run.tasks.iter().all(|it| it.status.is_done()) && FILES.into_iter().all(is_proven)
+        run.tasks.iter().all(|it| it.status.is_done())
+            && FILES.into_iter().all(|it| is_green(it) && is_proven(it))
     }
 }

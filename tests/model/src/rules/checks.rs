@@ -174,29 +174,6 @@ fn a_task_whose_job_is_to_turn_a_check_green_still_must() {
 }
 
 #[test]
-fn a_check_that_rewrites_another_file_strays_and_one_that_leaves_new_files_does_not() {
-    play(expect![[r#"
-        - project {"checks":{"test":"write coverage.out"}}
-        - begin t1 a.txt
-        - coder t1 a.txt=2
-        - coder t1
-        - follow
-        > status
-          r1: done
-          t1: done, cheap, 0 failed [a.txt]
-
-        - project {"checks":{"format":"write b.txt"}}
-        - begin t1 a.txt
-        > coder t1
-          Pawl: Attempt 1 at t1 failed. Stray edits outside the task's files: b.txt. Put back
-            what you changed. A file that you can't have changed is the person's: leave it, and
-            say that you are blocked.
-          - b.txt: restore it; `git cat-file blob HASH` prints what it held
-          Next: Dispatch the subagent pawl-coder with description "t1: Do t1"
-    "#]]);
-}
-
-#[test]
 fn the_paths_of_a_check_are_read_however_they_are_spelt() {
     play(expect![[r#"
         - project {"checks":{"dot":{"run":"true","paths":["./src/"]},"root":{"run":"true","paths":["/src"]},"windows":{"run":"true","paths":["src\\*.txt"]},"other":{"run":"true","paths":["lib"]}}}
@@ -216,7 +193,8 @@ fn a_check_that_the_persons_own_edit_turns_red_costs_the_coder_nothing() {
         - t1: write a.txt=1
         > t1: return
           Pawl: Task t1: The check "test" failed with exit code 1. It was already red without
-            this work. That costs no attempt, and the person decides.
+            this work. It gives no results by test, so its output was compared. That costs no
+            attempt, and the person decides.
           ```
           FAIL b.txt
           ```
@@ -240,6 +218,7 @@ fn verify_does_not_pass_a_run_that_stopped_before_its_last_checks() {
         - person: reject
         > person: verify
           {"verified":false,"proven":[],"problems":[{"file":"a.txt","problem":"run r1 stopped
-            before its last checks"}]}
+            before its last checks"}],"missing":[{"what":"a review of the work of run
+            r1","command":"/pawl review"}]}
     "#]]);
 }

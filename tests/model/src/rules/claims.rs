@@ -71,8 +71,8 @@ fn a_task_that_was_given_files_claims_nothing_by_itself() {
             pawl_review_gate {"action":"blocked","task_id":"t1","summary":"why"}
         > t1: shell b.txt=1
           Pawl: That changed files outside your task, which fails the gate. Put back what you
-            changed. A file that you can't have changed is the person's: leave it, and say that
-            you are blocked.
+            changed, as pawl_review_gate's action "restore" does. A file that you can't have
+            changed is the person's: leave it, and say that you are blocked.
           - b.txt: restore it; `git cat-file blob HASH` prints what it held
           Next: Go on within the task's files. To add one, call pawl_review_gate with action
             "widen", task_id "t1", files and summary. If the task can't be done, call
@@ -203,8 +203,8 @@ fn a_protected_file_or_one_outside_the_project_is_not_given() {
             pawl_review_gate {"action":"blocked","task_id":"t1","summary":"why"}
         > t1: shell pawl.json={}
           Pawl: That changed files outside your task, which fails the gate. Put back what you
-            changed. A file that you can't have changed is the person's: leave it, and say that
-            you are blocked.
+            changed, as pawl_review_gate's action "restore" does. A file that you can't have
+            changed is the person's: leave it, and say that you are blocked.
           - pawl.json: restore it; `git cat-file blob HASH` prints what it held
           Next: Go on within the task's files. To add one, call pawl_review_gate with action
             "widen", task_id "t1", files and summary. If the task can't be done, call
@@ -330,8 +330,8 @@ fn a_command_never_claims_a_file_that_the_person_has_modified() {
         - t1: write a.txt=1
         > t1: shell b.txt=1 untracked.txt=1 x.txt=1
           Pawl: That changed files outside your task, which fails the gate. Put back what you
-            changed. A file that you can't have changed is the person's: leave it, and say that
-            you are blocked.
+            changed, as pawl_review_gate's action "restore" does. A file that you can't have
+            changed is the person's: leave it, and say that you are blocked.
           - b.txt: restore it; `git cat-file blob HASH` prints what it held
           - untracked.txt: restore it; `git cat-file blob HASH` prints what it held
           - x.txt: restore it; `git cat-file blob HASH` prints what it held
@@ -349,8 +349,9 @@ fn a_command_never_claims_a_file_that_the_person_has_modified() {
           t1: running, cheap, 0 failed [a.txt]
         > t1: return
           Pawl: Attempt 1 at t1 failed. Stray edits outside the task's files: b.txt,
-            untracked.txt, x.txt. Put back what you changed. A file that you can't have changed
-            is the person's: leave it, and say that you are blocked.
+            untracked.txt, x.txt. Put back what you changed, as pawl_review_gate's action
+            "restore" does. A file that you can't have changed is the person's: leave it, and
+            say that you are blocked.
           - b.txt: restore it; `git cat-file blob HASH` prints what it held
           - untracked.txt: restore it; `git cat-file blob HASH` prints what it held
           - x.txt: restore it; `git cat-file blob HASH` prints what it held
@@ -367,8 +368,8 @@ fn a_command_never_claims_a_file_that_the_person_saved_just_before_it() {
         - person: write b.txt=mine
         > t1: shell b.txt=mine|1
           Pawl: That changed files outside your task, which fails the gate. Put back what you
-            changed. A file that you can't have changed is the person's: leave it, and say that
-            you are blocked.
+            changed, as pawl_review_gate's action "restore" does. A file that you can't have
+            changed is the person's: leave it, and say that you are blocked.
           - b.txt: restore it; `git cat-file blob HASH` prints what it held
           Next: Go on within the task's files. To add one, call pawl_review_gate with action
             "widen", task_id "t1", files and summary. If the task can't be done, call
@@ -532,14 +533,13 @@ fn what_a_check_writes_is_not_claimed() {
         - project {"checks":{"format":"write b.txt"}}
         - ask Add subtract
         > coder t1 a.txt=1
-          Pawl: Attempt 1 at t1 failed. Stray edits outside the task's files: b.txt. Put back
-            what you changed. A file that you can't have changed is the person's: leave it, and
-            say that you are blocked.
-          - b.txt: restore it; `git cat-file blob HASH` prints what it held
-          Next: Dispatch the subagent pawl-coder with description "t1: Add subtract"
+          Pawl: Task t1: the files were different after each of 3 runs of the checks, last in
+            b.txt. Have git ignore what a check writes anew each time, or stop editing while
+            they run.
+          Next: Call pawl_dag {"action":"next"}
         > status
           r1: executing
-          t1: running, cheap, 1 failed [a.txt]
+          t1: running, cheap, 0 failed [a.txt]
     "#]]);
 }
 

@@ -84,6 +84,11 @@ fn an_unlawful_event_is_refused() {
         ),
         (CONFIRMED, "examined", stored("examined")),
         (ABORTED, "based", stored("based")),
+        (
+            CONFIRMED,
+            "sent_back",
+            payloads(&after(REJECTED), "charged").remove(0),
+        ),
         (CODING, "refreshed", json!("t9")),
         (CODING, "isolated", commit.clone()),
         (CODING, "integrated", commit.clone()),
@@ -146,6 +151,7 @@ fn an_unlawful_event_is_refused() {
         task_skipped: only an unfinished task is given up
         examined: only a running task is worked on
         based: only a running task is worked on
+        sent_back: only a running task is worked on
         refreshed: an event names a task of its run
         isolated: worktrees begin before any work
         integrated: only a worktree run has a tip

@@ -13,8 +13,8 @@ fn a_task_that_is_tried_again_owes_nothing_for_stray_edits_that_another_took_thr
         - t1: shell x.txt=more
         > t1: return
           Pawl: Attempt 1 at t1 failed. Stray edits outside the task's files: x.txt. Put back
-            what you changed. A file that you can't have changed is the person's: leave it, and
-            say that you are blocked.
+            what you changed, as pawl_review_gate's action "restore" does. A file that you can't
+            have changed is the person's: leave it, and say that you are blocked.
           - x.txt: restore it; `git cat-file blob HASH` prints what it held
           Next: Dispatch the subagent pawl-coder with description "t1: Do t1"
         - fail t1
@@ -75,7 +75,8 @@ fn edits_that_failed_review_are_not_laundered_through_fail() {
         - fail t1
         > person: verify
           {"verified":false,"proven":[],"problems":[{"file":"a.txt","problem":"an agent's edit
-            that never passed review"}]}
+            that never passed review"}],"missing":[{"what":"a review of a.txt","command":"/pawl
+            review"}]}
         - session later
         - begin t1 b.txt
         > coder t1
@@ -106,7 +107,8 @@ fn edits_that_failed_review_are_not_laundered_through_reset() {
         - state reset
         > person: verify
           {"verified":false,"proven":[],"problems":[{"file":"a.txt","problem":"an agent's edit
-            that never passed review"}]}
+            that never passed review"}],"missing":[{"what":"a review of a.txt","command":"/pawl
+            review"}]}
         - session later
         - begin t1 b.txt
         > coder t1
@@ -137,7 +139,8 @@ fn edits_that_failed_review_are_not_laundered_through_abort() {
         - person: abort
         > person: verify
           {"verified":false,"proven":[],"problems":[{"file":"a.txt","problem":"an agent's edit
-            that never passed review"}]}
+            that never passed review"}],"missing":[{"what":"a review of a.txt","command":"/pawl
+            review"}]}
         - session later
         - begin t1 b.txt
         > coder t1
@@ -270,8 +273,8 @@ fn a_coder_that_is_blocked_by_the_persons_edit_can_have_it_waived_into_the_revie
         - open coder t1
         > t1: shell a.txt=1 x.txt=mine
           Pawl: That changed files outside your task, which fails the gate. Put back what you
-            changed. A file that you can't have changed is the person's: leave it, and say that
-            you are blocked.
+            changed, as pawl_review_gate's action "restore" does. A file that you can't have
+            changed is the person's: leave it, and say that you are blocked.
           - x.txt: restore it; `git cat-file blob HASH` prints what it held
           Next: Go on within the task's files. To add one, call pawl_review_gate with action
             "widen", task_id "t1", files and summary. If the task can't be done, call

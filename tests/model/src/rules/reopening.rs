@@ -18,7 +18,8 @@ fn a_coder_reopens_it_and_the_new_change_needs_a_new_review() {
           t1: running, cheap, 0 failed [a.txt]
         > person: verify
           {"verified":false,"proven":[],"problems":[{"file":"a.txt","problem":"an agent's edit
-            that never passed review"}]}
+            that never passed review"}],"missing":[{"what":"a review of a.txt","command":"/pawl
+            review"}]}
         > follow
           Calls: adversary t1
           Pawl: The review of t1 is recorded: passed.
@@ -81,7 +82,8 @@ fn fail_reopens_it_and_its_edits_count_as_unreviewed() {
             the wrong fix).
         > person: verify
           {"verified":false,"proven":[],"problems":[{"file":"a.txt","problem":"an agent's edit
-            that never passed review"}]}
+            that never passed review"}],"missing":[{"what":"a review of a.txt","command":"/pawl
+            review"}]}
     "#]]);
 }
 
@@ -224,6 +226,7 @@ fn in_place_the_next_task_gives_way_unless_its_subagent_is_at_work() {
         > follow
           Calls: adversary t1, adversary t2
           Pawl: The review of t2 is recorded: passed.
+          t2 changed b.txt. Checks: test passed.
           Task t2 is done. Checks: test passed. Review: passed.
           The run is done.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
@@ -382,8 +385,11 @@ fn after_landing_fail_leaves_the_persons_files_as_they_are() {
           a.txt: "1\n"
           b.txt: "1\n"
         > person: verify
-          {"verified":false,"proven":["b.txt"],"problems":[{"file":"a.txt","problem":"no
-            finished task left it like this"}]}
+          {"verified":false,"proven":[],"problems":[{"file":"a.txt","problem":"no finished task
+            left it like this"},{"file":"b.txt","problem":"run r1 is
+            failed"}],"own_edits":["a.txt"],"missing":[{"what":"a review of
+            a.txt","command":"/pawl review"},{"what":"a review of the work of run
+            r1","command":"/pawl review"}]}
     "#]]);
 }
 

@@ -139,7 +139,7 @@ fn lock_files_and_generated_files_are_no_stray_edits_and_do_not_flood_the_brief(
           Change it
           ```
           ## Checks, run by Pawl on this change
-          test passed
+          test passed (by exit code, with no results by test)
           ## Risk: score 3
           - changes behaviour (+1)
           - dependency manifest: package.json (+2)

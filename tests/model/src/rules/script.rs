@@ -19,7 +19,7 @@ use workflow::calls::{Decision, Instruction, PromptAnswer};
 use workflow::model::{CheckStatus, Choice, Role, WayOut};
 use workflow::views::{RunView, TaskView};
 
-use crate::sim::{Agent, Checking, Project, Said, red_on_bug};
+use crate::sim::{Agent, Checking, Contents, Project, Said, red_on_bug};
 
 const WIDTH: usize = 88;
 
@@ -109,8 +109,25 @@ fn edits(text: &str) -> Vec<(&str, Option<String>)> {
         .collect()
 }
 
-/// Besides the simulator's commands: `true`, `write PATH`, `has PATH…`, `once`, which is red the
-/// first time, and `clash`, which is red where both `a.txt` and `b.txt` hold 1.
+/// Each line `NAME:WORD` in `tests/` is a test, which passes where `a.txt` holds that word.
+/// Those that `x.txt` names are left out.
+fn run_tests(files: &Contents) -> (CheckStatus, String) {
+    let suites = files.iter().filter(|(path, _)| path.starts_with("tests/"));
+    let tests = suites.flat_map(|(_, text)| text.lines().filter_map(|it| it.split_once(':')));
+    let (mut status, mut output) = (CheckStatus::Passed, String::from("TESTS\n"));
+    for (name, word) in tests.filter(|(name, _)| !files["x.txt"].contains(name)) {
+        if files["a.txt"].contains(word) {
+            output += &format!("ok {name}\n");
+        } else {
+            (status, output) = (CheckStatus::Failed, format!("{output}FAIL {name}\n"));
+        }
+    }
+    (status, output)
+}
+
+/// Besides the simulator's commands: `true`, `tests`, `write PATH`, which is different each time,
+/// `copy FROM TO`, `has PATH…`, `once`, which is red the first time, and `clash`, which is red
+/// where both `a.txt` and `b.txt` hold 1.
 fn run_check(it: Checking) -> (CheckStatus, String) {
     let holds_one = |path: &str| it.files.get(path).is_some_and(|text| text == "1\n");
     let is_green = match first_word(&it.check.run) {
@@ -122,6 +139,12 @@ fn run_check(it: Checking) -> (CheckStatus, String) {
             it.files.insert(path.into(), format!("run {}\n", it.number));
             true
         }
+        ("copy", paths) => {
+            let (from, to) = first_word(paths);
+            it.files.insert(to.into(), it.files[from].clone());
+            true
+        }
+        ("tests", _) => return run_tests(it.files),
         _ => return red_on_bug(it),
     };
     match is_green {
@@ -297,6 +320,10 @@ impl Player {
                 }
                 agent.triage(request, &Vec::from_iter(files.split_whitespace()))
             }
+            "review" => agent.tool(
+                "pawl_triage",
+                json!({ "request": "Review", "review": rest }),
+            ),
             "begin" => agent.begin(tasks(rest)),
             "create" | "replan" => agent.dag(verb, json!({ "tasks": tasks(rest) })),
             "complete" | "fail" | "retriage" => {
@@ -453,6 +480,12 @@ impl Player {
             "branch" => {
                 return project.decide(Decision {
                     way_out: Some(WayOut::Branch(None)),
+                    ..Decision::new(Choice::Approve)
+                });
+            }
+            "markers" => {
+                return project.decide(Decision {
+                    way_out: Some(WayOut::Markers),
                     ..Decision::new(Choice::Approve)
                 });
             }

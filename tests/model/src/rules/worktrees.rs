@@ -46,8 +46,8 @@ fn green_apart_and_red_together_opens_a_repair_which_counts_against_max_replans(
         > show /tasks/2/id /tasks/2/desc
           /tasks/2/id: repair1
           /tasks/2/desc: Repair the combined work of the other tasks.
-          Each passed alone. Together: The check "test" failed with exit code 1. Keep what each
-            was for.
+          Each passed alone. Together, and without any ignored file that a coder made: The check
+            "test" failed with exit code 1. Keep what each was for.
           ```
           FAIL clash
           ```

@@ -11,6 +11,7 @@ use workflow::calls::{Answer, Flow, Input, Next, Outcome, Outlook, PromptAnswer,
 use workflow::events::{Event, Started};
 use workflow::ids::{LeaseId, RunId, SessionId};
 use workflow::model::{Effect, JobResult, Message, Run, Site};
+use workflow::rules::recorded::Record;
 use workflow::wording::Question;
 
 use super::project::Project;
@@ -279,7 +280,7 @@ impl Machine for Host<'_> {
             let site = match &job.site {
                 Site::Project => String::new(),
                 Site::Worktree(id) => format!(" in {id}"),
-                Site::Copy => " on a copy".into(),
+                Site::Copy { .. } => " on a copy".into(),
             };
             let names = report.results.iter().map(|it| it.name.clone() + &site);
             world.checks_run.extend(names);
@@ -299,9 +300,22 @@ impl Machine for Host<'_> {
         self.pauses.replace(self.pauses.get() + 1) < PATIENCE
     }
 
-    fn clear_worktrees(&self, run: &RunId) -> Result<()> {
+    fn remember(&self, records: &[Record]) -> Result<()> {
         self.require_life()?;
-        let is_its = |id: &str| id.split('/').next() == Some(run);
+        self.project
+            .world_mut()
+            .repository
+            .remember(records.iter().cloned());
+        Ok(())
+    }
+
+    fn written(&self, _: &[SessionId]) -> Option<Vec<String>> {
+        None
+    }
+
+    fn clear(&self, run: &Run) -> Result<()> {
+        self.require_life()?;
+        let is_its = |id: &str| id.split('/').next() == Some(&run.id);
         let places = &mut self.project.world_mut().repository.places;
         places.retain(|id, _| !id.as_deref().is_some_and(is_its));
         Ok(())

@@ -209,7 +209,11 @@ impl Project {
     pub fn verify(&self, allow_waived: bool) -> Value {
         let world = self.world();
         let runs: Vec<Run> = world.runs.iter().rev().map(|it| (**it).clone()).collect();
-        let answer = review_gate::verify(&world.repository, &runs, allow_waived);
+        let answer = review_gate::verify(
+            &world.repository,
+            &runs,
+            &world.repository.inquiry(allow_waived),
+        );
         json!(answer.unwrap())["Fields"].take()
     }
 

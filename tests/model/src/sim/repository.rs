@@ -3,14 +3,15 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use workflow::calls::{Files, Knowledge, Recall, Records, Settings, Trees};
+use workflow::calls::{Files, Inquiry, Knowledge, Recall, Records, Settings, Trees, Version};
 use workflow::config::{Check, KeptConfig};
 use workflow::ids::{Blob, CommitId, FilePath, RunId, TreeId, WorktreeId};
 use workflow::model::{
     CheckJob, CheckReport, CheckResult, CheckStatus, Commit, Effect, Entry, FileChange, Head,
-    JobResult, Merged, ModelRecord, Role, Site,
+    JobResult, Merged, ModelRecord, Role, Site, TestOutcome, TestResult,
 };
-use workflow::paths;
+use workflow::paths::{self, kinds};
+use workflow::rules::recorded::{self, Record};
 
 use super::trees::{self, Contents};
 
@@ -49,6 +50,7 @@ pub struct Repository {
     /// In milliseconds. Each write and each call takes one.
     pub now: u64,
     written_at: BTreeMap<String, u64>,
+    recorded: Arc<BTreeMap<String, String>>,
 }
 
 /// Red where a file holds `BUG`. A check whose command is `flaky` is red every other time instead, one that is
@@ -70,6 +72,25 @@ pub fn red_on_bug(it: Checking) -> (CheckStatus, String) {
         true => (CheckStatus::Passed, output),
         false => (CheckStatus::Failed, output),
     }
+}
+
+/// An output that begins with the line `TESTS` has results by test, each as `ok NAME` or `FAIL NAME`.
+fn tests_in(output: &str) -> Option<Vec<TestResult>> {
+    let test = |(status, name): (&str, &str)| TestResult {
+        name: name.into(),
+        outcome: if status == "ok" {
+            TestOutcome::Passed
+        } else {
+            TestOutcome::Failed
+        },
+    };
+    let lines = output.strip_prefix("TESTS\n")?.lines();
+    Some(
+        lines
+            .filter_map(|it| it.split_once(' '))
+            .map(test)
+            .collect(),
+    )
 }
 
 /// A commit has its tree's name.
@@ -97,6 +118,7 @@ impl Repository {
             checks_run: 0,
             now: 1,
             written_at: BTreeMap::new(),
+            recorded: Arc::default(),
         }
     }
 
@@ -113,6 +135,30 @@ impl Repository {
         self.places.insert(worktree.cloned(), tree);
         self.now += 1;
         self.written_at.insert(path.into(), self.now);
+    }
+
+    pub fn remember(&mut self, records: impl IntoIterator<Item = Record>) {
+        for (key, value) in records {
+            if self.recorded.get(&key) != Some(&value) {
+                Arc::make_mut(&mut self.recorded).insert(key, value);
+            }
+        }
+    }
+
+    /// What the host gives `verify`. Nothing is staged.
+    pub fn inquiry(&self, allow_waived: bool) -> Inquiry {
+        let version = |tree: &TreeId| Version {
+            tree: tree.clone(),
+            config: trees::text_in(tree, "pawl.json").map(|it| it.try_into().unwrap()),
+        };
+        let head = version(&self.committed);
+        Inquiry {
+            tree: version(self.tree(None)),
+            index: head.clone(),
+            head,
+            is_staged: false,
+            allow_waived,
+        }
     }
 
     pub fn perform(&mut self, effect: &Effect) -> JobResult {
@@ -143,30 +189,38 @@ impl Repository {
         let place = match &job.site {
             Site::Project => Some(None),
             Site::Worktree(id) => Some(Some(id.clone())),
-            Site::Copy => None,
+            Site::Copy { .. } => None,
         };
         let tree = place.as_ref().map_or(&job.tree, |it| &self.places[it]);
         let (mut files, mut results) = (Arc::unwrap_or_clone(trees::contents(tree)), Vec::new());
-        for check in job.fresh() {
+        for check in &job.checks {
             let (status, output) = (self.checks)(Checking {
                 check,
                 files: &mut files,
                 number: self.checks_run,
             });
             self.checks_run += 1;
-            results.push(CheckResult {
-                name: check.name.clone(),
-                status,
-                exit_code: (status != CheckStatus::TimedOut)
-                    .then_some((status == CheckStatus::Failed).into()),
+            let exit_code =
+                (status != CheckStatus::TimedOut).then_some((status == CheckStatus::Failed).into());
+            let whole = CheckResult {
                 output,
-                millis: 0,
-            });
+                ..CheckResult::new(&check.name, status, exit_code)
+            };
+            let tests = tests_in(&whole.output);
+            let (result, detail) = recorded::split(whole, tests);
+            self.remember(detail);
+            results.push(result);
             if results.last().is_some_and(|it| job.is_stopped_by(it)) {
                 break;
             }
         }
+        let before = trees::contents(&job.tree);
+        files.retain(|path, _| before.contains_key(path) || !kinds::is_litter(path));
         let after = trees::store(files);
+        if place.is_none() || after == job.tree {
+            let of = |(check, result)| recorded::of_result(&job.site, &job.tree, check, result);
+            self.remember(job.checks.iter().zip(&results).map(of));
+        }
         self.places.extend(place.map(|it| (it, after.clone())));
         CheckReport { results, after }
     }
@@ -226,6 +280,34 @@ impl Trees for Repository {
 
     fn tree_of(&self, head: &Head) -> Read<TreeId> {
         Ok(tree_in(head.commit.as_ref().unwrap()))
+    }
+
+    fn fork_point(&self, revision: &str) -> Read<Option<TreeId>> {
+        Ok((revision == "HEAD").then(|| self.committed.clone()))
+    }
+
+    fn patch_id(&self, before: &TreeId, after: &TreeId, paths: &[FilePath]) -> Read<String> {
+        Ok(trees::patch(before, after, paths))
+    }
+
+    fn recorded(&self, key: &str) -> Read<Option<String>> {
+        Ok(self.recorded.get(key).cloned())
+    }
+
+    fn exists(&self, worktree: Option<&WorktreeId>, path: &FilePath) -> Read<bool> {
+        Ok(trees::text_in(self.tree(worktree), path).is_some())
+    }
+
+    fn unseen(&self, _: u64, _: bool) -> Read<Vec<(String, u64)>> {
+        Ok(Vec::new())
+    }
+
+    fn keep_copies(&self, _: &str, _: &TreeId, _: &[String]) -> Read<Vec<String>> {
+        Ok(Vec::new())
+    }
+
+    fn damaged_copies(&self, _: &str, _: Option<u64>, _: &[String]) -> Read<Vec<String>> {
+        Ok(Vec::new())
     }
 
     /// A commit on the same branch is no move.

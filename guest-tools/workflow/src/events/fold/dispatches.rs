@@ -14,6 +14,7 @@ impl Run {
                     (task.stage, task.is_settled) = (Stage::Code, false);
                     task.report.get_or_insert_default().model = dispatch.model.clone();
                     task.growth.withheld.clear();
+                    task.shifts.push((dispatch.at, None));
                 }
             });
         }
@@ -42,6 +43,9 @@ impl Run {
             None => Stage::Check,
         };
         self.edit(&id, |task| {
+            if let (Role::Coder, Some((start, end))) = (dispatch.role, task.shifts.last_mut()) {
+                *end = Some(*start + u64::from(returned.millis));
+            }
             if returned.error.is_some() {
                 task.attempts.errors += 1;
             } else if dispatch.role == Role::Coder {

@@ -13,7 +13,7 @@ use crate::events::event::{Event, Started};
 use crate::ids::RunId;
 use crate::model::{
     Baseline, Job, PersonsWord, Plan, PlanChange, Request, Route, Run, Spend, Stage, Status, Task,
-    TreeNotes, WaitKind, Workspace,
+    TreeNotes, WaitKind, WayOut, Workspace,
 };
 
 /// How many check results are remembered by tree.
@@ -70,7 +70,8 @@ impl Run {
                 request,
                 assessment,
                 files,
-            } => self.request.triage(request, assessment, files),
+                review,
+            } => self.request.triage(request, assessment, files, review),
             Event::Preceded(prior) => self.request.prior = prior,
             Event::Advised => self.request.route = Route::Plan,
             Event::Rescored(assessment) => self.request.assessment = assessment,
@@ -127,8 +128,8 @@ impl Run {
             }),
             Event::Combined(checks) => self.integrate(|it| it.checks = Some(checks)),
             Event::Landing(landing) => {
-                self.person.way_out = None;
-                self.integrate(|it| it.landing = landing);
+                let is_forced = self.person.way_out.take() == Some(WayOut::Markers);
+                self.integrate(|it| (it.landing, it.is_forced) = (landing, is_forced));
             }
             Event::Landed(files) => self.land(files),
             Event::Rebased { origin, tip } => {
@@ -172,6 +173,10 @@ impl Run {
                 task.attempts.failed_on_tier += 1;
                 task.attempts.is_excused = false;
                 (task.stage, task.message) = (Stage::Code, message);
+                task.failures.push(failure);
+            }),
+            Event::SentBack { task, failure } => self.edit(&task, |task| {
+                task.stage = Stage::Code;
                 task.failures.push(failure);
             }),
             Event::Retiered { task, tier, .. } => self.edit(&task, |task| {

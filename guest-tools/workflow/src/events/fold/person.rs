@@ -25,7 +25,7 @@ impl Run {
         self.person.way_out = decided.way_out;
         self.person.has_given_up = match decided.choice {
             Choice::Abort => true,
-            Choice::Reject => decided.about != Some(WaitKind::Plan),
+            Choice::Reject => !matches!(decided.about, Some(WaitKind::Plan | WaitKind::Tests)),
             Choice::Approve | Choice::Waive => false,
         };
         match (decided.choice, decided.about) {

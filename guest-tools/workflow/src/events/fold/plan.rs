@@ -2,17 +2,25 @@
 
 use crate::events::event::Claimed;
 use crate::ids::TaskId;
-use crate::model::{Assessment, Ending, Request, Route, Run, Stage, Status};
+use crate::model::{Assessment, Ending, Request, Review, Route, Run, Stage, Status};
 use crate::paths::kinds;
 
 impl Request {
-    pub(super) fn triage(&mut self, goal: String, scored: Assessment, files: Option<Vec<String>>) {
-        if scored.complex && !self.assessment.complex {
+    pub(super) fn triage(
+        &mut self,
+        goal: String,
+        scored: Assessment,
+        files: Option<Vec<String>>,
+        review: Option<Review>,
+    ) {
+        if review.is_some() {
+            self.route = Route::Coder(files.unwrap_or_default());
+        } else if scored.complex && !self.assessment.complex {
             self.route = Route::Planner;
         } else if self.route != Route::Planner {
             self.route = files.map_or(Route::Plan, Route::Coder);
         }
-        (self.goal, self.assessment) = (goal, scored);
+        (self.goal, self.assessment, self.review) = (goal, scored, review);
     }
 }
 

@@ -16,6 +16,7 @@ impl Run {
             checks: None,
             is_approved: false,
             landing: None,
+            is_forced: false,
             landed: None,
         }));
     }
@@ -43,7 +44,14 @@ impl Run {
             let earlier = integration.landed.take();
             files.extend(earlier.into_iter().flat_map(|it| it.files));
             let tip = integration.tip.tree.clone();
-            integration.landed = Some(Landed { tip, files, tasks });
+            let made = integration.landing.as_ref().map(|it| it.after.tree.clone());
+            let checked = made.filter(|it| !integration.is_forced || *it == tip);
+            integration.landed = Some(Landed {
+                tip,
+                checked,
+                files,
+                tasks,
+            });
         });
     }
 
@@ -60,6 +68,13 @@ impl Run {
         self.edit(&based.task, |task| {
             rebase(task, Baseline { base, seen, since });
             task.taken_over.extend(based.taken_over);
+            task.adopted.extend(based.adopted);
+            task.persons.at_risk = based.at_risk;
+            task.shifts.splice(
+                ..0,
+                based.shifts.iter().map(|&(start, end)| (start, Some(end))),
+            );
+            task.persons.saved.retain(|_| !based.holds_saves);
         });
     }
 
@@ -79,12 +94,28 @@ impl Run {
             let restored = &observed.restored;
             task.strays.retain(|it| !restored.contains(&it.path));
             task.strays.extend(observed.strays);
+            task.outputs.retain(|it| !observed.outputs.contains(it));
+            task.outputs.extend(observed.outputs);
+            task.persons.lost = observed.lost;
+            for save in observed.saved {
+                add_save(&mut task.persons.saved, save);
+            }
         });
-        let (outputs, latest) = (&mut self.tree.check_outputs, observed.check_outputs);
-        outputs.retain(|old| latest.iter().all(|new| new.path != old.path));
-        outputs.extend(latest);
+        let (litter, latest) = (&mut self.tree.litter, observed.litter);
+        litter.retain(|old| latest.iter().all(|new| new.path != old.path));
+        litter.extend(latest);
         self.tree.persons_edits.extend(observed.persons_edits);
     }
+}
+
+/// Saves in a row are one edit.
+fn add_save(saved: &mut Vec<FileChange>, mut save: FileChange) {
+    for earlier in saved.extract_if(.., |it| it.path == save.path) {
+        if earlier.after == save.before {
+            save.before = earlier.before;
+        }
+    }
+    saved.push(save);
 }
 
 fn rebase(task: &mut Task, baseline: Baseline) {
@@ -92,6 +123,8 @@ fn rebase(task: &mut Task, baseline: Baseline) {
     if take(&mut task.is_settled) {
         task.strays.clear();
         task.taken_over.clear();
+        task.outputs.clear();
+        task.persons.saved.clear();
     }
     if task.passed_in.take().is_some() {
         task.growth.first_base = None;

@@ -1,0 +1,214 @@
+//! Where a rule runs checks, as if it could wait for them.
+//!
+//! The rule is run from its start after each job. The bench answers from the jobs that have been
+//! performed, and breaks the rule off at the first that has not.
+
+use crate::calls::{Draft, Flow, Stop, Trees};
+use crate::config::Check;
+use crate::ids::{FilePath, TreeId, WorktreeId};
+use crate::model::{
+    CheckJob, CheckReport, CheckResult, Checkout, Effect, FileChange, Job, JobResult, Performed,
+    Run, Site, Task, change_to,
+};
+use crate::paths;
+use crate::rules::recorded;
+
+/// Why a rule can't go on.
+#[derive(derive_more::From)]
+pub enum Break {
+    Needs(Box<Effect>),
+    /// The tree is no longer the one that was being checked.
+    Moved,
+    Stopped(Stop),
+}
+
+impl From<String> for Break {
+    fn from(why: String) -> Self {
+        Self::Stopped(why.into())
+    }
+}
+
+pub type Benched<T> = Result<T, Break>;
+
+pub struct Bench<'a> {
+    pub git: &'a dyn Trees,
+    pub run: &'a Run,
+    performed: Vec<Performed>,
+    pub worktree: Option<WorktreeId>,
+    /// What that worktree, or else the person's tree, holds now.
+    pub tree: TreeId,
+    /// The change that is checked. What is written to its files stays in it.
+    pub change: Vec<FileChange>,
+    /// Whether what the checks write may join the change. Otherwise it is put back.
+    pub keeps_outputs: bool,
+    /// What the checks have written, and what the person has saved meanwhile.
+    pub outputs: Vec<FilePath>,
+    pub saved: Vec<FilePath>,
+}
+
+impl Draft<'_> {
+    /// Takes a job's result, and gives it after those that led to it.
+    pub fn close_after(&mut self, job: &Job, earlier: &[Performed]) -> Flow<Vec<Performed>> {
+        let effect = job.effect.clone();
+        let latest = self.close(job)?.map(|result| Performed { effect, result });
+        Ok(earlier.iter().cloned().chain(latest).collect())
+    }
+}
+
+impl<'a> Bench<'a> {
+    pub fn new(git: &'a dyn Trees, run: &'a Run, tree: &TreeId, performed: &[Performed]) -> Self {
+        Self {
+            git,
+            run,
+            performed: performed.into(),
+            worktree: None,
+            tree: tree.clone(),
+            change: Vec::new(),
+            keeps_outputs: true,
+            outputs: Vec::new(),
+            saved: Vec::new(),
+        }
+    }
+
+    /// Each job that was performed answers once.
+    pub fn perform(&mut self, effect: Effect) -> Benched<JobResult> {
+        match self.performed.iter().position(|it| it.effect == effect) {
+            Some(position) => Ok(self.performed.remove(position).result),
+            None => Err(Box::new(effect).into()),
+        }
+    }
+
+    fn report(&mut self, job: CheckJob) -> Benched<CheckReport> {
+        match self.perform(Effect::Checks(job))? {
+            JobResult::Checked(report) => Ok(report),
+            _ => Err(String::from("A job has no report of its checks.").into()),
+        }
+    }
+
+    /// A job that runs each of these checks on a copy of a tree, whatever the others come to.
+    pub fn on_copy(&self, tree: &TreeId, checks: &[Check]) -> CheckJob {
+        CheckJob {
+            site: Site::Copy {
+                of: self.worktree.clone(),
+                without: Vec::new(),
+            },
+            tree: tree.clone(),
+            checks: checks.into(),
+            tolerated: checks.iter().map(|it| it.name.clone()).collect(),
+            seconds: None,
+            since: self.run.started_at,
+        }
+    }
+
+    pub fn results(&mut self, job: CheckJob) -> Benched<Vec<CheckResult>> {
+        Ok(self.report(job)?.results)
+    }
+
+    /// The same, from the project's records where they have every result.
+    pub fn cached_results(&mut self, job: CheckJob) -> Benched<Vec<CheckResult>> {
+        let look_up = |check| recorded::result(self.git, &job.site, &job.tree, check);
+        let known: Option<Vec<CheckResult>> =
+            job.checks.iter().map(look_up).collect::<Flow<_>>()?;
+        match (self.results(job), known) {
+            (Err(Break::Needs(_)), Some(known)) => Ok(known),
+            (results, _) => results,
+        }
+    }
+
+    /// Runs checks where the change is, up to the first red one that is not tolerated.
+    pub fn check(&mut self, checks: &[Check], tolerated: &[String]) -> Benched<Vec<CheckResult>> {
+        let job = CheckJob {
+            site: Site::of(self.worktree.as_ref()),
+            tolerated: tolerated.into(),
+            ..self.on_copy(&self.tree, checks)
+        };
+        let report = self.report(job.clone())?;
+        let written = self.git.changes(&self.tree, &report.after)?;
+        let (mut by_checks, is_sure) = self.written_by_checks(&job, &report, &written)?;
+        // What a snapshot holds only a hash of can be neither reviewed nor put back.
+        by_checks.retain(|file| !file.is_opaque());
+        let is_saved = |file: &&FileChange| !file.is_among(&by_checks);
+        let saved = written.iter().filter(is_saved).map(|it| it.path.clone());
+        self.saved.extend(saved);
+
+        let mut unwanted = Vec::new();
+        for file in by_checks {
+            let is_foreign = !self.keeps_outputs || self.is_persons(&file)?;
+            match is_foreign && (is_sure || paths::is_protected(&file.path)) {
+                true => unwanted.push(file),
+                false => self.outputs.push(file.path),
+            }
+        }
+        self.tree = report.after;
+        self.put_back(&unwanted)?;
+        let is_in_change = |path: &FilePath| change_to(path, &self.change).is_some();
+        if !self.outputs.is_empty() || self.saved.iter().any(is_in_change) {
+            return Err(Break::Moved);
+        }
+        Ok(report.results)
+    }
+
+    pub fn put_back(&mut self, files: &[FileChange]) -> Benched<()> {
+        if !files.is_empty() {
+            let after = self.git.without(&self.tree, files)?;
+            let checkout = Checkout::new(self.worktree.as_ref(), self.tree.clone(), after.clone());
+            self.perform(Effect::Checkout(checkout))?;
+            self.tree = after;
+        }
+        Ok(())
+    }
+
+    /// With whether that is sure. In the person's tree they may have saved a file meanwhile, which
+    /// is then one that the same checks leave alone on a copy.
+    fn written_by_checks(
+        &mut self,
+        job: &CheckJob,
+        report: &CheckReport,
+        written: &[FileChange],
+    ) -> Benched<(Vec<FileChange>, bool)> {
+        let is_own = |file: &FileChange| file.is_among(&self.change);
+        if self.worktree.is_some()
+            || (self.keeps_outputs && written.iter().all(is_own))
+            || written.is_empty()
+        {
+            return Ok((written.into(), true));
+        }
+        let ran = job.checks.get(..report.results.len()).unwrap_or_default();
+        let there = self.report(self.on_copy(&job.tree, ran))?;
+        let statuses = |it: &CheckReport| Vec::from_iter(it.results.iter().map(|it| it.status));
+        let rewritten = self.git.changes(&job.tree, &there.after)?;
+        // A copy that fares worse may not have got as far as writing.
+        let is_green = report.results.iter().all(CheckResult::passed);
+        if is_green && statuses(&there) != statuses(report) {
+            return Ok((written.into(), false));
+        }
+        let mut by_checks = Vec::new();
+        for file in written {
+            let is_saved_too = |twin: &FileChange| twin.after != file.after;
+            match change_to(&file.path, &rewritten) {
+                Some(twin) if is_saved_too(twin) && self.is_persons(file)? => {}
+                Some(_) => by_checks.push(file.clone()),
+                None => {}
+            }
+        }
+        Ok((by_checks, true))
+    }
+
+    /// Whether a file that a check rewrote is Pawl's, or one that the person is editing.
+    fn is_persons(&self, file: &FileChange) -> Flow<bool> {
+        let is_reviewed = |task: &Task| file.is_among(task.changed_files());
+        if paths::is_protected(&file.path) {
+            return Ok(true);
+        }
+        if file.is_among(&self.change)
+            || self.run.config.is_derived(&file.path)
+            || self.run.done().any(is_reviewed)
+        {
+            return Ok(false);
+        }
+        match change_to(&file.path, &self.git.uncommitted(&self.tree)?) {
+            Some(edit) => Ok(recorded::persons_part(self.git, edit)?.is_some()),
+            None => Ok(false),
+        }
+    }
+}

@@ -1,0 +1,180 @@
+//! What the project remembers beyond one run: each check's result on each tree, its latest list of
+//! tests, and which edits agents made. The host writes these records, and components read them.
+
+use serde::de::DeserializeOwned;
+
+use crate::calls::{Flow, Trees};
+use crate::config::Check;
+use crate::events::Event;
+use crate::ids::{Blob, FilePath, TreeId};
+use crate::json::write;
+use crate::model::{
+    CheckResult, CheckStatus, Detail, FileChange, Run, Site, Tally, TestOutcome, TestResult,
+};
+use crate::text::{digest, excerpt};
+
+/// How many failed tests a result names.
+const NAMED: usize = 200;
+/// How many edits of agents' to one file are followed back.
+const LONGEST_CHAIN: usize = 100;
+
+/// A key and its JSON.
+pub type Record = (String, String);
+
+fn read<T: DeserializeOwned>(git: &dyn Trees, key: &str) -> Flow<Option<T>> {
+    let parse = |json: String| serde_json::from_str(&json).map_err(|error| error.to_string());
+    Ok(git.recorded(key)?.map(parse).transpose()?)
+}
+
+/// The same for a check that runs the same command on the same tree.
+pub fn check_key(tree: &str, check: &Check) -> String {
+    let folder = check.cwd.as_deref().unwrap_or("");
+    digest([tree, &check.name, &check.run, folder])
+}
+
+fn result_key(site: &Site, tree: &TreeId, check: &Check) -> String {
+    match site {
+        Site::Copy { without, .. } => {
+            format!(
+                "copy {}",
+                digest([&*check_key(tree, check), &without.join("\0")])
+            )
+        }
+        _ => format!("result {}", check_key(tree, check)),
+    }
+}
+
+fn latest_key(check: &Check) -> String {
+    format!("latest {}", check_key("", check))
+}
+
+fn edit_key(path: &FilePath, after: Option<&Blob>) -> String {
+    format!("edit {}", digest([&**path, after.map_or("", |it| it)]))
+}
+
+/// Takes a result with its whole output, and cuts it to what the log holds. The record has the rest.
+pub fn split(
+    mut result: CheckResult,
+    tests: Option<Vec<TestResult>>,
+) -> (CheckResult, Option<Record>) {
+    let output = std::mem::take(&mut result.output);
+    let detail = match tests.filter(|_| result.status != CheckStatus::TimedOut) {
+        Some(mut tests) => {
+            let red = tests.iter().filter(|it| it.outcome.is_red());
+            let failed: Vec<String> = red.take(NAMED).map(|it| it.name.clone()).collect();
+            let passed = tests.iter().filter(|it| it.outcome == TestOutcome::Passed);
+            let passed = passed.count() as u32;
+            if !failed.is_empty() {
+                result.status = CheckStatus::Failed;
+            }
+            let is_explained = result.passed() || !failed.is_empty();
+            result.tests = Some(Tally { passed, failed });
+            tests.sort();
+            is_explained.then_some(Detail::Tests(tests))
+        }
+        None => None,
+    };
+    if !result.passed() {
+        result.output = excerpt::excerpt(&output);
+    }
+    let detail = detail.or((!result.passed()).then_some(Detail::Output(output)));
+    let record = detail
+        .map(|it| write(&it))
+        .map(|json| (format!("detail {}", digest([&*json])), json));
+    result.detail = record.as_ref().map(|(key, _)| key.clone());
+    (result, record)
+}
+
+/// For a result that holds for exactly this tree.
+pub fn of_result(site: &Site, tree: &TreeId, check: &Check, result: &CheckResult) -> Record {
+    (result_key(site, tree, check), write(result))
+}
+
+pub fn of_latest(check: &Check, result: &CheckResult) -> Record {
+    (latest_key(check), write(result))
+}
+
+/// `run` is as it is after the event.
+pub fn of_event(run: &Run, event: &Event) -> Vec<Record> {
+    let (results, edits) = match event {
+        Event::Completed(id) if !run.in_worktrees() => match run.task(id) {
+            Some(task) if task.spec.adopt => (task.checks(), &[][..]),
+            Some(task) => (task.checks(), task.changed_files()),
+            None => return Vec::new(),
+        },
+        Event::Landed(files) => {
+            let results = run.integration().and_then(|it| it.checks.as_deref());
+            (results.unwrap_or_default(), &files[..])
+        }
+        _ => return Vec::new(),
+    };
+    let latest = |result: &CheckResult| {
+        let check = run.config.checks.iter().find(|it| it.name == result.name)?;
+        Some(of_latest(check, result))
+    };
+    let edit = |file: &FileChange| {
+        (
+            edit_key(&file.path, file.after.as_ref()),
+            write(&file.before),
+        )
+    };
+    let records = results.iter().filter_map(latest);
+    records.chain(edits.iter().map(edit)).collect()
+}
+
+pub fn result(
+    git: &dyn Trees,
+    site: &Site,
+    tree: &TreeId,
+    check: &Check,
+) -> Flow<Option<CheckResult>> {
+    read(git, &result_key(site, tree, check))
+}
+
+/// From the task that finished last, or from `pawl check`.
+pub fn latest(git: &dyn Trees, check: &Check) -> Flow<Option<CheckResult>> {
+    read(git, &latest_key(check))
+}
+
+pub fn detail(git: &dyn Trees, result: &CheckResult) -> Flow<Option<Detail>> {
+    result
+        .detail
+        .as_ref()
+        .map_or(Ok(None), |key| read(git, key))
+}
+
+/// None where the result is not by test.
+pub fn tests(git: &dyn Trees, result: &CheckResult) -> Flow<Option<Vec<TestResult>>> {
+    Ok(match detail(git, result)? {
+        Some(Detail::Tests(tests)) => Some(tests),
+        _ => None,
+    })
+}
+
+/// The part of an uncommitted change that came before any finished task's. None where agents made
+/// all of it.
+pub fn persons_part(git: &dyn Trees, uncommitted: &FileChange) -> Flow<Option<FileChange>> {
+    let mut part = uncommitted.clone();
+    for _ in 0..LONGEST_CHAIN {
+        match read(git, &edit_key(&part.path, part.after.as_ref()))? {
+            Some(earlier) if earlier == part.before => return Ok(None),
+            Some(earlier) => part.after = earlier,
+            None => break,
+        }
+    }
+    Ok(Some(part))
+}
+
+/// The uncommitted changes in a tree that a finished task left as they are.
+pub fn agents_edits(git: &dyn Trees, tree: &TreeId) -> Flow<Vec<FileChange>> {
+    let mut files = Vec::new();
+    for file in git.uncommitted(tree)? {
+        if git
+            .recorded(&edit_key(&file.path, file.after.as_ref()))?
+            .is_some()
+        {
+            files.push(file);
+        }
+    }
+    Ok(files)
+}

@@ -1,0 +1,250 @@
+//! Raw copies of the person's files that git could not give back, made when a task begins.
+//!
+//! They are kept outside the project, where no `git clean` and no agent's search reaches them.
+
+use std::collections::BTreeMap;
+use std::fs::{self, Metadata};
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+use workflow::paths::kinds;
+use workflow::text::lines::{is_mostly_gone, telling};
+
+use super::clock::change_time;
+use super::ignored;
+use super::project::{Project, user_folder};
+use super::text::{decode, sha256};
+
+const LARGEST_FILE: u64 = 32 << 20;
+const MOST_BYTES: u64 = 128 << 20;
+const MOST_FILES: usize = 2000;
+const MANIFEST: &str = "copies.json";
+
+#[derive(Serialize, Deserialize)]
+struct Copy {
+    /// What the task's base holds for it. None for an ignored file.
+    blob: Option<String>,
+    /// Whether it may hold more than that, as behind a filter. Otherwise only its form differs.
+    has_more: bool,
+    /// When the original had last changed.
+    changed_at: u64,
+}
+
+pub struct Copies<'a> {
+    project: &'a Project,
+    folder: PathBuf,
+    files: BTreeMap<String, Copy>,
+}
+
+/// For a run, or for one of its tasks as `RUN/TASK`.
+pub fn folder(project: &Project, name: &str) -> Result<PathBuf> {
+    Ok(user_folder()?.join("copies").join(project.id()).join(name))
+}
+
+/// Removes a run's copies.
+pub fn forget(project: &Project, run: &str) -> Result<()> {
+    match fs::remove_dir_all(folder(project, run)?) {
+        Err(error) if error.kind() != ErrorKind::NotFound => Err(error.into()),
+        _ => Ok(()),
+    }
+}
+
+#[cfg(unix)]
+fn has_usual_mode(metadata: &Metadata) -> bool {
+    std::os::unix::fs::MetadataExt::mode(metadata) & 0o7646 == 0o644
+}
+
+#[cfg(not(unix))]
+fn has_usual_mode(metadata: &Metadata) -> bool {
+    !metadata.permissions().readonly()
+}
+
+impl<'a> Copies<'a> {
+    pub fn open(project: &'a Project, name: &str) -> Result<Self> {
+        let folder = folder(project, name)?;
+        let files = match fs::read(folder.join(MANIFEST)) {
+            Err(error) if error.kind() == ErrorKind::NotFound => BTreeMap::new(),
+            json => serde_json::from_slice(&json?)?,
+        };
+        Ok(Self {
+            project,
+            folder,
+            files,
+        })
+    }
+
+    fn place(&self, path: &str) -> PathBuf {
+        self.folder.join(sha256(path.as_bytes()))
+    }
+
+    fn original(&self, path: &str) -> PathBuf {
+        self.project.root.join(path)
+    }
+
+    fn add(&mut self, path: &str, blob: Option<String>, has_more: bool) -> Result<()> {
+        let mut folders = fs::DirBuilder::new();
+        #[cfg(unix)]
+        std::os::unix::fs::DirBuilderExt::mode(&mut folders, 0o700);
+        folders.recursive(true).create(&self.folder)?;
+        let changed_at = change_time(&self.original(path).metadata()?);
+        fs::remove_file(self.place(path)).ok();
+        match fs::copy(self.original(path), self.place(path)) {
+            // What Pawl may not read, its agents can't lose a line of.
+            Err(error) if error.kind() == ErrorKind::PermissionDenied => return Ok(()),
+            copied => copied.with_context(|| format!("Can't keep a copy of {path}"))?,
+        };
+        self.files.insert(
+            path.into(),
+            Copy {
+                blob,
+                has_more,
+                changed_at,
+            },
+        );
+        Ok(())
+    }
+
+    fn save(&self) -> Result<()> {
+        if self.folder.exists() {
+            let draft = tempfile::NamedTempFile::new_in(&self.folder)?;
+            fs::write(&draft, serde_json::to_vec(&self.files)?)?;
+            draft.persist(self.folder.join(MANIFEST))?;
+        }
+        Ok(())
+    }
+
+    /// `wit/core/capabilities.wit` describes it as `keep-copies`.
+    pub fn keep(&mut self, base: &str, scope: &[String]) -> Result<Vec<String>> {
+        let git = &self.project.git;
+        let precious = ignored::precious(git)?;
+        let at_stake = Vec::from_iter(precious.iter().map(|(path, _)| path.clone()));
+        let mut wanted = Vec::from_iter(
+            precious
+                .into_iter()
+                .map(|(path, it)| (path, it.len(), None, true)),
+        );
+        let filtered = git.filtered()?;
+        for (path, blob, size) in git.entries(base, &[&filtered, scope].concat())? {
+            let Some(metadata) = self
+                .original(&path)
+                .symlink_metadata()
+                .ok()
+                .filter(Metadata::is_file)
+            else {
+                continue;
+            };
+            let has_more = filtered.contains(&path);
+            if has_more || metadata.len() != size || !has_usual_mode(&metadata) {
+                wanted.push((path, metadata.len(), Some(blob), has_more));
+            }
+        }
+        wanted.retain(|(_, size, ..)| *size <= LARGEST_FILE);
+        wanted.truncate(MOST_FILES);
+        // A file that a task has written to since is not as its base has it.
+        let tracked = wanted.iter().filter(|it| it.2.is_some());
+        let stored = git.stored_ids(&Vec::from_iter(tracked.map(|it| it.0.clone())))?;
+        let mut bytes = 0;
+        for (path, size, blob, has_more) in wanted {
+            let is_base = blob
+                .iter()
+                .all(|it| stored.get(&path).is_some_and(|id| it.ends_with(id)));
+            let is_kept = self.files.get(&path).is_some_and(|it| it.blob == blob);
+            bytes += size;
+            if is_base && !is_kept && bytes <= MOST_BYTES {
+                self.add(&path, blob, has_more)?;
+            }
+        }
+        self.save()?;
+        Ok(at_stake)
+    }
+
+    /// `wit/core/capabilities.wit` describes it as `damaged-copies`.
+    pub fn damaged(&mut self, since: Option<u64>, known: &[String]) -> Result<Vec<String>> {
+        let (mut damaged, mut outdated) = (Vec::new(), Vec::new());
+        for (path, copy) in self.files.iter().filter(|(_, it)| it.has_more) {
+            let changed_at = self.project.git.changed_at(path)?;
+            let is_suspect = known.contains(path) || since.is_some_and(|it| changed_at >= it);
+            match (
+                changed_at == copy.changed_at && self.original(path).exists(),
+                is_suspect,
+            ) {
+                (true, _) => {}
+                (_, true) if self.lacks_content(path, copy)? => damaged.push(path.clone()),
+                _ if copy.blob.is_none() && !is_suspect => outdated.push(path.clone()),
+                _ => {}
+            }
+        }
+        for path in &outdated {
+            match self.original(path).metadata() {
+                Ok(it) if it.is_file() && it.len() <= LARGEST_FILE => self.add(path, None, true)?,
+                _ => drop(self.files.remove(path)),
+            }
+        }
+        if !outdated.is_empty() {
+            self.save()?;
+        }
+        Ok(damaged)
+    }
+
+    fn lacks_content(&self, path: &str, copy: &Copy) -> Result<bool> {
+        let (kept, now) = (
+            fs::read(self.place(path))?,
+            fs::read(self.original(path)).ok(),
+        );
+        let stored = match &copy.blob {
+            Some(blob) => self.project.git.as_checked_out(blob, path)?,
+            None => Vec::new(),
+        };
+        if kept == stored || now.as_ref() == Some(&kept) {
+            return Ok(false);
+        }
+        // A database grows and changes in use. One that is made anew is another.
+        if kept.contains(&0) {
+            let born = self.original(path).metadata().and_then(|it| it.created());
+            let copied = self.place(path).metadata()?.modified()?;
+            return Ok(
+                now.is_none_or(|it| it.len() < kept.len()) || born.is_ok_and(|at| at > copied)
+            );
+        }
+        let texts = [kept, stored, now.unwrap_or_default()].map(|it| decode(&it));
+        let [kept, stored, now] = texts.each_ref().map(|it| telling(it));
+        let precious = &kept - &stored;
+        // Ignored source may be built, and built again.
+        Ok(match kinds::is_source(path) && copy.blob.is_none() {
+            true => is_mostly_gone(&precious, &stored, &now),
+            false => !precious.is_subset(&now),
+        })
+    }
+
+    /// The copy of a file, if it was made when the file was this blob.
+    pub fn of(&self, path: &str, blob: Option<&str>) -> Option<PathBuf> {
+        let copy = self.files.get(path)?;
+        (blob.is_some() && copy.blob.as_deref() == blob).then(|| self.place(path))
+    }
+
+    pub fn give_back(&self, paths: &[String]) -> Result<()> {
+        for path in paths.iter().filter(|it| self.files.contains_key(*it)) {
+            let (copy, original) = (self.place(path), self.original(path));
+            fs::create_dir_all(original.parent().unwrap_or(Path::new(".")))?;
+            self.project.git.replace(
+                &original,
+                &fs::read(&copy)?,
+                copy.metadata()?.permissions(),
+            )?;
+        }
+        Ok(())
+    }
+
+    /// Once the task is over, only `pawl revert` and `pawl restore` need copies.
+    pub fn drop_ignored(&mut self, but: &[String]) -> Result<()> {
+        let unneeded = self
+            .files
+            .extract_if(.., |path, copy| copy.blob.is_none() && !but.contains(path));
+        for (path, _) in Vec::from_iter(unneeded) {
+            fs::remove_file(self.place(&path))?;
+        }
+        self.save()
+    }
+}

@@ -1,0 +1,200 @@
+//! Taking a working tree from one tree to another, and keeping what git does not store of its
+//! files: line ends, modes, and lines that a filter drops.
+
+use std::fs::{self, Permissions};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use tempfile::TempDir;
+use walkdir::WalkDir;
+use workflow::ids::Blob;
+use workflow::model::{FileChange, change_to};
+
+use super::Git;
+use super::carry::{bare_lines, carry_over};
+use super::snapshot::PrivateIndex;
+use crate::capabilities::targets::slashed;
+
+/// Where there is a raw copy of a file as it is after this change.
+pub type RawCopy<'a> = &'a dyn Fn(&FileChange) -> Option<PathBuf>;
+
+fn is_regular(blob: &Option<Blob>) -> bool {
+    blob.as_ref().is_some_and(|it| it.starts_with("100"))
+}
+
+impl Git {
+    /// It writes nothing if something would be lost, as where a file that differs has changed since.
+    pub fn check_out(&self, before: &str, after: &str, raw_copy: RawCopy) -> Result<()> {
+        let (index, _) = self.survey()?;
+        let now = self.write_tree(&index)?;
+        let (wanted, missing) = (self.changes(before, after)?, self.changes(&now, after)?);
+        let mut due = Vec::new();
+        for file in &wanted {
+            match change_to(&file.path, &missing) {
+                Some(it) if it.before != file.before => {
+                    bail!("{} has changed meanwhile.", file.path)
+                }
+                Some(_) => due.push(file),
+                None => {}
+            }
+        }
+        for file in due.iter().filter(|it| it.before.is_none()) {
+            self.require_room(file, &wanted)?;
+        }
+        let is_on_disk = |file: &FileChange| {
+            self.root()
+                .join(&*file.path)
+                .symlink_metadata()
+                .is_ok_and(|it| it.is_file())
+        };
+        due.retain(|file| {
+            (is_regular(&file.before) && is_on_disk(file)) || raw_copy(file).is_some()
+        });
+        let old = self.check_out_aside(before, due.iter().filter(|it| is_regular(&it.before)))?;
+        let new = self.check_out_aside(after, due.iter().filter(|it| is_regular(&it.after)))?;
+        let (mut writes, mut own) = (Vec::new(), Vec::new());
+        for &file in &due {
+            let aside =
+                |folder: &TempDir| fs::read(folder.path().join(self.to_repository(&file.path)));
+            let texts = [aside(&old), aside(&new)].map(Result::unwrap_or_default);
+            if let Some(write) = self.rewritten(file, texts, raw_copy(file))? {
+                writes.push((self.root().join(&*file.path), write));
+                own.extend((is_regular(&file.before)).then(|| file.clone()));
+            }
+        }
+        let rest = self.without(after, &own)?;
+        self.call("read-tree -m -u")
+            .index(&index.path)
+            .args([before, &rest])
+            .run()?;
+        writes
+            .into_iter()
+            .try_for_each(|(path, (bytes, mode))| self.replace(&path, &bytes, mode))
+    }
+
+    /// Git would overwrite an ignored file without a word.
+    fn require_room(&self, new: &FileChange, all: &[FileChange]) -> Result<()> {
+        let path = self.top.join(self.to_repository(&new.path));
+        let folders = path.ancestors().skip(1).take_while(|it| *it != self.top);
+        let blocking = folders.filter(|it| it.symlink_metadata().is_ok_and(|it| !it.is_dir()));
+        let inside = WalkDir::new(&path)
+            .follow_root_links(false)
+            .into_iter()
+            .flatten();
+        let inside = inside
+            .filter(|it| !it.file_type().is_dir() && !new.is_opaque())
+            .map(|it| it.into_path());
+        for file in blocking.map(Path::to_owned).chain(inside) {
+            let path = self.to_project(&slashed(file.strip_prefix(&self.top)?));
+            let is_replaced = all
+                .iter()
+                .any(|it| it.path.0 == path && it.before.is_some());
+            ensure!(
+                is_replaced,
+                "{path} is an ignored file that would be overwritten. Move it first."
+            );
+        }
+        Ok(())
+    }
+
+    /// A folder with these files as git would write them.
+    fn check_out_aside<'a>(
+        &self,
+        tree: &str,
+        files: impl Iterator<Item = &'a &'a FileChange>,
+    ) -> Result<TempDir> {
+        let folder = tempfile::Builder::new().prefix("pawl-files").tempdir()?;
+        let paths: String = files
+            .map(|it| self.to_repository(&it.path) + "\0")
+            .collect();
+        if !paths.is_empty() {
+            let index = PrivateIndex::empty()?;
+            self.call("read-tree").index(&index.path).arg(tree).run()?;
+            let write = self.call("checkout-index -z --stdin").index(&index.path);
+            write
+                .arg(format!("--prefix={}/", slashed(folder.path())))
+                .input(paths)
+                .run()?;
+        }
+        Ok(folder)
+    }
+
+    /// What a file is to hold, and its mode. None where it is left to git.
+    fn rewritten(
+        &self,
+        file: &FileChange,
+        [old, new]: [Vec<u8>; 2],
+        copy: Option<PathBuf>,
+    ) -> Result<Option<(Vec<u8>, Permissions)>> {
+        let (path, on_disk) = (&file.path, self.root().join(&*file.path));
+        let raw = match is_regular(&file.before) {
+            true => fs::read(&on_disk).with_context(|| format!("Can't read {path}"))?,
+            false => Vec::new(),
+        };
+        let unstored = &bare_lines(&raw) - &bare_lines(&old);
+        if let Some(copy) = copy {
+            let kept = fs::read(&copy)?;
+            if unstored.is_subset(&bare_lines(&kept)) {
+                return Ok(Some((kept, copy.metadata()?.permissions())));
+            }
+        }
+        let refusal = || {
+            format!(
+                "{path} holds lines that git does not store, and they would be lost. Move them first."
+            )
+        };
+        let Some(blob) = file.after.as_ref().filter(|_| is_regular(&file.after)) else {
+            ensure!(unstored.is_empty(), refusal());
+            return Ok(None);
+        };
+        let mut bytes = new;
+        if raw != old {
+            let carried = carry_over(&raw, &old, &bytes);
+            if blob.ends_with(&self.stored_id(&carried, path)?)
+                && unstored.is_subset(&bare_lines(&carried))
+            {
+                bytes = carried;
+            } else {
+                ensure!(unstored.is_empty(), refusal());
+            }
+        }
+        let is_executable = |blob: &Blob| blob.starts_with("100755");
+        let mut mode = on_disk.metadata()?.permissions();
+        if file.before.as_ref().map(is_executable) != Some(is_executable(blob)) {
+            set_executable(&mut mode, is_executable(blob));
+        }
+        Ok(Some((bytes, mode)))
+    }
+
+    /// In one step, so that a crash leaves the old file or the new one.
+    pub fn replace(&self, path: &Path, bytes: &[u8], mode: Permissions) -> Result<()> {
+        let write = |folder: &Path| -> Result<()> {
+            let draft = tempfile::NamedTempFile::new_in(folder)?;
+            fs::write(&draft, bytes)?;
+            fs::set_permissions(&draft, mode.clone())?;
+            Ok(draft.persist(path).map(drop)?)
+        };
+        // A draft that a crash leaves is out of sight in `.pawl`, which may be on another disk.
+        let beside = |_| write(path.parent().unwrap_or(&self.top));
+        write(&self.root().join(".pawl"))
+            .or_else(beside)
+            .with_context(|| format!("Can't write {}", path.display()))
+    }
+}
+
+#[cfg(unix)]
+fn set_executable(permissions: &mut Permissions, is_executable: bool) {
+    use std::os::unix::fs::PermissionsExt;
+    let plain = permissions.mode() & !0o111;
+    permissions.set_mode(
+        plain
+            | if is_executable {
+                (plain & 0o444) >> 2
+            } else {
+                0
+            },
+    );
+}
+
+#[cfg(not(unix))]
+fn set_executable(_: &mut Permissions, _: bool) {}

@@ -1,0 +1,76 @@
+//! Has a check's own git list the files that a commit would hold, though the person's index does
+//! not know of new ones yet.
+
+use anyhow::Result;
+use tempfile::TempDir;
+use workflow::ids::TreeId;
+
+use super::Git;
+
+impl Git {
+    /// Removes the caches that tools have written since then. Where files are new or gone, gives a
+    /// folder that is to come first in `PATH`.
+    pub fn prepare_for_checks(&self, tree: &TreeId, since: u64) -> Result<Option<TempDir>> {
+        let survey = self.survey_of(tree)?;
+        survey.remove_caches(since)?;
+        match survey.new.is_empty() && survey.gone.is_empty() {
+            true => Ok(None),
+            false => self.shim(survey.new, survey.gone),
+        }
+    }
+
+    #[cfg(not(unix))]
+    fn shim(&self, _new: Vec<u8>, _gone: Vec<u8>) -> Result<Option<TempDir>> {
+        Ok(None)
+    }
+
+    /// `GIT_INDEX_FILE` alone would reach the repositories that tests make for themselves too.
+    #[cfg(unix)]
+    fn shim(&self, new: Vec<u8>, gone: Vec<u8>) -> Result<Option<TempDir>> {
+        use std::os::unix::fs::PermissionsExt;
+        use std::path::Path;
+
+        use anyhow::Context;
+
+        let folder = tempfile::Builder::new().prefix("pawl-git").tempdir()?;
+        let (index, own) = (folder.path().join("index"), self.own_file("index")?);
+        super::snapshot::copy_index(&own, &index)?;
+        let add = "add --intent-to-add --sparse --pathspec-from-file=- --pathspec-file-nul";
+        for (words, paths) in [("update-index --force-remove -z --stdin", gone), (add, new)] {
+            if !paths.is_empty() {
+                self.call(words).index(&index).input(paths).run()?;
+            }
+        }
+        let path = std::env::var_os("PATH").unwrap_or_default();
+        let real = std::env::split_paths(&path)
+            .map(|it| it.join("git"))
+            .find(|it| it.is_file());
+        let quoted = |path: &Path| format!("'{}'", path.to_string_lossy().replace('\'', r"'\''"));
+        let [real, index, own] =
+            [&real.context("Pawl needs git on PATH")?, &index, &own].map(|it| quoted(it));
+        let script = format!(
+            r#"#!/bin/sh
+repository() {{
+  while :; do
+    case $1 in
+      -C) cd "$2" || return; shift 2 ;;
+      -c) shift 2 ;;
+      --git-dir* | clone | init | worktree | submodule) return ;;
+      -*) shift ;;
+      *) break ;;
+    esac
+  done
+  {real} rev-parse --absolute-git-dir
+}}
+if [ -z "$GIT_INDEX_FILE" ] && [ "$(repository "$@" 2>/dev/null)/index" = {own} ]; then
+  export GIT_INDEX_FILE={index}
+fi
+exec {real} "$@"
+"#
+        );
+        let file = folder.path().join("git");
+        std::fs::write(&file, script)?;
+        std::fs::set_permissions(file, PermissionsExt::from_mode(0o755))?;
+        Ok(Some(folder))
+    }
+}
