@@ -10,7 +10,16 @@ function flagsFor(file) {
   if (/\/(\.bin\/jest|bin\/jest(\.js)?|react-scripts\/scripts\/test\.js)$/.test(script))
     return has(/^--(json|outputFile|listTests)/) ? [] : ["--json", `--outputFile=${file}`]
   if (!/\/(\.bin\/vitest|vitest\/vitest\.mjs)$/.test(script) || has(/^(--outputFile|bench$|list$)/)) return []
-  return [...(has(/^--reporter/) ? [] : ["--reporter=default"]), "--reporter=json", `--outputFile.json=${file}`]
+  const json = ["--reporter=json", `--outputFile.json=${file}`]
+  if (has(/^--reporter/)) return json
+  return namesReporters() ? [] : ["--reporter=default", ...json]
+}
+
+/** A flag would take the place of the reporters in vitest's config. */
+function namesReporters() {
+  const { readdirSync, readFileSync } = require("node:fs")
+  const configs = readdirSync(".").filter((name) => /^vite(st)?\.config\./.test(name))
+  return configs.some((name) => readFileSync(name, "utf8").includes("reporters"))
 }
 
 const flags = folder && !process.env.NODE_TEST_CONTEXT ? flagsFor(`${folder}/${process.pid}.json`) : []

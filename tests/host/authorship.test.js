@@ -62,6 +62,33 @@ test("a path that the coder adds to .gitignore fails its task, and the run that 
   assert.equal((await work(project, writes("// more\n", "src/other.js"))).phase, "failed")
 })
 
+test("nor is one that needs an ignored log, vendored code or an empty folder of the coder's", async () => {
+  const empty = (coder) => coder.sh("mkdir src/uploads; echo '// needs src/uploads' >> src/math.js")
+  const vendored = async (coder) => {
+    await coder.write("package.json", "{}\n")
+    await needing("src/vendor/a.js")(coder)
+  }
+  for (const coder of [needing("src/sample.log"), vendored, empty]) {
+    const project = withCheck(NEEDS, ONCE, { ".gitignore": "*.log\nvendor\n" })
+    assert.match((await work(project, coder, { files: ["."] })).run.reason, /git would not commit/)
+  }
+})
+
+test("nor one that needs an untracked file of the person's, which the coder has git ignore", async () => {
+  const project = withCheck(NEEDS)
+  project.write("src/mine.txt", "mine\n")
+  const coder = (agent) => agent.sh("echo mine.txt > .gitignore; echo '// needs src/mine.txt' >> src/math.js")
+  assert.match((await work(project, coder, { files: ["."] })).run.reason, /git would not commit.*src\/mine.txt/)
+})
+
+test("a check that ends in git diff --exit-code sees only what it wrote itself", async () => {
+  const project = withCheck("wc -l < src/math.js > lines.txt && git diff --exit-code", ONCE, { "lines.txt": "1\n" })
+  const { phase, attempts } = await work(project, writes(GOOD))
+  assert.deepEqual([phase, attempts, project.read("lines.txt")], ["done", 0, "2\n"])
+  project.write("lines.txt", "9\n")
+  project.fails(["check"], /"test" failed/)
+})
+
 test("an ignored file that the checks do not need costs nothing", async () => {
   const project = withCheck("true", ONCE, { ".gitignore": "dist\n" })
   assert.equal((await work(project, needing("dist/built.js"))).phase, "done")
@@ -92,6 +119,7 @@ test("text is shown whatever hides it from git, and other files are named", asyn
   for (const way of ["clean", "smudge"]) project.git("config", `filter.rot.${way}`, "tr a-z n-za-m")
   const files = {
     "nul.txt": "stray \0 zero\n",
+    "cars.csv": "BMW,1\0\nAudi,2\0\nSaab,3\0\n",
     "late.txt": `${"line\n".repeat(2000)}late \0 zero\n`,
     "wide.txt": Buffer.from("\ufeffwide text\n", "utf16le"),
     "bare.txt": Buffer.from("bare text\n", "utf16le"),
@@ -104,6 +132,7 @@ test("text is shown whatever hides it from git, and other files are named", asyn
   })
   const shown = [
     "+stray ␀ zero",
+    "+Saab,3␀",
     "+late ␀ zero",
     "+wide text",
     "+bare text",

@@ -28,7 +28,7 @@ const CARGO = {
 const GO = {
   "go.mod": "module sums\n\ngo 1.21\n",
   "a_test.go":
-    'package sums\nimport "testing"\nfunc TestAdds(t *testing.T) {}\nfunc TestTakes(t *testing.T) { t.Fail() }\nfunc TestWaits(t *testing.T) { t.Skip() }\n',
+    'package sums\nimport "testing"\nfunc TestAdds(t *testing.T) {}\nfunc TestTakes(t *testing.T) { print("no line end"); t.Fail() }\nfunc TestWaits(t *testing.T) { t.Skip() }\n',
   "sub/b_test.go": "package sub\nvar a int = missing\n",
 }
 const JUNIT = {
@@ -37,6 +37,10 @@ const JUNIT = {
     '<?xml version="1.0"?>\n<testsuite><testcase classname="Sums" name="adds"/><testcase classname="Sums" name="takes &amp; gives"><error/></testcase><testcase name="waits"><skipped/></testcase></testsuite>\n',
 }
 
+const UNHANDLED = { "package.json": "{}", "a.test.js": `${SUITE}Promise.reject(new Error("stray"))\n` }
+const UNLOADABLE = { ...PYTEST, "tests/test_0.py": "import missing\n" }
+const TWO_PROGRAMS = { ...CARGO, "tests/more.rs": "#[test]\nfn more() {}\n" }
+
 const RUNNERS = [
   ["node --test --test-reporter=tap", NODE, 1, ["sums > takes #1 away"]],
   ["node --test --test-reporter=spec", NODE, 1, ["sums > takes #1 away"]],
@@ -44,11 +48,13 @@ const RUNNERS = [
   ["node --test", { "a.test.js": "require('./missing')\n" }, 0, ["a.test.js"]],
   ["jest", JEST, 1, ["a.test.js > sums > takes #1 away", "b.test.js"]],
   ["vitest run --globals", JEST, 1, ["a.test.js > sums > takes #1 away", "b.test.js"]],
+  ["vitest run --globals a", UNHANDLED, 1, ["a.test.js > sums > takes #1 away", "an unhandled error"]],
+  ["pytest tests", UNLOADABLE, 1, ["tests.test_0", "tests.test_a.TestA::test_takes"]],
   ["pytest -q tests", PYTEST, 1, ["tests.test_a.TestA::test_takes"]],
   ["pytest more && pytest tests > /dev/null", PYTEST, 2, ["tests.test_a.TestA::test_takes"]],
   ["pytest --junitxml=junit.xml", PYTEST, 2, ["tests.test_a.TestA::test_takes"]],
-  ["env -u CARGO_TARGET_DIR cargo test --offline", CARGO, 1, ["sums::takes"]],
-  ["env -u CARGO_TARGET_DIR cargo nextest run --offline --no-fail-fast", CARGO, 1, ["sums::takes"]],
+  ["env -u CARGO_TARGET_DIR cargo test --offline", TWO_PROGRAMS, 2, ["sums::takes"]],
+  ["env -u CARGO_TARGET_DIR cargo nextest run --offline", CARGO, 1, ["sums::takes"]],
   ["go test ./...", GO, 1, ["sums/sub", "sums::TestTakes"]],
   ["go test -json .", GO, 1, ["sums::TestTakes"]],
   [
@@ -83,4 +89,27 @@ test("a runner that fails on purpose inside a passing test does not turn the che
   const outer =
     'require("node:test")("fails", () => { require("node:child_process").spawnSync("pytest", ["tests"]) })\n'
   assert.equal(checked("node --test a.test.js", { ...PYTEST, "a.test.js": outer }).status, "passed")
+})
+
+test("nor does one whose output the passing test shows", () => {
+  const outer =
+    'import subprocess, time\ndef test_outer():\n    assert subprocess.run(["pytest", "tests"]).returncode\n    time.sleep(0.5)\n'
+  assert.equal(checked("pytest -s test_outer.py", { ...PYTEST, "test_outer.py": outer }).status, "passed")
+})
+
+test("a runner that stops at its first failure is said to", () => {
+  const project = new Project({ files: PYTEST, config: { checks: { test: "pytest -x tests" } } })
+  project.fails(["check"], /test_takes\. It stopped there/)
+})
+
+test("asking for results by test turns no check red", () => {
+  const config = 'export default { test: { globals: true, reporters: [["junit", { outputFile: "junit.xml" }]] } }\n'
+  const vitest = { "package.json": "{}", "a.test.js": 'it("adds", () => {})\n', "vitest.config.mjs": config }
+  for (const [run, files] of [
+    ["vitest run && grep adds junit.xml", vitest],
+    ["sh run.sh", { ...PYTEST, "run.sh": "pytest -p no:junitxml more\n" }],
+    ["! go test -run Adds . | grep -v ^ok", GO],
+  ]) {
+    assert.equal(checked(run, files).status, "passed", run)
+  }
 })

@@ -67,6 +67,65 @@ test("otherwise the run waits, and names the command that gives it back, which w
   }
 })
 
+test("an ignored file is given back after a write tool, an edited script, or a command in a tool's folder", async () => {
+  const crowd = "mkdir -p data tmp; for it in $(seq 201); do echo > data/$it; done"
+  const remove = (path) => (coder) => coder.sh(`node -e 'fs.rmSync("${path}")'; echo 1 >> src/other.js`)
+  const writing =
+    (...files) =>
+    async (coder) => {
+      for (const [path, text] of files) await coder.write(path, text)
+    }
+  for (const [path, coder] of [
+    [".env", writing([".env", "KEY=\n"], ["src/math.js", GOOD])],
+    [".env", writing(["src/setup.sh", "echo KEY= > .env\n"])],
+    ["data/dev.db", remove("data/dev.db")],
+    ["tmp/dev.db", remove("tmp/dev.db")],
+  ]) {
+    const files = { ".gitignore": ".env\ndata\ntmp\n", "src/setup.sh": "true\n" }
+    const project = new Project({ config: { ...ONCE, checks: { test: "sh src/setup.sh" } }, files })
+    project.sh(`${crowd}; echo KEY=mine > ${path}`)
+    assert.match((await work(project, coder, { files: ["."] })).next, /destroyed uncommitted work/, path)
+    project.pawl("restore", "t1")
+    assert.equal(project.read(path), "KEY=mine\n")
+  }
+})
+
+test("what a build or a test suite makes again is no work of the person's", async () => {
+  const made = ["lib/a.js.map", "src/a.o", "test.db"]
+  const project = new Project({ config: ONCE, files: { ".gitignore": [...made, "app"].join("\n") } })
+  for (const path of made) project.write(path, "old\0")
+  project.sh("cp /bin/true app")
+  assert.equal(
+    (await work(project, (coder) => coder.sh(`rm app ${made.join(" ")}; echo 1 >> src/other.js`))).phase,
+    "done",
+  )
+})
+
+test("an untracked file with a report's name is put back", async () => {
+  const project = new Project({ config: ONCE })
+  project.write("results.xml", "mine\n")
+  await work(project, (coder) => coder.sh(`node -e 'fs.rmSync("results.xml")'; echo 1 >> src/other.js`))
+  assert.equal(project.read("results.xml"), "mine\n")
+})
+
+test("a file that lands under a new name keeps its line ends and mode", async () => {
+  const project = new Project({
+    config: IN_WORKTREE,
+    files: { ".gitattributes": "* text=auto\n", "src/a.txt": "one\r\n" },
+  })
+  chmodSync(project.path("src/a.txt"), 0o600)
+  await work(project, (coder) => coder.sh("mv src/a.txt src/b.txt; echo two >> src/b.txt"))
+  assert.deepEqual([project.read("src/b.txt"), modeOf(project, "src/b.txt")], ["one\r\ntwo\r\n", 0o600])
+})
+
+test("a line that the person saves in the task's file while the checks run is not reverted", async () => {
+  const once = freshFolder()
+  const check = `mkdir ${once}/saved && echo '// my idea' >> src/math.js; true`
+  const project = new Project({ config: { ...ONCE, checks: { test: check } } })
+  assert.equal((await work(project, writes(GOOD))).phase, "done")
+  project.fails(["revert"], /your own edits would be lost in: src\/math.js/)
+})
+
 test("editing, moving and adding to the person's lines is no loss", async () => {
   const command =
     "sed -i 's/half a/a whole/' src/math.js; mv src/notes.md src/ideas.md; echo MORE=1 >> .env; echo more >> dev.db"

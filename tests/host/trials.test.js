@@ -17,8 +17,12 @@ const FILES = {
   "e2e/b.test.js": `${HEAD}test("it opens", () => {\n  assert.ok(b)\n})\n`,
 }
 
-async function change(edits, { config, ...options } = {}) {
-  const project = new Project({ files: FILES, config: { ...ONCE, checks: { test: "npm test" }, ...config } })
+async function change(edits, { config, more, isListed, ...options } = {}) {
+  const project = new Project({
+    files: { ...FILES, ...more },
+    config: { ...ONCE, checks: { test: "npm test" }, ...config },
+  })
+  if (isListed) project.pawl("check")
   const coder = async (agent) => {
     for (const [path, text] of Object.entries(edits)) await agent.write(path, text)
   }
@@ -46,6 +50,9 @@ const HIDDEN = {
   deleted: { "test/a.test.js": HEAD + IS_TWO },
   skipped: { "test/a.test.js": HEAD + IS_ONE.replace("test(", "test.skip(") + IS_TWO },
   "left without assertions": { "test/a.test.js": HEAD + IS_ONE.replace("assert.equal(a(), 1)", "a()") + IS_TWO },
+  "made to swallow its failure": {
+    "test/a.test.js": HEAD + IS_ONE.replace("assert.equal(a(), 1)", "try { $& } catch {}") + IS_TWO,
+  },
   "put behind a false condition": { "test/a.test.js": `${HEAD}if (!a) ${IS_ONE}${IS_TWO}` },
   "left out of the script": { "package.json": FILES["package.json"].replace("test/a", "e2e/b") },
   "no longer run at all": { "package.json": FILES["package.json"].replace("--test test/a.test.js", "--version") },
@@ -58,6 +65,49 @@ for (const [how, edits] of Object.entries(HIDDEN)) {
     assert.doesNotMatch(asked, /b is two/)
   })
 }
+
+test("code under test is not put back with the tests, whatever its name", async () => {
+  for (const path of ["bin/a.sh", "src/ABTest.js", "src/spec/a.js"]) {
+    const reads = `test("it is one", () => assert.equal(require("fs").readFileSync("${path}", "utf8"), "1"))\n`
+    const more = { [path]: "1", "test/a.test.js": HEAD + reads + IS_TWO }
+    const { asked } = await change({ [path]: "7", ...HIDDEN.deleted }, { more })
+    assert.match(asked, /"it is one" fails on the new code/, path)
+  }
+})
+
+test("a failing test that a script or a helper in the source leaves out goes to the person", async () => {
+  for (const path of ["scripts/wanted.js", "src/wanted.js"]) {
+    const more = {
+      [path]: "module.exports = true\n",
+      "test/a.test.js": `${HEAD}if (require("../${path}")) ${IS_ONE}${IS_TWO}`,
+    }
+    const { asked } = await change(
+      { "src/a.js": code(7), [path]: "module.exports = false\n" },
+      { more, isListed: true },
+    )
+    assert.match(asked, /"a is one" fails on the new code/, path)
+  }
+})
+
+test("tests that are kept for the end are judged by running them too", async () => {
+  const config = { checks: { lint: "true", test: { run: "npm test", when: "end" } } }
+  assert.equal((await change(HIDDEN.deleted, { config })).phase, "done")
+  const { asked } = await change({ "src/a.js": code(7), ...HIDDEN["put behind a false condition"] }, { config })
+  assert.match(asked, /"a is one" fails on the new code/)
+})
+
+test("a deleted test is not taken for its edited namesake", async () => {
+  const grouped = (name, body) => `require("node:test").describe("${name}", () => {\n${body}})\n`
+  const more = { "test/a.test.js": HEAD + grouped("x", IS_ONE) + grouped("y", IS_TWO.replace("b is two", "a is one")) }
+  const edits = { "src/a.js": code(7), "test/a.test.js": HEAD + grouped("x", IS_ONE.replace("1)", "7)")) }
+  assert.equal((await change(edits, { more })).phase, "done")
+})
+
+test("an expectation that is loosened to fit both the old code and the new is pointed out", async () => {
+  const loose = IS_ONE.replace("equal(a(), 1)", "ok(a())")
+  const { pointed } = await change({ "src/a.js": code(7), "test/a.test.js": HEAD + loose + IS_TWO })
+  assert.match(pointed, /ask for less than they did: a is one/)
+})
 
 test("the person's approval is asked for once, and verifies", async () => {
   const { project, session, phase } = await change({ "src/a.js": code(7), ...HIDDEN.deleted }, { answer: person })

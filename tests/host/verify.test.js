@@ -161,3 +161,51 @@ test("/pawl review REF takes in the commits since, and a coder mends what fails"
   project.pawl("revert")
   assert.equal(project.read("src/math.js"), BAD)
 })
+
+test("pawl check and /pawl review put back a formatter's rewrite of the person's edits", async () => {
+  const project = new Project({ config: { ...ONCE, checks: { tidy: "sed -i 's/ *$//' src/*.js" } } })
+  project.write("src/math.js", "// mine  \n")
+  assert.match(project.pawl("check"), /Rewritten by a check, and put back: src\/math.js/)
+  await reviewed(project, { adversary: passes })
+  assert.equal(project.read("src/math.js"), "// mine  \n")
+  project.pawl("verify")
+})
+
+test("no advice writes over what only the index holds", () => {
+  const project = new Project()
+  project.sh("echo '// mine' >> src/math.js; git add src; echo notes > notes.txt")
+  assert.deepEqual(commands(project, "--staged"), ["/pawl review"])
+  project.sh("git restore --source HEAD src/math.js")
+  assert.deepEqual(commands(project, "--staged"), ["git diff"])
+})
+
+test("a submodule's new commit can be reviewed, and uncommitted edits inside it can't", async () => {
+  const project = new Project({ config: { ...ONCE, checks: { test: "true" } } })
+  const commit = "git -C sub -c user.name=a -c user.email=a@example.com commit -q --allow-empty -m next"
+  project.sh(`git init -q sub && ${commit} && git add sub && git commit -qm sub && ${commit}`)
+  await reviewed(project, { adversary: passes })
+  project.sh("git add sub")
+  project.pawl("verify")
+  project.sh("git reset -q; echo 1 > sub/a.js")
+  assert.match((await reviewed(project)).error, /nothing to review/)
+  project.fails(["verify"], /edits inside another repository/)
+})
+
+test("verify says where no check applies, and counts one that has failed all the same", async () => {
+  const project = new Project({ config: { ...ONCE, checks: { docs: { run: "false", paths: ["docs/**"] } } } })
+  await work(project, writes(GOOD))
+  assert.match(project.pawl("verify"), /No check applies/)
+  project.fails(["check"], /"docs" failed/)
+  project.fails(["verify"], /failed on this tree: docs/)
+})
+
+test("a waived check counts once pawl check has passed on the same tree", async () => {
+  const project = new Project({ config: { ...ONCE, checks: { test: "ls up" } }, files: { ".gitignore": "up\n" } })
+  const { session } = await work(project, writes(GOOD))
+  project.pawl("waive", "--reason", "The service is down")
+  await session.goOn()
+  assert.deepEqual(commands(project), ["pawl verify --allow-waived"])
+  project.write("up", "")
+  project.pawl("check")
+  project.pawl("verify")
+})

@@ -204,9 +204,8 @@ impl<'a> Copies<'a> {
         if kept.contains(&0) {
             let born = self.original(path).metadata().and_then(|it| it.created());
             let copied = self.place(path).metadata()?.modified()?;
-            return Ok(
-                now.is_none_or(|it| it.len() < kept.len()) || born.is_ok_and(|at| at > copied)
-            );
+            let is_new = |now: Vec<u8>| now.len() < kept.len() || born.is_ok_and(|at| at > copied);
+            return Ok(now.is_none_or(is_new));
         }
         let texts = [kept, stored, now.unwrap_or_default()].map(|it| decode(&it));
         let [kept, stored, now] = texts.each_ref().map(|it| telling(it));

@@ -38,7 +38,9 @@ pub fn legible(path: &str, bytes: &[u8]) -> Result<String, &'static str> {
     let kind = infer::get(bytes).filter(|it| it.matcher_type() != infer::MatcherType::Text);
     match kind {
         _ if nuls == 0 => Ok(text),
-        Some(kind) if !kinds::is_source(path) && (is_noisy || nuls > 2) => Err(kind.mime_type()),
+        Some(kind) if !kinds::is_source(path) && (is_noisy || nuls * 4 > length) => {
+            Err(kind.mime_type())
+        }
         None if !kinds::is_source(path) && (is_noisy || nuls == length) => Err("binary data"),
         // UTF-16 without its mark.
         _ if nuls * 3 > length => Ok(text.replace('\0', "")),

@@ -4,8 +4,8 @@ use anyhow::{Context, Result, bail, ensure};
 use serde_json::json;
 use workflow::config::Check;
 use workflow::ids::{FilePath, TreeId};
-use workflow::model::{CheckJob, CheckResult, CheckStatus, Site};
-use workflow::paths;
+use workflow::model::{CheckJob, CheckResult, FileChange, Site};
+use workflow::paths::{self, kinds};
 use workflow::rules::recorded;
 use workflow::text::{distinct, listing};
 
@@ -19,6 +19,19 @@ use crate::machine::App;
 
 /// How often the checks run again on what they have written.
 const ROUNDS: usize = 3;
+const COPY: Site = Site::Copy {
+    of: None,
+    without: Vec::new(),
+};
+
+/// A tree that the checks leave as it is, and their results on it.
+struct Settled {
+    tree: TreeId,
+    results: Vec<CheckResult>,
+    /// The files that changed on the way.
+    written: Vec<FilePath>,
+    put_back: Vec<FilePath>,
+}
 
 /// Whether every check passed.
 pub fn check(is_staged: bool, json: bool) -> Result<bool> {
@@ -35,21 +48,15 @@ pub fn check(is_staged: bool, json: bool) -> Result<bool> {
     let checks = &config
         .context("There are no checks to run. Add one under \"checks\" in pawl.json.")?
         .checks;
-    let site = match tree == working {
-        true => Site::Project,
-        false => Site::Copy {
-            of: None,
-            without: Vec::new(),
-        },
-    };
-    let (tree, results, written) = until_settled(&app, site, tree, checks)?;
-    let mut records = Vec::new();
-    for (check, result) in checks.iter().zip(&results) {
-        records.push(recorded::of_result(&Site::Project, &tree, check, result));
-        records.extend(
-            (result.status != CheckStatus::TimedOut).then(|| recorded::of_latest(check, result)),
-        );
-    }
+    let site = if tree == working { Site::Project } else { COPY };
+    let Settled {
+        tree,
+        results,
+        written,
+        put_back,
+    } = until_settled(&app, site, tree, checks)?;
+    let record = |(check, result)| recorded::of_check_by_hand(&tree, check, result);
+    let records = Vec::from_iter(checks.iter().zip(&results).flat_map(record));
     app.store().remember(&records)?;
 
     let tell = |it: &CheckResult| match (it.passed(), it.tests.is_some()) {
@@ -62,25 +69,19 @@ pub fn check(is_staged: bool, json: bool) -> Result<bool> {
         ),
     };
     let mut lines = Vec::from_iter(results.iter().map(|it| tell(it).trim_end().to_owned()));
-    lines.extend((!written.is_empty()).then(|| {
-        format!(
-            "Changed while they ran, and checked again: {}.",
-            listing(&written)
-        )
-    }));
+    for (what, files) in [
+        ("Changed while they ran, and checked again", &written),
+        ("Rewritten by a check, and put back", &put_back),
+    ] {
+        lines.extend((!files.is_empty()).then(|| format!("{what}: {}.", listing(files))));
+    }
     let passed = results.iter().all(CheckResult::passed);
-    let fields = json!({ "passed": passed, "tree": tree, "checks": results, "written": written });
+    let fields = json!({ "passed": passed, "tree": tree, "checks": results, "written": written, "put_back": put_back });
     say_either(json, &fields, &lines.join("\n"));
     Ok(passed)
 }
 
-/// The tree that the checks leave as it is, their results on it, and the files that changed on the way.
-fn until_settled(
-    app: &App,
-    site: Site,
-    mut tree: TreeId,
-    checks: &[Check],
-) -> Result<(TreeId, Vec<CheckResult>, Vec<FilePath>)> {
+fn until_settled(app: &App, site: Site, mut tree: TreeId, checks: &[Check]) -> Result<Settled> {
     let (git, mut written) = (&app.project().git, Vec::new());
     ensure!(
         !app.runs(&app.store().open_runs()?)?.iter().any(|run| {
@@ -101,21 +102,38 @@ fn until_settled(
             seconds: None,
             since: now(),
         };
-        let report = checks::run(app.project(), app.store(), &job, &CommandLine::default())?;
-        if site != Site::Project {
-            return Ok((tree, report.results, written));
+        let run =
+            |job: &CheckJob| checks::run(app.project(), app.store(), job, &CommandLine::default());
+        let report = run(&job)?;
+        let (mut files, mut unwanted) = (Vec::new(), Vec::new());
+        if site == Site::Project {
+            files = git.changes(&tree, &report.after)?;
+            let uncommitted = git.changes(&git.tree_of(git.head()?.commit.as_deref())?, &tree)?;
+            let is_edited =
+                |it: &FileChange| it.is_among(&uncommitted) && !kinds::is_lock_file(&it.path);
+            // What the checks do to a copy too is no save of the person's.
+            let mut on_copy = Vec::new();
+            if files.iter().any(is_edited) {
+                on_copy = git.changes(&tree, &run(&CheckJob { site: COPY, ..job })?.after)?;
+            }
+            // A formatter's rewrite of Pawl's own files would count as an edit of them.
+            let is_pawls =
+                |path: &str| paths::is_within(path, ".opencode") && paths::is_protected(path);
+            unwanted.extend(files.extract_if(.., |it| {
+                is_pawls(&it.path) || (is_edited(it) && on_copy.contains(it))
+            }));
+            tree = TreeId(git.without(&report.after, &unwanted)?);
         }
-        // A formatter's rewrite of Pawl's own files would count as an edit of them.
-        let mut files = git.changes(&tree, &report.after)?;
-        let own = Vec::from_iter(files.extract_if(.., |it| {
-            paths::is_within(&it.path, ".opencode") && paths::is_protected(&it.path)
-        }));
-        tree = TreeId(git.without(&report.after, &own)?);
-        if !own.is_empty() {
+        if !unwanted.is_empty() {
             git.check_out(&report.after, &tree, &|_| None)?;
         }
         if files.is_empty() {
-            return Ok((tree, report.results, distinct(written).collect()));
+            return Ok(Settled {
+                tree,
+                results: report.results,
+                written: distinct(written).collect(),
+                put_back: unwanted.into_iter().map(|it| it.path).collect(),
+            });
         }
         written.extend(files.into_iter().map(|it| it.path));
     }

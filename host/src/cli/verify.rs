@@ -80,6 +80,9 @@ fn words(found: &Verification, is_staged: bool) -> Vec<String> {
     let mut lines = vec![match (found.judged_nothing, found.verified) {
         (true, _) if is_staged => "Nothing is staged, so Pawl judged nothing.".into(),
         (true, _) => "There is no uncommitted change, so Pawl judged nothing.".into(),
+        (_, true) if found.no_check_applies => {
+            format!("Verified: {files} with passing evidence. No check applies, by its \"paths\".")
+        }
         (_, true) => {
             format!("Verified: {files} with passing evidence, and the checks passed on this tree.")
         }

@@ -101,14 +101,19 @@ pub fn attribute(
             observed.strays.push(file.entry_before());
         }
     }
-    let since = match author {
-        Author::Command(since) => Some(since),
-        _ => None,
-    };
-    if since.is_some() {
+    if matches!(author, Author::Command(_)) {
         observed.unclaimed = throw_aways(case, &files, tree)?;
     }
-    observed.lost = losses::after_look(case, tree, &by_command, since)?;
+    let is_script = |it: &FileChange| kinds::is_manifest(&it.path) || kinds::is_script(&it.path);
+    let since = match author {
+        Author::Command(since) => Some(since),
+        // The checks may have run commands that the coder wrote.
+        Author::Checks(bench) => bench.change.iter().any(is_script).then_some(0),
+        _ => None,
+    };
+    let written = draft.scene.written.as_deref().filter(|_| task.is_running());
+    observed.lost =
+        losses::after_look(case, tree, &by_command, written.unwrap_or_default(), since)?;
     if seen != tree || !observed.restored.is_empty() || observed.lost != task.persons.lost {
         git.keep(&run.id, tree)?;
         draft.emit(Event::Observed(observed));

@@ -80,18 +80,20 @@ impl<'a> AtStake<'a> {
     }
 }
 
-/// The files that lack the person's work because of a command, such as the one that began at
-/// `since` and made these changes.
+/// The files that lack the person's work because of the coder. A command made the changes
+/// `by_command`. Of what git does not store, the coder answers for the files that its tools have
+/// `written`, and for any that changed `since` that time.
 pub fn after_look(
     case: Case,
     tree: &TreeId,
     by_command: &[&FileChange],
+    written: &[String],
     since: Option<u64>,
 ) -> Flow<Vec<String>> {
     let Case { git, run, task } = case;
     let (known, mut lost) = (&task.persons.lost, Vec::new());
     if !run.in_worktrees() {
-        lost = git.damaged_copies(&run.copies(task.id()), since, known)?;
+        lost = git.damaged_copies(&run.copies(task.id()), since, &[known, written].concat())?;
     }
     if !by_command.is_empty() || !known.is_empty() {
         let at_stake = AtStake::in_tree(case, tree)?;

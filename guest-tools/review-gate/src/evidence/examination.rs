@@ -127,6 +127,7 @@ fn examine<'a>(
     }
 
     bench.change.clone_from(&evidence.files);
+    bench.persons = Vec::from_iter(task.persons.saved.iter().map(FileChange::entry_after));
     let due = findings::due_checks(case, &evidence)?;
     let base_for = |check: &Check| match task.must_fix(&check.name) {
         true => Ok(None),
@@ -183,8 +184,9 @@ fn litter(Case { git, run, task }: Case, tree: &TreeId) -> Flow<Vec<FileChange>>
     }
     let mut files = git.changes(&task.require_baseline()?.base, tree)?;
     files.retain(|file| {
-        let is_left = file.after.is_some() && run.tree.litter.contains(&file.entry_after());
-        is_left && kinds::is_litter(&file.path) && !run.owns(task, file)
+        run.tree.litter.contains(&file.entry_after())
+            && kinds::is_litter(&file.path)
+            && !run.owns(task, file)
     });
     Ok(files)
 }
@@ -208,10 +210,10 @@ fn about_losses(Case { run, task, .. }: Case, evidence: &Evidence) -> Option<Wai
     lost.first()?;
     let (id, files) = (task.id(), listing(&lost));
     let summary = format!(
-        "A command destroyed the person's work in {files}, and they have put that back. Make your edits there again, around theirs."
+        "You destroyed the person's work in {files}, and they have put that back. Make your edits there again, around theirs."
     );
     let why = format!(
-        "Task {id}: a command of its coder's destroyed uncommitted work in {files}. Pawl has a copy, and `pawl restore {id}` gives it back."
+        "Task {id}: its coder destroyed uncommitted work in {files}. Pawl has a copy, and `pawl restore {id}` gives it back."
     );
     Some(Wait {
         doubt: Some(task.failure(Fault::Loss, evidence, summary, lost).into()),

@@ -4,5 +4,6 @@ pub mod examination;
 pub mod findings;
 mod old_tests;
 mod reproduction;
+mod sorted;
 mod trials;
 mod unseen;

@@ -19,6 +19,16 @@ pub struct OldTests {
     pub is_whole: bool,
 }
 
+impl OldTests {
+    /// Those that fail as they were, and not as they are `now`.
+    pub fn failing<'a>(&'a self, now: &'a [TestResult]) -> Vec<&'a str> {
+        without(
+            with(TestOutcome::Failed, &self.tests),
+            with(TestOutcome::Failed, now),
+        )
+    }
+}
+
 pub fn ran(tests: &[TestResult]) -> impl Iterator<Item = &str> {
     let has_run =
         |it: &&TestResult| matches!(it.outcome, TestOutcome::Passed | TestOutcome::Failed);
@@ -58,10 +68,7 @@ pub fn judge(
         ..
     } = inspection;
     let files = listing(&old.files);
-    let failing = without(
-        with(TestOutcome::Failed, &old.tests),
-        with(TestOutcome::Failed, now),
-    );
+    let failing = old.failing(now);
     let (gone, fresh) = (
         without(ran(&old.tests), ran(now)),
         without(ran(now), ran(&old.tests)),
@@ -75,7 +82,12 @@ pub fn judge(
 
     let (mut doubts, mut edited) = (Vec::new(), Vec::new());
     for &name in &failing {
-        let weakening = weakenings.iter().find(|it| is_about(it, name));
+        // Two classes or files may each have a test of one name.
+        let is_its = |it: &&Offence| {
+            let is_anothers = || gone.iter().any(|other| is_about(it, other));
+            is_about(it, name) && (gone.contains(&name) || !is_anothers())
+        };
+        let weakening = weakenings.iter().find(is_its);
         if weakening.is_none() && (!gone.contains(&name) || has_successor(name)) {
             edited.push(name);
             continue;
@@ -145,9 +157,10 @@ pub fn judge(
     }
     if old.is_whole && failing.is_empty() && !is_unreadable && !old.results.is_empty() {
         let basis = if is_known {
-            ""
+            String::new()
         } else {
-            ", going by exit codes"
+            let checks = listing(old.results.iter().map(|it| &it.name));
+            format!(", going by the exit codes of {checks}")
         };
         let issue = format!("as they were, the tests and settings pass on the new code{basis}");
         evidence.notes.push(finding(&files, None, issue));

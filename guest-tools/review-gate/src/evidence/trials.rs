@@ -2,23 +2,24 @@
 //! list of tests, and the new tests on the old code.
 
 use workflow::calls::{Flow, Trees};
-use workflow::config::Check;
+use workflow::config::{Check, When};
 use workflow::ids::TreeId;
 use workflow::model::{
     CheckJob, CheckResult, CheckStatus, Evidence, FileChange, Finding, Site, TestOutcome,
     TestResult,
 };
-use workflow::paths::{self, kinds};
+use workflow::paths::kinds;
 use workflow::rules::alike::without;
 use workflow::rules::bench::{Bench, Benched};
-use workflow::rules::recorded;
+use workflow::rules::{checks, recorded};
 use workflow::text::listing;
 
 use crate::change::case::Case;
 use crate::evidence::old_tests::{self, OldTests, ran};
 use crate::evidence::reproduction::tests_in;
+use crate::evidence::sorted::{Sorted, sort};
+use crate::inspect::Inspection;
 use crate::inspect::edit::{Offence, finding};
-use crate::inspect::{self, Inspection};
 
 /// How many files are put back one at a time, to find which of them hides a test.
 const SUSPECTS: usize = 4;
@@ -31,42 +32,9 @@ struct Trials<'a, 'b> {
     /// The results on the change itself.
     own: Vec<CheckResult>,
     millis_left: u32,
+    /// Whether the list of the base's tests is from the base itself.
+    is_list_exact: bool,
     left_out: Vec<Finding>,
-}
-
-/// The files of a change, by what they can do to its tests.
-#[derive(Default)]
-struct Sorted {
-    /// Test files and settings that were there before, and new settings.
-    steering: Vec<FileChange>,
-    new_tests: Vec<FileChange>,
-    /// Neither tests nor source, such as manifests and data.
-    other: Vec<FileChange>,
-}
-
-fn sort(Case { run, task, .. }: Case, files: &[FileChange], inspection: &Inspection) -> Sorted {
-    let mut sorted = Sorted::default();
-    for file in files {
-        let path = &*file.path;
-        let is_source = kinds::is_source(path) && !path.contains(".config.");
-        if inspect::may_weaken(run, task, path)
-            || kinds::is_prose(path)
-            || run.config.is_derived(path)
-        {
-            continue;
-        }
-        if inspection.settings.iter().any(|it| it == path) || paths::extension(path) == "sh" {
-            sorted.steering.push(file.clone());
-        } else if kinds::is_surely_test(path) || paths::extension(path) == "snap" {
-            match file.before {
-                Some(_) => sorted.steering.push(file.clone()),
-                None => sorted.new_tests.push(file.clone()),
-            }
-        } else if !is_source {
-            sorted.other.push(file.clone());
-        }
-    }
-    sorted
 }
 
 fn tests_of(git: &dyn Trees, results: &[CheckResult]) -> Flow<Vec<TestResult>> {
@@ -95,65 +63,57 @@ pub fn run<'a>(
         base,
         own: evidence.checks.clone(),
         millis_left: run.config.review.extra_run_seconds * 1000,
+        is_list_exact: true,
         left_out: Vec::new(),
     };
-    let Sorted {
-        steering,
-        new_tests,
-        other,
-    } = sort(case, &files, &inspection);
-    let (now, by_test) = (tests_of(git, &evidence.checks)?, trials.with_tests(due)?);
+    let sorted = sort(case, &files, &inspection);
+    let (steering, mut due) = (&sorted.steering, due.to_vec());
     let has_settings = steering.iter().any(|it| !kinds::is_surely_test(&it.path));
-    let testing = if by_test.is_empty() { due } else { &by_test };
+    if has_settings || (!steering.is_empty() && trials.with_tests(&due)?.is_empty()) {
+        let mut late = checks::relevant(&run.config, &files, &[When::End]);
+        late.retain(|it| !due.contains(it));
+        let results = trials.run(
+            "the checks kept for the end",
+            &git.with(base, &files)?,
+            &late,
+        )?;
+        late.retain(|check| results.iter().any(|it| it.name == check.name));
+        trials.own.extend(results);
+        due.extend(late);
+    }
+    let (now, by_test) = (tests_of(git, &trials.own)?, trials.with_tests(&due)?);
+    let testing = if by_test.is_empty() { &due } else { &by_test };
 
     let mut old = OldTests::default();
     if !steering.is_empty() {
-        let checks = if has_settings { due } else { testing };
-        old = trials.old_tests(&files, [&steering[..], &new_tests].concat(), checks)?;
+        let checks = if has_settings { &due } else { testing };
+        old = trials.old_tests(&files, [&steering[..], &sorted.new_tests].concat(), checks)?;
     }
-    let is_unlisted = !other.is_empty() || (steering.is_empty() && !new_tests.is_empty());
+    let is_unlisted = !sorted.other.is_empty()
+        || (steering.is_empty() && !sorted.new_tests.is_empty())
+        || old.results.iter().any(CheckResult::is_partial);
     let on_base = trials.list_on_base(&by_test, is_unlisted)?;
-    let vanished = |old: &OldTests| {
-        let is_listed = ran(&now).chain(old.tests.iter().map(|it| it.name.as_str()));
-        Vec::from_iter(
-            without(ran(&on_base), is_listed)
-                .into_iter()
-                .map(String::from),
-        )
-    };
-    // Any of the other files may be what hides them, or the very code that they would fail on.
-    let singly = other
-        .chunks(1)
-        .take(if other.len() > 1 { SUSPECTS } else { 0 });
-    for suspects in singly.chain([&other[..]]).filter(|_| is_unlisted) {
-        if vanished(&old).is_empty() {
-            break;
-        }
-        let wider =
-            trials.old_tests(&files, [&steering, &new_tests, suspects].concat(), testing)?;
-        if vanished(&wider).len() < vanished(&old).len() {
-            old = wider;
-        }
-    }
-    if let names @ [_, ..] = &*vanished(&old) {
-        let issue = format!(
-            "these ran before the change, and no longer run: {}",
-            listing(names)
-        );
+    let (old, vanished) = trials.search(&files, &sorted, old, [&on_base, &now], testing)?;
+    if !vanished.is_empty() {
+        let when = if trials.is_list_exact {
+            "before the change"
+        } else {
+            "when Pawl last listed the tests"
+        };
+        let issue = format!("these ran {when}, and no longer run: {}", listing(vanished));
         evidence.remarks.push(finding(THE_TESTS, None, issue));
     }
 
-    let earlier = ran(&on_base).chain(ran(&old.tests));
-    let earlier = Vec::from_iter(earlier);
+    let earlier = Vec::from_iter(ran(&on_base).chain(ran(&old.tests)));
     let added = Vec::from_iter(ran(&now).filter(|name| !earlier.contains(name)));
+    let mut edited = old.failing(&now);
+    edited.retain(|name| ran(&now).any(|it| it == *name));
     let has_new_tests = match by_test.is_empty() {
         true => inspection.adds_tests,
-        false => !added.is_empty(),
+        false => !added.is_empty() || !edited.is_empty(),
     };
     if has_new_tests {
-        evidence
-            .notes
-            .extend(trials.new_tests(&files, &added, testing)?);
+        trials.new_tests(&files, [&added, &edited], testing, evidence)?;
     }
     let mut doubts = old_tests::judge(&old, &now, inspection, evidence);
     for doubt in doubts.extract_if(.., |it| run.is_waived(it.fault, &it.subject, task)) {
@@ -217,7 +177,7 @@ impl Trials<'_, '_> {
         )?;
         Ok(OldTests {
             tests: tests_of(git, &results)?,
-            is_whole: results.len() == checks.len(),
+            is_whole: results.len() == checks.len() && !results.iter().any(CheckResult::is_partial),
             files: files
                 .into_iter()
                 .filter(|it| {
@@ -239,41 +199,96 @@ impl Trials<'_, '_> {
             match recorded::result(git, &Site::Project, self.base, check)? {
                 Some(result) => results.push(result),
                 None if may_run => unknown.push(check.clone()),
-                None => results.extend(recorded::latest(git, check)?),
+                None => {
+                    self.is_list_exact = false;
+                    results.extend(recorded::latest(git, check)?);
+                }
             }
         }
         results.extend(self.run("listing the tests of the base", self.base, &unknown)?);
         Ok(tests_of(git, &results)?)
     }
 
-    /// Which of the added tests pass on the old code.
+    /// Looks for the file that hides the base's tests which neither `old` nor the change has run.
+    /// Gives the run that has most of them, and those that are still missing.
+    fn search(
+        &mut self,
+        change: &[FileChange],
+        Sorted {
+            steering,
+            new_tests,
+            other,
+            source,
+        }: &Sorted,
+        mut old: OldTests,
+        [on_base, now]: [&[TestResult]; 2],
+        checks: &[Check],
+    ) -> Benched<(OldTests, Vec<String>)> {
+        let missing = |old: &OldTests| {
+            let listed = ran(now).chain(old.tests.iter().map(|it| it.name.as_str()));
+            Vec::from_iter(without(ran(on_base), listed).into_iter().map(String::from))
+        };
+        let mut suspects = Vec::from_iter(other.chunks(1).take(SUSPECTS));
+        suspects.extend((other.len() > 1).then_some(&other[..]));
+        if self.is_list_exact && source.len() > 1 {
+            suspects.extend(source.chunks(1).take(SUSPECTS));
+        }
+        for files in suspects {
+            if missing(&old).is_empty() {
+                break;
+            }
+            let wider = self.old_tests(change, [steering, new_tests, files].concat(), checks)?;
+            // With source put back, a pass says nothing of the new code.
+            let tells = !files.iter().any(|it| it.is_among(source))
+                || wider.failing(now).len() > old.failing(now).len();
+            if tells && missing(&wider).len() < missing(&old).len() {
+                old = wider;
+            }
+        }
+        let names = missing(&old);
+        Ok((old, names))
+    }
+
+    /// Tells the reviewer which of the added and the edited tests pass on the old code.
     fn new_tests(
         &mut self,
         change: &[FileChange],
-        added: &[&str],
+        [added, edited]: [&[&str]; 2],
         checks: &[Check],
-    ) -> Benched<Option<Finding>> {
+        evidence: &mut Evidence,
+    ) -> Benched<()> {
         let (git, files) = (self.case.git, tests_in(change));
         let Some(first) = files.first().filter(|_| files.len() < change.len()) else {
-            return Ok(None);
+            return Ok(());
         };
-        let results = self.run(
-            "running the new tests on the old code",
-            &git.with(self.base, &files)?,
-            checks,
-        )?;
-        let mut passing = tests_of(git, &results)?;
-        passing.retain(|it| it.outcome == TestOutcome::Passed && added.contains(&it.name.as_str()));
-        let issue = match listing(passing.iter().map(|it| &it.name)) {
-            _ if results.is_empty() => return Ok(None),
-            names if !names.is_empty() => {
-                format!("these new tests pass without the change too: {names}")
-            }
-            _ if results.iter().all(CheckResult::passed) && added.is_empty() => {
+        let what = "running the new tests on the old code";
+        let results = self.run(what, &git.with(self.base, &files)?, checks)?;
+        let there = tests_of(git, &results)?;
+        let passing = |names: &[&str]| {
+            let fits =
+                |it: &&TestResult| it.outcome == TestOutcome::Passed && names.contains(&&*it.name);
+            Some(listing(there.iter().filter(fits).map(|it| &it.name))).filter(|it| !it.is_empty())
+        };
+        let about = |issue: String| finding(&first.path, None, issue);
+        evidence.remarks.extend(passing(edited).map(|names| {
+            about(format!("as edited, these pass on the old code and the new alike, so they ask for less than they did: {names}"))
+        }));
+        let unrun = listing(without(
+            added.iter().copied(),
+            there.iter().map(|it| &*it.name),
+        ));
+        let issue = match passing(added) {
+            _ if results.is_empty() => return Ok(()),
+            Some(names) => format!("these new tests pass without the change too: {names}"),
+            None if !unrun.is_empty() => format!(
+                "these new tests don't load on the old code, so some may not need the change: {unrun}"
+            ),
+            None if there.is_empty() && results.iter().all(CheckResult::passed) => {
                 "by their exit code, the checks pass with the new tests on the old code too".into()
             }
-            _ => return Ok(None),
+            None => return Ok(()),
         };
-        Ok(Some(finding(&first.path, None, issue)))
+        evidence.notes.push(about(issue));
+        Ok(())
     }
 }

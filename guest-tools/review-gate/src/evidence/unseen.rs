@@ -1,11 +1,12 @@
-//! What a coder wrote that git would not commit: ignored files, and lines that a filter drops.
+//! What a coder wrote that git would not commit: ignored files, empty folders, and lines that a
+//! filter drops.
 //! In a worktree the check of the combined result does without them in any case.
 
 use workflow::calls::Flow;
 use workflow::config::Check;
 use workflow::ids::TreeId;
 use workflow::model::{CheckJob, CheckResult, Evidence, Failure, Fault, FileChange, Site};
-use workflow::paths::kinds;
+use workflow::paths::{file_name, kinds};
 use workflow::rules::bench::{Bench, Benched};
 use workflow::text::{distinct, listing};
 
@@ -19,10 +20,39 @@ pub fn written(case: Case, tree: &TreeId) -> Flow<Vec<String>> {
     };
     // An install that the change declares is one that a clone makes too.
     let declares = |it: &FileChange| kinds::is_manifest(&it.path) || kinds::is_lock_file(&it.path);
-    let installs = case.change_in(tree)?.iter().any(declares);
-    let mut files = git.unseen(since, !installs)?;
-    files.retain(|(path, at)| task.had_coder_at(*at) && !run.is_waived(Fault::Ignored, path, task));
-    Ok(distinct(files.into_iter().map(|(path, _)| path)).collect())
+    let change = case.change_in(tree)?;
+    let mut timed = git.unseen(since, !change.iter().any(declares))?;
+    timed.retain(|(_, at)| task.had_coder_at(*at));
+    let mut files = Vec::from_iter(distinct(timed.into_iter().map(|(path, _)| path)));
+    if files.iter().any(|it| kinds::is_noise(it)) {
+        // A log that the change names may be its fixture.
+        let blobs = Vec::from_iter(change.iter().filter_map(|it| it.after.clone()));
+        let text = git.contents(&blobs)?.concat();
+        files.retain(|it| !kinds::is_noise(it) || text.contains(file_name(it)));
+    }
+    files.extend(
+        newly_ignored(case, &change, tree)?
+            .into_iter()
+            .map(|it| it.path.0),
+    );
+    files.retain(|path| !run.is_waived(Fault::Ignored, path, task));
+    Ok(files)
+}
+
+/// The person's untracked files that the change has git ignore.
+fn newly_ignored(case: Case, change: &[FileChange], tree: &TreeId) -> Flow<Vec<FileChange>> {
+    let mut files = Vec::new();
+    if change.iter().any(|it| file_name(&it.path) == ".gitignore") {
+        for file in case
+            .git
+            .changes(&case.task.require_baseline()?.base, tree)?
+        {
+            if file.after.is_none() && case.git.exists(None, &file.path)? {
+                files.push(file);
+            }
+        }
+    }
+    Ok(files)
 }
 
 /// Runs the checks that passed on a copy without those files.
@@ -54,7 +84,11 @@ pub fn test(
             ..bench.on_copy(tree, checks)
         })
     };
-    let mut red = run_without(&case.git.with(base, &evidence.files)?, &green)?;
+    let dropped = newly_ignored(case, &evidence.files, &evidence.tree)?;
+    let committed = case
+        .git
+        .with(base, &[evidence.files.clone(), dropped].concat())?;
+    let mut red = run_without(&committed, &green)?;
     red.retain(|it| !it.passed());
     green.retain(|check| red.iter().any(|it| it.name == check.name));
     if red.is_empty() {
@@ -69,7 +103,7 @@ pub fn test(
         return Ok(None);
     };
     let summary = format!(
-        "The checks pass only with something that git would not commit, since it is ignored or a filter drops it: {files}. Put it where git keeps it, or have a check make it. On a clean copy: {}",
+        "The checks pass only with something that git would not commit, since it is ignored, an empty folder, or dropped by a filter: {files}. Put it where git keeps it, or have a check make it. On a clean copy: {}",
         red.headline()
     );
     let plain = case

@@ -24,6 +24,11 @@ pub const HOLLOW: &str = "asserttrue assert1==1 assert(true) assert!(true) asser
                           assert.ok(1) assert.true(t,true) assert.equal(1,1) assert_eq!(1,1) \
                           assertequal(1,1) assertequals(1,1) expect(true) expect(1).tobe(1)";
 
+/// Code that keeps a failing assertion from failing its test.
+pub const SWALLOWS: &str = "exceptAssertionError suppress(AssertionError except:pass \
+                            exceptException:pass catch{} catch(e){} catch(_){} catch(err){} \
+                            catch(error){} catch(AssertionError ||true )orTrue";
+
 const JAVASCRIPT: Framework = Framework {
     query: r#"
         (call_expression

@@ -7,7 +7,7 @@ use workflow::text::lists::contains_any;
 use workflow::text::{joined, line_at};
 
 use crate::inspect::edit::dense;
-use crate::inspect::frameworks::{self, ASSERTS, Framework, HOLLOW};
+use crate::inspect::frameworks::{self, ASSERTS, Framework, HOLLOW, SWALLOWS};
 
 pub struct Test {
     pub file: String,
@@ -18,6 +18,7 @@ pub struct Test {
     /// The line of what skips it: the test itself, or something around it.
     pub skipped_at: Option<u32>,
     pub asserts: bool,
+    pub swallows: bool,
 }
 
 #[derive(Default)]
@@ -117,6 +118,7 @@ pub fn read(file: &str, source: &str) -> Result<Suite, String> {
             skipped_at: skipper.map(line).or(is_file_skipped.then_some(1)),
             asserts: asserts(framework, part(&unit.body), &helpers)
                 || contains_any(&unit.head, "should_panic expected="),
+            swallows: contains_any(&dense(&part(&unit.body).replace(" or ", ")or")), SWALLOWS),
         });
     }
     for unit in units.iter().filter(|it| is_focused(framework, &it.head)) {

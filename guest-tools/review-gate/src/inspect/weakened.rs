@@ -62,6 +62,9 @@ pub fn compare(edits: &[Edit]) -> Result<Compared, String> {
         let (test, line, what) = match (new, new.and_then(|new| new.skipped_at)) {
             (None, _) => (old, old.line, "deleted"),
             (Some(new), Some(line)) => (new, line, "skipped"),
+            (Some(new), None) if new.swallows && !old.swallows => {
+                (new, new.line, "made to swallow its failure")
+            }
             (Some(new), None) if !old.asserts || new.asserts => continue,
             (Some(new), None) => (new, new.line, "left without assertions"),
         };

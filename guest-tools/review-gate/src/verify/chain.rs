@@ -14,6 +14,14 @@ pub struct Link<'a> {
     pub receipt: Receipt,
 }
 
+impl Link<'_> {
+    /// Whether its patch leaves the file as this change does.
+    pub fn leaves(&self, file: &FileChange) -> bool {
+        let mut entries = self.receipt.patch.iter().map(FileChange::entry_after);
+        entries.any(|it| it == file.entry_after())
+    }
+}
+
 #[derive(Clone, Default)]
 pub struct Chain {
     /// The positions of its links.

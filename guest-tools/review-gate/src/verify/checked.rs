@@ -18,11 +18,15 @@ pub enum Standing {
 pub fn standing(git: &dyn Trees, runs: &[Run], tree: &TreeId, check: &Check) -> Flow<Standing> {
     let in_run = runs.iter().find_map(|run| in_run(run, tree, check));
     let latest = recorded::result(git, &Site::Project, tree, check)?;
+    // A worktree's pass may rest on what only that folder holds, so it does not outweigh a waiver.
     Ok(
         match (
             in_run.map(CheckResult::passed),
             latest.map(|it| it.passed()),
         ) {
+            (Some(false), Some(true)) if recorded::passed_by_hand(git, tree, check)? => {
+                Standing::Passed
+            }
             (Some(false), _) => Standing::Waived,
             (_, Some(false)) => Standing::Failed,
             (None, None) => Standing::Unknown,

@@ -29,6 +29,9 @@ pub struct Tally {
     pub passed: u32,
     /// The first of those that failed.
     pub failed: Vec<String>,
+    /// Whether the runner stopped at a failure, with tests still to run.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_partial: bool,
 }
 
 /// What is too long for the log: every test, or else the whole output of a failure.
@@ -39,14 +42,12 @@ pub enum Detail {
 }
 
 #[apply(data!)]
-#[derive(Eq, PartialOrd, Ord)]
 pub struct TestResult {
     pub name: String,
     pub outcome: TestOutcome,
 }
 
 #[apply(word!)]
-#[derive(PartialOrd, Ord)]
 pub enum TestOutcome {
     Passed,
     Failed,
@@ -71,6 +72,10 @@ impl CheckResult {
 
     pub fn passed(&self) -> bool {
         self.status == CheckStatus::Passed
+    }
+
+    pub fn is_partial(&self) -> bool {
+        self.tests.as_ref().is_some_and(|it| it.is_partial)
     }
 
     pub fn failed_tests(&self) -> &[String] {

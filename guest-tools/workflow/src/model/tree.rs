@@ -42,6 +42,15 @@ impl Blob {
     pub fn is_opaque(&self) -> bool {
         self.starts_with("160000")
     }
+
+    /// How a hash begins that names no commit.
+    pub const STAND_IN: &str = "0000000000";
+
+    /// An oversized file, or a repository with uncommitted edits: no commit could hold this entry.
+    pub fn is_stand_in(&self) -> bool {
+        let hash = self.strip_prefix("160000 ");
+        hash.is_some_and(|it| it.starts_with(Self::STAND_IN))
+    }
 }
 
 impl FileChange {

@@ -80,6 +80,27 @@ pub fn is_litter(path: &str) -> bool {
         || (extension(path) == "xml" && starts_with_any(name, "junit TEST-"))
 }
 
+/// What running a project leaves behind, and nobody reads back as a rule.
+pub fn is_noise(path: &str) -> bool {
+    listed("log pid swp", extension(path)) || (is_litter(path) && !is_source(path))
+}
+
+/// The name of what a compiler or a test suite makes again.
+pub fn is_built(path: &str) -> bool {
+    const EXTENSIONS: &str = "o a d so dylib dll exe obj pdb class jar rlib wasm map node";
+    let mut folders = folder_of(path).split('/');
+    let is_output = folders.any(|it| listed("lib bin obj gen generated", it));
+    listed(EXTENSIONS, extension(path))
+        || (is_output && !is_data_or_key(path))
+        || (is_test(path) && !file_name(path).starts_with(".env"))
+}
+
+/// The name of a database, a key or local settings.
+pub fn is_data_or_key(path: &str) -> bool {
+    listed("db sqlite sqlite3 duckdb dump pem key", extension(path))
+        || file_name(path).starts_with(".env")
+}
+
 /// Whether it is, or lies in, a folder that a project's tools make again.
 pub fn is_disposable(path: &str) -> bool {
     const FOLDERS: &str = "node_modules dist build out target coverage htmlcov tmp temp venv \
@@ -94,6 +115,16 @@ pub fn is_source(path: &str) -> bool {
     let extensions = "js jsx mjs cjs ts tsx mts cts vue svelte py rs go java kt c h cc cpp hpp cs \
                       rb php swift scala ex dart sh";
     listed(extensions, extension(path))
+}
+
+/// Whether it drives other programs, as a build or a test run does.
+pub fn is_script(path: &str) -> bool {
+    let name = file_name(path).to_lowercase();
+    let mut folders = folder_of(path).split('/');
+    listed("sh bash ps1 bat mk", extension(path))
+        || listed("makefile justfile rakefile noxfile.py tasks.py", &name)
+        || name.contains(".config.")
+        || folders.any(|it| listed("scripts script ci .ci tools", it))
 }
 
 /// The grammar that parses it.
@@ -133,10 +164,12 @@ pub fn is_surely_test(path: &str) -> bool {
     let name = file_name(path);
     let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
     let is_folder = |part: &str| listed(FOLDERS, &part.to_lowercase()) || part.ends_with(".Tests");
-    path.split('/').any(is_folder)
+    let is_class = listed("java kt cs php swift scala groovy", extension(path));
+    path.replace("src/spec", "").split('/').any(is_folder)
         || listed("test tests conftest", stem)
         || stem.starts_with("test_")
-        || ends_with_any(stem, ".test .spec .e2e _test _tests -test Test Tests")
+        || ends_with_any(stem, ".test .spec .e2e _test _tests -test")
+        || (is_class && ends_with_any(stem, "Test Tests"))
         || name.ends_with("_spec.rb")
 }
 

@@ -27,7 +27,7 @@ pub fn adds_nothing(git: &dyn Trees, now: &[&CheckResult], earlier: &[&CheckResu
     let (now, earlier) = (details(now)?, details(earlier)?);
     Ok(match (now.first(), earlier.first()) {
         (Some(Detail::Tests(now)), Some(Detail::Tests(earlier))) => {
-            without(failed(now), failed(earlier)).is_empty()
+            has_no_new_failure(now, earlier)
         }
         (Some(Detail::Output(_)), Some(Detail::Output(_))) => {
             has_no_new_line(&outputs(&now), &outputs(&earlier))
@@ -36,9 +36,27 @@ pub fn adds_nothing(git: &dyn Trees, now: &[&CheckResult], earlier: &[&CheckResu
     })
 }
 
-fn failed(tests: &[TestResult]) -> impl Iterator<Item = &str> {
-    let red = tests.iter().filter(|it| it.outcome.is_red());
-    red.map(|it| it.name.as_str())
+/// Each name with how many tests of that name came before it.
+fn failed(tests: &[TestResult]) -> Vec<(&str, usize)> {
+    let namesakes = tests.chunk_by(|a, b| a.name == b.name);
+    let all = namesakes.flat_map(|it| it.iter().enumerate());
+    let red = all.filter(|(_, it)| it.outcome.is_red());
+    red.map(|(nth, it)| (it.name.as_str(), nth)).collect()
+}
+
+/// A test that has moved to another file or group is still the same one.
+fn has_no_new_failure(now: &[TestResult], earlier: &[TestResult]) -> bool {
+    let is_in = |tests: &[TestResult], name: &str| tests.iter().any(|it| it.name == name);
+    let (new, mut moved) = (without(failed(now), failed(earlier)), failed(earlier));
+    moved.retain(|(name, _)| !is_in(now, name));
+    let [came, went] = [&new, &moved].map(|all| all.iter().map(|(name, _)| own_name(name)));
+    new.iter().all(|(name, _)| !is_in(earlier, name)) && without(came, went).is_empty()
+}
+
+/// A test's name without its file and its groups.
+pub fn own_name(name: &str) -> &str {
+    let name = name.rsplit("::").next().unwrap_or(name);
+    name.rsplit(" > ").next().unwrap_or(name)
 }
 
 fn outputs(details: &[Detail]) -> Vec<&str> {
@@ -144,7 +162,37 @@ fn template(line: &str) -> Template<'_> {
 
 #[cfg(test)]
 mod tests {
-    use super::has_no_new_line;
+    use super::{has_no_new_failure, has_no_new_line};
+    use crate::model::{TestOutcome, TestResult};
+
+    #[test]
+    fn a_failing_test_is_told_from_its_namesake_and_followed_to_another_file() {
+        let tests = |names: &str| {
+            let test = |name: &str| TestResult {
+                name: name.trim_end_matches('!').into(),
+                outcome: if name.ends_with('!') {
+                    TestOutcome::Failed
+                } else {
+                    TestOutcome::Passed
+                },
+            };
+            Vec::from_iter(names.split(' ').map(test))
+        };
+        for (now, earlier, expected) in [
+            ("works! works", "works! works", true),
+            ("works works!", "works! works", false),
+            ("b::old!", "a::old!", true),
+            ("a::old! b::old!", "a::old!", false),
+            ("b::old!", "a::old! b::old", false),
+            ("b::new!", "a::old!", false),
+        ] {
+            assert_eq!(
+                has_no_new_failure(&tests(now), &tests(earlier)),
+                expected,
+                "{now}"
+            );
+        }
+    }
 
     #[test]
     fn what_varies_from_run_to_run_tells_no_two_failures_apart() {

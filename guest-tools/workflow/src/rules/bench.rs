@@ -3,15 +3,18 @@
 //! The rule is run from its start after each job. The bench answers from the jobs that have been
 //! performed, and breaks the rule off at the first that has not.
 
+use std::collections::BTreeSet;
+
 use crate::calls::{Draft, Flow, Stop, Trees};
 use crate::config::Check;
 use crate::ids::{FilePath, TreeId, WorktreeId};
 use crate::model::{
-    CheckJob, CheckReport, CheckResult, Checkout, Effect, FileChange, Job, JobResult, Performed,
-    Run, Site, Task, change_to,
+    CheckJob, CheckReport, CheckResult, Checkout, Effect, Entry, FileChange, Job, JobResult,
+    Performed, Run, Site, Task, change_to,
 };
 use crate::paths;
 use crate::rules::recorded;
+use crate::text::words;
 
 /// Why a rule can't go on.
 #[derive(derive_more::From)]
@@ -39,6 +42,8 @@ pub struct Bench<'a> {
     pub tree: TreeId,
     /// The change that is checked. What is written to its files stays in it.
     pub change: Vec<FileChange>,
+    /// Files as the person saved them, which are theirs even where they are in the change.
+    pub persons: Vec<Entry>,
     /// Whether what the checks write may join the change. Otherwise it is put back.
     pub keeps_outputs: bool,
     /// What the checks have written, and what the person has saved meanwhile.
@@ -64,6 +69,7 @@ impl<'a> Bench<'a> {
             worktree: None,
             tree: tree.clone(),
             change: Vec::new(),
+            persons: Vec::new(),
             keeps_outputs: true,
             outputs: Vec::new(),
             saved: Vec::new(),
@@ -166,11 +172,7 @@ impl<'a> Bench<'a> {
         report: &CheckReport,
         written: &[FileChange],
     ) -> Benched<(Vec<FileChange>, bool)> {
-        let is_own = |file: &FileChange| file.is_among(&self.change);
-        if self.worktree.is_some()
-            || (self.keeps_outputs && written.iter().all(is_own))
-            || written.is_empty()
-        {
+        if self.worktree.is_some() || self.only_tidies_the_change(written)? {
             return Ok((written.into(), true));
         }
         let ran = job.checks.get(..report.results.len()).unwrap_or_default();
@@ -194,13 +196,34 @@ impl<'a> Bench<'a> {
         Ok((by_checks, true))
     }
 
+    fn is_own(&self, file: &FileChange) -> bool {
+        file.is_among(&self.change) && !self.persons.contains(&file.entry_before())
+    }
+
+    /// Then it matters little who wrote it, since no word of the person's is among it.
+    fn only_tidies_the_change(&self, written: &[FileChange]) -> Flow<bool> {
+        for file in written {
+            if !self.keeps_outputs || !self.is_own(file) {
+                return Ok(false);
+            }
+            if !self.run.config.is_derived(&file.path) {
+                let texts = self.git.texts([&file.before, &file.after])?;
+                let [old, new] = texts.map(|it| BTreeSet::from_iter(words(&it)));
+                if !new.is_subset(&old) {
+                    return Ok(false);
+                }
+            }
+        }
+        Ok(true)
+    }
+
     /// Whether a file that a check rewrote is Pawl's, or one that the person is editing.
     fn is_persons(&self, file: &FileChange) -> Flow<bool> {
         let is_reviewed = |task: &Task| file.is_among(task.changed_files());
         if paths::is_protected(&file.path) {
             return Ok(true);
         }
-        if file.is_among(&self.change)
+        if self.is_own(file)
             || self.run.config.is_derived(&file.path)
             || self.run.done().any(is_reviewed)
         {

@@ -4,7 +4,7 @@
 use sha2::{Digest, Sha256};
 
 use crate::calls::{Flow, Trees};
-use crate::ids::TreeId;
+use crate::ids::{Blob, TreeId};
 use crate::model::FileChange;
 use crate::paths;
 
@@ -33,11 +33,11 @@ pub fn is_pawls(git: &dyn Trees, file: &FileChange) -> Flow<bool> {
     Ok(is_own && is_unedited(&text) == Some(true))
 }
 
-/// What a tree holds beyond `base`, leaving aside Pawl's own files.
+/// What a tree holds beyond `base`, leaving aside Pawl's own files and what no reviewer could see.
 pub fn beyond(git: &dyn Trees, base: &TreeId, tree: &TreeId) -> Flow<Vec<FileChange>> {
     let mut files = Vec::new();
     for file in git.changes(base, tree)? {
-        if !is_pawls(git, &file)? {
+        if !is_pawls(git, &file)? && !file.after.iter().any(Blob::is_stand_in) {
             files.push(file);
         }
     }

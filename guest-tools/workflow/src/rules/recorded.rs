@@ -15,6 +15,8 @@ use crate::text::{digest, excerpt};
 
 /// How many failed tests a result names.
 const NAMED: usize = 200;
+/// What pytest and nextest print when they leave tests out after a failure.
+const STOPS: [&str; 2] = ["! stopping after ", "not run due to test failure"];
 /// How many edits of agents' to one file are followed back.
 const LONGEST_CHAIN: usize = 100;
 
@@ -48,6 +50,10 @@ fn latest_key(check: &Check) -> String {
     format!("latest {}", check_key("", check))
 }
 
+fn by_hand_key(tree: &TreeId, check: &Check) -> String {
+    format!("by hand {}", check_key(tree, check))
+}
+
 fn edit_key(path: &FilePath, after: Option<&Blob>) -> String {
     format!("edit {}", digest([&**path, after.map_or("", |it| it)]))
 }
@@ -68,8 +74,14 @@ pub fn split(
                 result.status = CheckStatus::Failed;
             }
             let is_explained = result.passed() || !failed.is_empty();
-            result.tests = Some(Tally { passed, failed });
-            tests.sort();
+            let is_partial = !failed.is_empty() && STOPS.iter().any(|it| output.contains(it));
+            result.tests = Some(Tally {
+                passed,
+                failed,
+                is_partial,
+            });
+            // Tests of one name stay in the order in which they ran.
+            tests.sort_by(|a, b| a.name.cmp(&b.name));
             is_explained.then_some(Detail::Tests(tests))
         }
         None => None,
@@ -90,8 +102,22 @@ pub fn of_result(site: &Site, tree: &TreeId, check: &Check, result: &CheckResult
     (result_key(site, tree, check), write(result))
 }
 
-pub fn of_latest(check: &Check, result: &CheckResult) -> Record {
+fn of_latest(check: &Check, result: &CheckResult) -> Record {
     (latest_key(check), write(result))
+}
+
+/// For a result of `pawl check`.
+pub fn of_check_by_hand(tree: &TreeId, check: &Check, result: &CheckResult) -> Vec<Record> {
+    let mut records = vec![
+        of_result(&Site::Project, tree, check, result),
+        (by_hand_key(tree, check), write(&result.passed())),
+    ];
+    records.extend((result.status != CheckStatus::TimedOut).then(|| of_latest(check, result)));
+    records
+}
+
+pub fn passed_by_hand(git: &dyn Trees, tree: &TreeId, check: &Check) -> Flow<bool> {
+    Ok(read(git, &by_hand_key(tree, check))? == Some(true))
 }
 
 /// `run` is as it is after the event.

@@ -57,6 +57,9 @@ pub struct Verification {
     pub missing: Vec<Missing>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub judged_nothing: bool,
+    /// The `paths` of every check leave out all that has changed.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub no_check_applies: bool,
 }
 
 #[apply(data!)]

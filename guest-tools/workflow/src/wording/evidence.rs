@@ -82,7 +82,11 @@ impl CheckResult {
                     _ => "",
                 };
                 let name = &self.name;
-                return format!("The check \"{name}\"{despite} has failing tests: {tests}.");
+                let rest = match self.is_partial() {
+                    true => " It stopped there, so nothing is known of the tests after them.",
+                    false => "",
+                };
+                return format!("The check \"{name}\"{despite} has failing tests: {tests}.{rest}");
             }
             (CheckStatus::Failed, Some(code)) => format!("failed with exit code {code}"),
             (CheckStatus::Failed, None) => "failed: a signal ended it".into(),
@@ -97,9 +101,14 @@ impl CheckResult {
                 count(tally.passed as usize, "test") + " passed"
             }
             Some(tally) => format!(
-                "{} passed, and these failed: {}",
+                "{} passed, and these failed: {}{}",
                 tally.passed,
-                listing(&tally.failed)
+                listing(&tally.failed),
+                if tally.is_partial {
+                    "; the rest did not run"
+                } else {
+                    ""
+                }
             ),
             None => "by exit code, with no results by test".into(),
         }

@@ -135,32 +135,39 @@ pub fn run_one(
         Move::new(&project.git, checkout),
         Listener::new(&check.run, &folder)?,
     );
-    let mut variables = listener.variables();
+    let mut plain = Vec::new();
     if let Some(first) = first_in_path {
         let rest = moved.text(&std::env::var("PATH")?);
-        variables.push(("PATH", format!("{}:{rest}", first.display())));
+        plain.push(("PATH", format!("{}:{rest}", first.display())));
     }
     let timeout = Duration::from_secs(check.timeout_seconds.into());
-    let finished = std::thread::scope(|scope| {
+    let run = |command: &str, variables: &[_]| {
+        process::run(command, &folder, &moved, variables, timeout, channel)
+    };
+    let mut finished = std::thread::scope(|scope| {
         let ((_running, ended), listener) = (signal::<()>(), &listener);
         scope.spawn(move || {
             while ended.recv_timeout(POLL) == Err(RecvTimeoutError::Timeout) {
                 listener.collect();
             }
         });
-        process::run(&check.run, &folder, &moved, &variables, timeout, channel)
+        run(
+            &listener.command(),
+            &[listener.variables(), plain.clone()].concat(),
+        )
     })?;
+    let (has_passed, mut output) = (finished.code == Some(0), listener.tidy(&finished.output));
+    let mut tests = listener.results(&output, has_passed, &[&checkout.root(), &checkout.top]);
+    let is_explained = has_passed || tests.iter().flatten().any(|it| it.outcome.is_red());
+    if !is_explained && !finished.timed_out && Listener::may_be_to_blame(&finished.output) {
+        finished = run(&check.run, &plain)?;
+        (output, tests) = (finished.output.clone(), None);
+    }
     let status = match finished.code {
         _ if finished.timed_out => CheckStatus::TimedOut,
         Some(0) => CheckStatus::Passed,
         _ => CheckStatus::Failed,
     };
-    let output = listener.tidy(&finished.output);
-    let tests = listener.results(
-        &output,
-        status == CheckStatus::Passed,
-        &[&checkout.root(), &checkout.top],
-    );
     let result = CheckResult {
         output: Move::new(checkout, &project.git).text(&output),
         millis: finished.took.as_millis().try_into().unwrap_or(u32::MAX),

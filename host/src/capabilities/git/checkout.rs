@@ -9,6 +9,7 @@ use tempfile::TempDir;
 use walkdir::WalkDir;
 use workflow::ids::Blob;
 use workflow::model::{FileChange, change_to};
+use workflow::paths::extension;
 
 use super::Git;
 use super::carry::{bare_lines, carry_over};
@@ -20,6 +21,19 @@ pub type RawCopy<'a> = &'a dyn Fn(&FileChange) -> Option<PathBuf>;
 
 fn is_regular(blob: &Option<Blob>) -> bool {
     blob.as_ref().is_some_and(|it| it.starts_with("100"))
+}
+
+/// The file that went where this one came: one with its content, or the only one.
+fn renamed_from<'a>(new: &FileChange, all: &'a [FileChange]) -> Option<&'a FileChange> {
+    let gone = Vec::from_iter(all.iter().filter(|it| it.after.is_none()));
+    let is_only = gone.len() == 1 && all.iter().filter(|it| it.before.is_none()).count() == 1;
+    let is_alike = |old: &FileChange| is_only && extension(&old.path) == extension(&new.path);
+    let mut fitting = gone
+        .into_iter()
+        .filter(|it| it.before == new.after || is_alike(it));
+    fitting
+        .next()
+        .filter(|_| new.before.is_none() && is_regular(&new.after))
 }
 
 impl Git {
@@ -47,17 +61,22 @@ impl Git {
                 .symlink_metadata()
                 .is_ok_and(|it| it.is_file())
         };
-        due.retain(|file| {
-            (is_regular(&file.before) && is_on_disk(file)) || raw_copy(file).is_some()
-        });
+        let is_there = |file: &FileChange| is_regular(&file.before) && is_on_disk(file);
+        let origin = |file: &'_ FileChange| renamed_from(file, &wanted).filter(|it| is_there(it));
+        due.retain(|file| is_there(file) || raw_copy(file).is_some() || origin(file).is_some());
         let old = self.check_out_aside(before, due.iter().filter(|it| is_regular(&it.before)))?;
         let new = self.check_out_aside(after, due.iter().filter(|it| is_regular(&it.after)))?;
         let (mut writes, mut own) = (Vec::new(), Vec::new());
         for &file in &due {
+            let edit = FileChange {
+                after: file.after.clone(),
+                ..origin(file).unwrap_or(file).clone()
+            };
             let aside =
-                |folder: &TempDir| fs::read(folder.path().join(self.to_repository(&file.path)));
-            let texts = [aside(&old), aside(&new)].map(Result::unwrap_or_default);
-            if let Some(write) = self.rewritten(file, texts, raw_copy(file))? {
+                |folder: &TempDir, path| fs::read(folder.path().join(self.to_repository(path)));
+            let texts =
+                [aside(&old, &edit.path), aside(&new, &file.path)].map(Result::unwrap_or_default);
+            if let Some(write) = self.rewritten(&edit, texts, raw_copy(file))? {
                 writes.push((self.root().join(&*file.path), write));
                 own.extend((is_regular(&file.before)).then(|| file.clone()));
             }

@@ -1,32 +1,30 @@
-//! Has a check's own git list the files that a commit would hold, though the person's index does
-//! not know of new ones yet.
+//! Has a check's own git see what a commit would hold, though the person's index does not know of
+//! it yet: new files are listed, and `git diff --exit-code` tells only what the check has changed.
 
 use anyhow::Result;
 use tempfile::TempDir;
 use workflow::ids::TreeId;
 
 use super::Git;
+use super::snapshot::Survey;
 
 impl Git {
-    /// Removes the caches that tools have written since then. Where files are new or gone, gives a
-    /// folder that is to come first in `PATH`.
+    /// Removes the caches that tools have written since then, and gives a folder that is to come
+    /// first in `PATH`.
     pub fn prepare_for_checks(&self, tree: &TreeId, since: u64) -> Result<Option<TempDir>> {
         let survey = self.survey_of(tree)?;
         survey.remove_caches(since)?;
-        match survey.new.is_empty() && survey.gone.is_empty() {
-            true => Ok(None),
-            false => self.shim(survey.new, survey.gone),
-        }
+        self.shim(tree, survey)
     }
 
     #[cfg(not(unix))]
-    fn shim(&self, _new: Vec<u8>, _gone: Vec<u8>) -> Result<Option<TempDir>> {
+    fn shim(&self, _: &TreeId, _: Survey) -> Result<Option<TempDir>> {
         Ok(None)
     }
 
     /// `GIT_INDEX_FILE` alone would reach the repositories that tests make for themselves too.
     #[cfg(unix)]
-    fn shim(&self, new: Vec<u8>, gone: Vec<u8>) -> Result<Option<TempDir>> {
+    fn shim(&self, tree: &TreeId, Survey { new, gone, .. }: Survey) -> Result<Option<TempDir>> {
         use std::os::unix::fs::PermissionsExt;
         use std::path::Path;
 
@@ -34,7 +32,9 @@ impl Git {
 
         let folder = tempfile::Builder::new().prefix("pawl-git").tempdir()?;
         let (index, own) = (folder.path().join("index"), self.own_file("index")?);
-        super::snapshot::copy_index(&own, &index)?;
+        if !new.is_empty() || !gone.is_empty() {
+            super::snapshot::copy_index(&own, &index)?;
+        }
         let add = "add --intent-to-add --sparse --pathspec-from-file=- --pathspec-file-nul";
         for (words, paths) in [("update-index --force-remove -z --stdin", gone), (add, new)] {
             if !paths.is_empty() {
@@ -46,8 +46,13 @@ impl Git {
             .map(|it| it.join("git"))
             .find(|it| it.is_file());
         let quoted = |path: &Path| format!("'{}'", path.to_string_lossy().replace('\'', r"'\''"));
-        let [real, index, own] =
-            [&real.context("Pawl needs git on PATH")?, &index, &own].map(|it| quoted(it));
+        let [real, index, own, top] = [
+            &real.context("Pawl needs git on PATH")?,
+            &index,
+            &own,
+            &self.top,
+        ]
+        .map(|it| quoted(it));
         let script = format!(
             r#"#!/bin/sh
 repository() {{
@@ -62,8 +67,15 @@ repository() {{
   done
   {real} rev-parse --absolute-git-dir
 }}
-if [ -z "$GIT_INDEX_FILE" ] && [ "$(repository "$@" 2>/dev/null)/index" = {own} ]; then
-  export GIT_INDEX_FILE={index}
+index={index}
+case " $* " in
+  *" --cached "* | *" --staged "* | *" --check "*) ;;
+  *" diff "*"--exit-code "* | *" diff "*"--quiet "*) index=$index.whole ;;
+esac
+if [ -z "$GIT_INDEX_FILE" ] && {{ [ -f "$index" ] || [ "$index" != {index} ]; }} &&
+  [ "$(repository "$@" 2>/dev/null)/index" = {own} ]; then
+  export GIT_INDEX_FILE="$index"
+  [ -f "$index" ] || {real} -C {top} read-tree {tree} || exit
 fi
 exec {real} "$@"
 "#

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, bail};
 use parking_lot::Mutex;
 use tempfile::TempDir;
-use workflow::ids::TreeId;
+use workflow::ids::{Blob, TreeId};
 use workflow::paths::kinds;
 
 use super::Git;
@@ -217,7 +217,12 @@ impl Git {
             return Ok(None);
         };
         if metadata.is_dir() && path.join(".git").exists() {
-            self.hash(&Git::new(path, path).snapshot()?).map(Some)
+            let nested = Git::new(path, path);
+            let (tree, commit) = (nested.snapshot()?, nested.head()?.commit);
+            let is_clean = nested.tree_of(commit.as_deref())? == *tree;
+            let hash = self.hash(&tree)?;
+            let commit = commit.filter(|it| is_clean && it.len() == hash.len());
+            Ok(Some(commit.map_or(hash, |it| it.0)))
         } else if is_untracked && metadata.len() > LARGEST_UNTRACKED {
             self.hash(&format!("{} {:?}", metadata.len(), metadata.modified()?))
                 .map(Some)
@@ -235,7 +240,10 @@ impl Git {
                 *self.id_length.get_or_init(|| length)
             }
         };
-        Ok(format!("{:.length$}", sha256(text.as_bytes())))
+        Ok(format!(
+            "{:.length$}",
+            Blob::STAND_IN.to_owned() + &sha256(text.as_bytes())
+        ))
     }
 
     /// A file that is gone counts by its folder.

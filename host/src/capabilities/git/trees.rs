@@ -117,13 +117,15 @@ impl Git {
         self.resolve(&format!("{tree}:{}", self.to_repository(path)))
     }
 
+    fn is_large(&self) -> Result<bool> {
+        let index = self.own_file("index")?.metadata();
+        Ok(index.is_ok_and(|it| it.len() > LARGE_INDEX))
+    }
+
     /// The tree's files within a scope, each with its blob and that one's size. In a large
     /// repository, only files that the scope names outright are worth the time.
     pub fn entries(&self, tree: &str, scope: &[String]) -> Result<Vec<(String, String, u64)>> {
-        let is_large = self
-            .own_file("index")?
-            .metadata()
-            .is_ok_and(|it| it.len() > LARGE_INDEX);
+        let is_large = self.is_large()?;
         let start = |it: &String| match paths::is_glob(it) {
             true => paths::folder_of(paths::stem(it)).to_owned(),
             false => it.clone(),
@@ -183,6 +185,18 @@ impl Git {
         let (_, listed) = call.answer()?;
         let own = |path: &str| self.to_project(path.trim_start_matches("./"));
         Ok(listed.split_terminator('\0').map(own).collect())
+    }
+
+    /// From the repository's top. None in a large repository, where they are not worth a walk.
+    pub fn untracked_folders(&self) -> Result<Vec<String>> {
+        let mut all = Vec::new();
+        if !self.is_large()? {
+            all = self
+                .call("ls-files -z --others --exclude-standard --directory")
+                .records()?;
+        }
+        all.retain(|it| it.ends_with('/'));
+        Ok(all)
     }
 
     /// The ignored files and folders, from the repository's top.

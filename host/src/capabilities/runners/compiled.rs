@@ -90,12 +90,17 @@ pub fn go(output: &str) -> Option<Vec<TestResult>> {
             .entry(field("Package").unwrap_or_default().into())
             .or_default();
         let line = field("Output").unwrap_or(line);
+        // What a test prints may lack its last line end.
+        let line = line
+            .find("--- ")
+            .and_then(|at| line.get(at..))
+            .unwrap_or(line);
         let is_time = |word: &str| {
             word.strip_suffix('s')
                 .is_some_and(|it| it.contains('.') && it.parse::<f64>().is_ok())
         };
         match Vec::from_iter(line.split_whitespace())[..] {
-            ["---", status, name, _] => {
+            ["---", status @ ("PASS:" | "FAIL:" | "SKIP:"), name, _] => {
                 let outcome = match status {
                     "PASS:" => Passed,
                     "FAIL:" => Failed,

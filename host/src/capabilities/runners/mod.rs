@@ -60,7 +60,24 @@ impl<'a> Listener<'a> {
         self.inbox.path().join("pytest.xml")
     }
 
-    /// What has each runner report by test, with no change to the command.
+    /// Cargo stops at the first test program that fails, and only a flag has it go on.
+    pub fn command(&self) -> String {
+        let mut command = self.command.to_owned();
+        if !command.contains("fail-fast") && !command.contains(['"', '\'']) {
+            for runner in ["cargo test ", "cargo nextest run "] {
+                command =
+                    format!("{command} ").replace(runner, &format!("{runner}--no-fail-fast "));
+            }
+        }
+        command.trim_end().into()
+    }
+
+    /// Whether a check that has failed in no test may have failed because it was asked for them.
+    pub fn may_be_to_blame(output: &str) -> bool {
+        output.contains("unrecognized arguments: --junitxml") || output.contains("=== RUN ")
+    }
+
+    /// What has each runner report by test.
     pub fn variables(&self) -> Vec<(&'static str, String)> {
         let inbox = slashed(self.inbox.path());
         let extended = |name, more: String| {
@@ -82,7 +99,7 @@ impl<'a> Listener<'a> {
             let report = slashed(&self.pytest_report());
             variables.push(extended(
                 "PYTEST_ADDOPTS",
-                format!("--junitxml=\"{report}\""),
+                format!("--junitxml=\"{report}\" --continue-on-collection-errors"),
             ));
         }
         variables.extend(
@@ -127,7 +144,16 @@ impl<'a> Listener<'a> {
             .into_iter()
             .flatten()
             .flatten();
-        let mut lists = Vec::from_iter(asked.filter_map(|it| reports::read(&it.path())));
+        let mut asked = Vec::from_iter(asked);
+        asked.sort_by_cached_key(|it| it.metadata().and_then(|it| it.modified()).ok());
+        let mut lists = Vec::from_iter(asked.iter().filter_map(|it| reports::read(&it.path())));
+        // A runner that one of the tests starts ends before the one that the check started.
+        if let (true, [inner @ .., _]) = (has_passed, &mut lists[..]) {
+            inner
+                .iter_mut()
+                .for_each(|list| list.retain(|it| !it.outcome.is_red()));
+        }
+        lists.extend(reports::unhandled(output).filter(|_| !has_passed && !lists.is_empty()));
         if !output.contains(LEFT_OUT) {
             let readers = [
                 node::tap,

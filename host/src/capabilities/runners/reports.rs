@@ -59,6 +59,22 @@ pub fn printed(output: &str) -> Option<Vec<TestResult>> {
     ))
 }
 
+/// The errors outside any test that vitest counts in its summary, and leaves out of its report.
+pub fn unhandled(output: &str) -> Option<Vec<TestResult>> {
+    let count = |line: &str| match Vec::from_iter(line.split_whitespace())[..] {
+        ["Errors", count, "error" | "errors"] => count.parse().ok(),
+        _ => None,
+    };
+    let error = TestResult {
+        name: "an unhandled error".into(),
+        outcome: Broken,
+    };
+    Some(vec![
+        error;
+        usize::min(output.lines().find_map(count)?, 100)
+    ])
+}
+
 /// Those that a check has written in the usual places, or where its command says.
 pub fn written(command: &str, folder: &Path, since: SystemTime) -> Vec<Vec<TestResult>> {
     let is_searched = |entry: &DirEntry| {
