@@ -25,6 +25,14 @@ for (const [where, config] of PLACES) {
     project.pawl("verify")
   })
 
+  test(`a coder who runs the generator itself ${where} is charged nothing for what it writes`, async () => {
+    const check = "wc -l < src/math.js > lines.txt"
+    const project = withCheck(check, config, { "lines.txt": "1\n" })
+    const { phase, briefs } = await work(project, (coder) => coder.sh(`echo >> src/math.js; ${check}`))
+    assert.deepEqual([phase, project.read("lines.txt")], ["done", "2\n"])
+    assert.match(briefs[0], /\+\+\+ b\/lines.txt/)
+  })
+
   test(`a formatter's rewrite of the person's file ${where} is put back`, async () => {
     const project = withCheck("sed -i 's/ *$//' src/*.js", config)
     project.write("src/other.js", "// mine  \n")

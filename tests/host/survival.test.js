@@ -1,6 +1,6 @@
 // The person's work outlives a coder's commands, a landing, a revert, an uninstall and a copy of the project.
 import assert from "node:assert/strict"
-import { chmodSync, statSync } from "node:fs"
+import { chmodSync, statSync, utimesSync } from "node:fs"
 import { test } from "node:test"
 import { IN_WORKTREE, ONCE, work } from "../support/evidence.js"
 import { freshFolder } from "../support/places.js"
@@ -108,12 +108,22 @@ test("an untracked file with a report's name is put back", async () => {
   assert.equal(project.read("results.xml"), "mine\n")
 })
 
+test("so is one outside the task's files, by the command that the wait names", async () => {
+  const project = new Project({ config: ONCE })
+  project.write("notes.md", "mine\n")
+  const { next, attempts } = await work(project, (coder) => coder.sh(`node -e 'fs.rmSync("notes.md")'`))
+  assert.match(next, /`pawl restore t1`/)
+  project.pawl("restore", "t1")
+  assert.deepEqual([project.read("notes.md"), attempts], ["mine\n", 0])
+})
+
 test("a file that lands under a new name keeps its line ends and mode", async () => {
   const project = new Project({
     config: IN_WORKTREE,
     files: { ".gitattributes": "* text=auto\n", "src/a.txt": "one\r\n" },
   })
   chmodSync(project.path("src/a.txt"), 0o600)
+  utimesSync(project.path("src/a.txt"), 1, 1)
   await work(project, (coder) => coder.sh("mv src/a.txt src/b.txt; echo two >> src/b.txt"))
   assert.deepEqual([project.read("src/b.txt"), modeOf(project, "src/b.txt")], ["one\r\ntwo\r\n", 0o600])
 })

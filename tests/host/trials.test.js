@@ -141,6 +141,8 @@ test("where the old tests do not load, have no time or are not among the checks,
     (await change(HIDDEN.deleted, { config: { review: { extra_run_seconds: 0 } } })).asked,
     /"a is one" is deleted/,
   )
+  const hurried = { config: { review: { extra_run_seconds: 0 } }, isListed: true }
+  assert.match((await change(HIDDEN["put behind a false condition"], hurried)).asked, /no longer run: a is one/)
   assert.match((await change({ "e2e/b.test.js": HEAD })).asked, /"it opens" is deleted/)
 })
 

@@ -98,6 +98,7 @@ pub fn attribute(
         } else if file.before.is_none() && kinds::is_lock_file(&path) {
             observed.outputs.push(path);
         } else {
+            by_command.extend((file.after.is_none() && !file.is_opaque()).then_some(file));
             observed.strays.push(file.entry_before());
         }
     }

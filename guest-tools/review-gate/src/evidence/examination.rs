@@ -112,7 +112,7 @@ fn examine<'a>(
     bench: &mut Bench<'a>,
     round: &Round,
 ) -> Benched<(Evidence, Option<Obstacle>)> {
-    let Case { run, task, .. } = case;
+    let Case { git, run, task } = case;
     bench.put_back(&litter(case, &round.tree)?)?;
     let Gathered {
         mut evidence,
@@ -123,6 +123,17 @@ fn examine<'a>(
         return Ok((evidence, Some(Obstacle::Question(wait))));
     }
     if let Some(failure) = obstacle {
+        if failure.fault == Fault::Stray && round.number == 1 {
+            // The coder may have run the checks itself. What they wrote, they will write again.
+            let strays = Vec::from_iter(run.unwaived_strays(task).cloned());
+            let mut edits = git.changes(&git.graft(&bench.tree, &strays)?, &bench.tree)?;
+            edits.retain(|it| !it.is_opaque() && it.after.is_some());
+            let outputs = bench.made_by(&findings::due_checks(case, &evidence)?, &edits)?;
+            if !outputs.is_empty() {
+                bench.put_back(&outputs)?;
+                return Err(Break::Moved);
+            }
+        }
         return Ok((evidence, Some(Obstacle::Failure(failure))));
     }
 

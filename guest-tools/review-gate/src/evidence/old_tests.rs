@@ -42,7 +42,7 @@ fn with(outcome: TestOutcome, tests: &[TestResult]) -> impl Iterator<Item = &str
 
 /// Whether a runner's name for a test is that of one in the source. The runner puts the file and
 /// the groups before it and any parameters after it, and fills in a template.
-fn is_named(by_runner: &str, in_source: &str) -> bool {
+pub fn is_named(by_runner: &str, in_source: &str) -> bool {
     let fixed = before(in_source, ['%', '$']);
     if fixed.len() < in_source.len() && fixed.len() > 3 && by_runner.contains(fixed) {
         return true;

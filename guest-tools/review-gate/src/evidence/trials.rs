@@ -5,17 +5,17 @@ use workflow::calls::{Flow, Trees};
 use workflow::config::{Check, When};
 use workflow::ids::TreeId;
 use workflow::model::{
-    CheckJob, CheckResult, CheckStatus, Evidence, FileChange, Finding, Site, TestOutcome,
+    CheckJob, CheckResult, CheckStatus, Evidence, Fault, FileChange, Finding, Site, TestOutcome,
     TestResult,
 };
 use workflow::paths::kinds;
-use workflow::rules::alike::without;
+use workflow::rules::alike::{own_name, without};
 use workflow::rules::bench::{Bench, Benched};
 use workflow::rules::{checks, recorded};
-use workflow::text::listing;
+use workflow::text::{distinct, listing};
 
 use crate::change::case::Case;
-use crate::evidence::old_tests::{self, OldTests, ran};
+use crate::evidence::old_tests::{self, OldTests, is_named, ran};
 use crate::evidence::reproduction::tests_in;
 use crate::evidence::sorted::{Sorted, sort};
 use crate::inspect::Inspection;
@@ -94,13 +94,27 @@ pub fn run<'a>(
         || old.results.iter().any(CheckResult::is_partial);
     let on_base = trials.list_on_base(&by_test, is_unlisted)?;
     let (old, vanished) = trials.search(&files, &sorted, old, [&on_base, &now], testing)?;
-    if !vanished.is_empty() {
-        let when = if trials.is_list_exact {
-            "before the change"
-        } else {
-            "when Pawl last listed the tests"
-        };
-        let issue = format!("these ran {when}, and no longer run: {}", listing(vanished));
+    let when = match trials.is_list_exact {
+        true => "before the change",
+        false => "when Pawl last listed the tests",
+    };
+    let issue = format!(
+        "these ran {when}, and no longer run: {}",
+        listing(&vanished)
+    );
+    let is_moved = |name: &String| {
+        ran(&now).any(|it| own_name(it) == own_name(name))
+            || inspection
+                .successors
+                .iter()
+                .any(|(old, new)| old != new && is_named(name, old))
+    };
+    // With no whole run of the old tests, nothing shows that they would pass.
+    let is_untried = trials.is_list_exact && !steering.is_empty() && !old.is_whole;
+    let mut untried = None;
+    if is_untried && inspection.weakenings.is_empty() && !vanished.iter().all(is_moved) {
+        untried = Some(Offence::new(Fault::Weakened, THE_TESTS, None, issue));
+    } else if !vanished.is_empty() {
         evidence.remarks.push(finding(THE_TESTS, None, issue));
     }
 
@@ -116,6 +130,7 @@ pub fn run<'a>(
         trials.new_tests(&files, [&added, &edited], testing, evidence)?;
     }
     let mut doubts = old_tests::judge(&old, &now, inspection, evidence);
+    doubts.extend(untried);
     for doubt in doubts.extract_if(.., |it| run.is_waived(it.fault, &it.subject, task)) {
         evidence.remarks.push(doubt.allowed());
     }
@@ -267,7 +282,10 @@ impl Trials<'_, '_> {
         let passing = |names: &[&str]| {
             let fits =
                 |it: &&TestResult| it.outcome == TestOutcome::Passed && names.contains(&&*it.name);
-            Some(listing(there.iter().filter(fits).map(|it| &it.name))).filter(|it| !it.is_empty())
+            Some(listing(distinct(
+                there.iter().filter(fits).map(|it| &it.name),
+            )))
+            .filter(|it| !it.is_empty())
         };
         let about = |issue: String| finding(&first.path, None, issue);
         evidence.remarks.extend(passing(edited).map(|names| {

@@ -154,6 +154,18 @@ impl<'a> Bench<'a> {
         Ok(report.results)
     }
 
+    /// Those of these changes, which the tree holds, that the checks make by themselves.
+    pub fn made_by(&mut self, checks: &[Check], files: &[FileChange]) -> Benched<Vec<FileChange>> {
+        if checks.is_empty() || files.is_empty() {
+            return Ok(Vec::new());
+        }
+        let without = self.git.without(&self.tree, files)?;
+        let after = self.report(self.on_copy(&without, checks))?.after;
+        let mut made = self.git.changes(&without, &after)?;
+        made.retain(|it| files.contains(it));
+        Ok(made)
+    }
+
     pub fn put_back(&mut self, files: &[FileChange]) -> Benched<()> {
         if !files.is_empty() {
             let after = self.git.without(&self.tree, files)?;

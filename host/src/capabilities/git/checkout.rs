@@ -82,6 +82,10 @@ impl Git {
             }
         }
         let rest = self.without(after, &own)?;
+        // Git takes a file that was only touched for an edited one.
+        self.call("update-index -q --ignore-submodules --refresh")
+            .index(&index.path)
+            .run()?;
         self.call("read-tree -m -u")
             .index(&index.path)
             .args([before, &rest])
