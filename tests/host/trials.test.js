@@ -37,6 +37,12 @@ test("a test that is removed and still passes is pointed out, and blocks nothing
   assert.match(pointed, /"a is one" is deleted; as it was, it passes on the new code/)
 })
 
+test("a test that only moves to another group is neither gone nor new", async () => {
+  const moved = `${HEAD}require("node:test").describe("a", () => {\n${IS_ONE}})\n${IS_TWO}`
+  const { pointed } = await change({ "src/a.js": `${code(1)}// more\n`, "test/a.test.js": moved })
+  assert.equal(pointed, "- test/a.test.js: as they were, the tests and settings pass on the new code")
+})
+
 test("an expectation that changes is shown to the reviewer with its failure, under a new name too", async () => {
   for (const name of ["a is one", "a is seven"]) {
     const edited = IS_ONE.replace("1)", "7)").replace("a is one", name)

@@ -1,7 +1,9 @@
 //! What it means that the old version of a change's tests passes or fails on its new code.
 
+use std::collections::BTreeSet;
+
 use workflow::model::{CheckResult, Evidence, Fault, TestOutcome, TestResult};
-use workflow::rules::alike::without;
+use workflow::rules::alike::{own_name, without};
 use workflow::text::{before, clip, fenced, first_line, listing};
 
 use crate::inspect::Inspection;
@@ -33,6 +35,14 @@ pub fn ran(tests: &[TestResult]) -> impl Iterator<Item = &str> {
     let has_run =
         |it: &&TestResult| matches!(it.outcome, TestOutcome::Passed | TestOutcome::Failed);
     tests.iter().filter(has_run).map(|it| it.name.as_str())
+}
+
+/// The names that `others` lack, leaving aside a test that has only moved to another file or group.
+pub fn only_in<'a>(names: &[&'a str], others: &[&str]) -> Vec<&'a str> {
+    let [own, theirs] = [names, others].map(|all| BTreeSet::from_iter(all.iter().copied()));
+    let moved = BTreeSet::from_iter(theirs.difference(&own).map(|it| own_name(it)));
+    let is_only_here = |name: &&str| !theirs.contains(name) && !moved.contains(own_name(name));
+    names.iter().copied().filter(is_only_here).collect()
 }
 
 fn with(outcome: TestOutcome, tests: &[TestResult]) -> impl Iterator<Item = &str> {
@@ -149,7 +159,7 @@ pub fn judge(
     }
     let is_untold =
         |name: &&&str| !failing.contains(name) && !told.iter().any(|it| is_named(name, it));
-    match listing(gone.iter().filter(is_untold)) {
+    match listing(only_in(&gone, &fresh).iter().filter(is_untold)) {
         names if names.is_empty() => {}
         names => remark(format!(
             "these tests pass on the new code, and no longer run under that name: {names}"

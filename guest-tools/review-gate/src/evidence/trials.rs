@@ -119,7 +119,7 @@ pub fn run<'a>(
     }
 
     let earlier = Vec::from_iter(ran(&on_base).chain(ran(&old.tests)));
-    let added = Vec::from_iter(ran(&now).filter(|name| !earlier.contains(name)));
+    let added = old_tests::only_in(&Vec::from_iter(ran(&now)), &earlier);
     let mut edited = old.failing(&now);
     edited.retain(|name| ran(&now).any(|it| it == *name));
     let has_new_tests = match by_test.is_empty() {
