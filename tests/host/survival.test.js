@@ -184,6 +184,14 @@ for (const [where, config] of Object.entries({ "in place": ONCE, "from a worktre
   })
 }
 
+test("revert keeps a mode that the person has set since the task", async () => {
+  const project = new Project({ config: ONCE, files: { ".gitattributes": "* text=auto\n", "src/a.txt": "one\r\n" } })
+  await work(project, (coder) => coder.sh("echo two >> src/a.txt"))
+  chmodSync(project.path("src/a.txt"), 0o600)
+  project.pawl("revert")
+  assert.deepEqual([project.read("src/a.txt"), modeOf(project, "src/a.txt")], ["one\r\n", 0o600])
+})
+
 test("a landing writes over no ignored file or folder", async () => {
   for (const [mine, theirs] of [
     ["src/out/a.db", "src/out"],

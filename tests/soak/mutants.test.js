@@ -8,12 +8,13 @@ import { freshFolder, root } from "../support/places.js"
 
 const UNPROVEN = /done only on passing evidence/
 const MUTANTS = [
-  ["an edit voids the evidence", "review-gate/src/gate.rs", "!has_changed && ", "", UNPROVEN],
+  // For the last task, the rule on the tree that a run ends on would make up for it.
+  ["an edit voids the evidence", "review-gate/src/gate.rs", "!has_changed && ", "", UNPROVEN, "two_tasks_in_a_row"],
   ["a pass needs a verdict", "workflow/src/rules/review.rs", "size == 0 ||", "size <= 1 ||", UNPROVEN],
   ["a run ends on a tree that was checked", "review-gate/src/gate.rs", "!is_outdated && ", "", UNPROVEN],
   [
     "verify needs a patch for every changed file",
-    "review-gate/src/verify/mod.rs",
+    "review-gate/src/verify/patches.rs",
     "rest.retain(|file| !is_exempt(file));",
     "rest.clear();",
     /what is verified was reviewed/,
@@ -56,7 +57,7 @@ for (const path of [
   cpSync(join(root, path), join(copy, path), { recursive: true })
 }
 
-for (const [rule, path, old, mutated, law] of MUTANTS) {
+for (const [rule, path, old, mutated, law, request = "one_task_in_three_calls"] of MUTANTS) {
   test(`without the rule that ${rule}, the model check fails`, () => {
     const file = join(copy, "guest-tools", path)
     const source = readFileSync(file, "utf8")
@@ -69,7 +70,7 @@ for (const [rule, path, old, mutated, law] of MUTANTS) {
       "--target-dir",
       resolve(root, process.env.CARGO_TARGET_DIR ?? "target", "mutants"),
     ]
-    const { stdout, stderr } = spawnSync("cargo", ["test", ...options, "laws::one_task_in_three_calls"], {
+    const { stdout, stderr } = spawnSync("cargo", ["test", ...options, `laws::${request}`], {
       cwd: copy,
       encoding: "utf8",
     })

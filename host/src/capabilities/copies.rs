@@ -13,9 +13,9 @@ use workflow::paths::kinds;
 use workflow::text::lines::{is_mostly_gone, telling};
 
 use super::clock::change_time;
-use super::ignored;
 use super::project::{Project, user_folder};
 use super::text::{decode, sha256};
+use super::{ignored, modes};
 
 const LARGEST_FILE: u64 = 32 << 20;
 const MOST_BYTES: u64 = 128 << 20;
@@ -49,16 +49,6 @@ pub fn forget(project: &Project, run: &str) -> Result<()> {
         Err(error) if error.kind() != ErrorKind::NotFound => Err(error.into()),
         _ => Ok(()),
     }
-}
-
-#[cfg(unix)]
-fn has_usual_mode(metadata: &Metadata) -> bool {
-    std::os::unix::fs::MetadataExt::mode(metadata) & 0o7646 == 0o644
-}
-
-#[cfg(not(unix))]
-fn has_usual_mode(metadata: &Metadata) -> bool {
-    !metadata.permissions().readonly()
 }
 
 impl<'a> Copies<'a> {
@@ -136,7 +126,7 @@ impl<'a> Copies<'a> {
                 continue;
             };
             let has_more = filtered.contains(&path);
-            if has_more || metadata.len() != size || !has_usual_mode(&metadata) {
+            if has_more || metadata.len() != size || !modes::is_usual(&metadata.permissions()) {
                 wanted.push((path, metadata.len(), Some(blob), has_more));
             }
         }

@@ -10,6 +10,7 @@ pub mod git;
 pub mod ignored;
 pub mod lease;
 pub mod memory;
+pub mod modes;
 pub mod project;
 pub mod runners;
 pub mod schema;

@@ -14,6 +14,7 @@ use workflow::paths::extension;
 use super::Git;
 use super::carry::{bare_lines, carry_over};
 use super::snapshot::PrivateIndex;
+use crate::capabilities::modes;
 use crate::capabilities::targets::slashed;
 
 /// Where there is a raw copy of a file as it is after this change.
@@ -158,7 +159,12 @@ impl Git {
         if let Some(copy) = copy {
             let kept = fs::read(&copy)?;
             if unstored.is_subset(&bare_lines(&kept)) {
-                return Ok(Some((kept, copy.metadata()?.permissions())));
+                // With no special mode to give back, one that was set since then stays.
+                let mut mode = copy.metadata()?.permissions();
+                if modes::is_usual(&mode) && is_regular(&file.before) {
+                    mode = self.mode_after(file)?;
+                }
+                return Ok(Some((kept, mode)));
             }
         }
         let refusal = || {
@@ -181,12 +187,17 @@ impl Git {
                 ensure!(unstored.is_empty(), refusal());
             }
         }
-        let is_executable = |blob: &Blob| blob.starts_with("100755");
-        let mut mode = on_disk.metadata()?.permissions();
-        if file.before.as_ref().map(is_executable) != Some(is_executable(blob)) {
-            set_executable(&mut mode, is_executable(blob));
+        Ok(Some((bytes, self.mode_after(file)?)))
+    }
+
+    /// The mode of a file on disk, with what the change does to it.
+    fn mode_after(&self, file: &FileChange) -> Result<Permissions> {
+        let is_executable = |blob: &Option<Blob>| blob.iter().any(|it| it.starts_with("100755"));
+        let mut mode = self.root().join(&*file.path).metadata()?.permissions();
+        if is_executable(&file.before) != is_executable(&file.after) {
+            modes::set_executable(&mut mode, is_executable(&file.after));
         }
-        Ok(Some((bytes, mode)))
+        Ok(mode)
     }
 
     /// In one step, so that a crash leaves the old file or the new one.
@@ -204,20 +215,3 @@ impl Git {
             .with_context(|| format!("Can't write {}", path.display()))
     }
 }
-
-#[cfg(unix)]
-fn set_executable(permissions: &mut Permissions, is_executable: bool) {
-    use std::os::unix::fs::PermissionsExt;
-    let plain = permissions.mode() & !0o111;
-    permissions.set_mode(
-        plain
-            | if is_executable {
-                (plain & 0o444) >> 2
-            } else {
-                0
-            },
-    );
-}
-
-#[cfg(not(unix))]
-fn set_executable(_: &mut Permissions, _: bool) {}
