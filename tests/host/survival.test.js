@@ -117,6 +117,14 @@ test("so is one outside the task's files, by the command that the wait names", a
   assert.deepEqual([project.read("notes.md"), attempts], ["mine\n", 0])
 })
 
+test("what the person saved during an earlier task stays theirs, though it was reviewed with it", async () => {
+  const project = new Project({ config: ONCE })
+  const saves = [() => project.write("src/notes.md", "mine\n")]
+  await work(project, writes(GOOD), { meanwhile: () => saves.pop()?.() })
+  const { next } = await work(project, (coder) => coder.sh(`node -e 'fs.rmSync("src/notes.md")'`))
+  assert.match(next, /destroyed uncommitted work in src\/notes.md/)
+})
+
 test("a file that lands under a new name keeps its line ends and mode", async () => {
   const project = new Project({
     config: IN_WORKTREE,
