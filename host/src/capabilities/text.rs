@@ -32,12 +32,14 @@ pub fn decode(bytes: &[u8]) -> String {
 /// A file's text, even with a stray NUL or in UTF-16. Or else what kind of file it is.
 pub fn legible(path: &str, bytes: &[u8]) -> Result<String, &'static str> {
     let text = decode(bytes);
+    if !text.contains('\0') {
+        return Ok(text);
+    }
     let (length, nuls) = (text.chars().count(), text.matches('\0').count());
     let is_noise = |c: char| c == '\u{fffd}' || (c.is_control() && c != '\0' && !c.is_whitespace());
     let is_noisy = text.matches(is_noise).count() * 10 > length - nuls;
     let kind = infer::get(bytes).filter(|it| it.matcher_type() != infer::MatcherType::Text);
     match kind {
-        _ if nuls == 0 => Ok(text),
         Some(kind) if !kinds::is_source(path) && (is_noisy || nuls * 4 > length) => {
             Err(kind.mime_type())
         }

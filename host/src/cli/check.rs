@@ -5,8 +5,8 @@ use serde_json::json;
 use workflow::config::Check;
 use workflow::ids::{FilePath, TreeId};
 use workflow::model::{CheckJob, CheckResult, FileChange, Site};
-use workflow::paths::{self, kinds};
-use workflow::rules::recorded;
+use workflow::paths::kinds;
+use workflow::rules::{own_files, recorded};
 use workflow::text::{distinct, listing};
 
 use super::context::open_to_write;
@@ -108,7 +108,7 @@ fn until_settled(app: &App, site: Site, mut tree: TreeId, checks: &[Check]) -> R
         let (mut files, mut unwanted) = (Vec::new(), Vec::new());
         if site == Site::Project {
             files = git.changes(&tree, &report.after)?;
-            let uncommitted = git.changes(&git.tree_of(git.head()?.commit.as_deref())?, &tree)?;
+            let uncommitted = git.changes(&git.head_tree()?, &tree)?;
             let is_edited =
                 |it: &FileChange| it.is_among(&uncommitted) && !kinds::is_lock_file(&it.path);
             // What the checks do to a copy too is no save of the person's.
@@ -117,10 +117,8 @@ fn until_settled(app: &App, site: Site, mut tree: TreeId, checks: &[Check]) -> R
                 on_copy = git.changes(&tree, &run(&CheckJob { site: COPY, ..job })?.after)?;
             }
             // A formatter's rewrite of Pawl's own files would count as an edit of them.
-            let is_pawls =
-                |path: &str| paths::is_within(path, ".opencode") && paths::is_protected(path);
             unwanted.extend(files.extract_if(.., |it| {
-                is_pawls(&it.path) || (is_edited(it) && on_copy.contains(it))
+                own_files::is_installed(&it.path) || (is_edited(it) && on_copy.contains(it))
             }));
             tree = TreeId(git.without(&report.after, &unwanted)?);
         }

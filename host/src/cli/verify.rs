@@ -49,10 +49,7 @@ pub fn config_in(project: &Project, tree: &TreeId, working: &TreeId) -> Result<O
 pub fn verify(options: &Options, json: bool) -> Result<bool> {
     let app = open()?;
     let (project, git) = (app.project(), &app.project().git);
-    let (working, committed) = (
-        git.snapshot()?,
-        TreeId(git.tree_of(git.head()?.commit.as_deref())?),
-    );
+    let (working, committed) = (git.snapshot()?, TreeId(git.head_tree()?));
     let version =
         |tree: TreeId| config_in(project, &tree, &working).map(|config| Version { tree, config });
     let inquiry = Inquiry {

@@ -31,12 +31,13 @@ pub fn begin(draft: &mut Draft, git: &dyn Trees, id: &TaskId, files: &[String]) 
         }
     }
     required(files.first(), "files", "restore")?;
-    if task.is_running() {
-        authorship::observe(draft, git, id, Author::Unknown)?;
-    }
+    let seen = match task.is_running() {
+        true => authorship::observe(draft, git, id, Author::Unknown)?,
+        false => None,
+    };
 
     let (run, task) = (&draft.run, draft.run.known_task(id)?);
-    let now = git.snapshot(task.worktree_id())?;
+    let now = seen.map_or_else(|| git.snapshot(task.worktree_id()), Ok)?;
     let saved = Vec::from_iter(task.persons.saved.iter().map(FileChange::entry_after));
     let start = git.graft(
         &task.require_baseline()?.base,

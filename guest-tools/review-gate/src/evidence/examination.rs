@@ -278,13 +278,7 @@ fn record(
     obstacle: Option<Obstacle>,
     is_exact: bool,
 ) {
-    let has_passed = |check: &&Check| {
-        is_exact
-            && evidence
-                .checks
-                .iter()
-                .any(|it| it.name == check.name && it.passed())
-    };
+    let has_passed = |check: &&Check| is_exact && evidence.has_passed(&check.name);
     let green = draft.run.config.checks.iter().filter(has_passed);
     let mut keys = Vec::from_iter(green.map(|it| recorded::check_key(&evidence.tree, it)));
     keys.retain(|key| !draft.run.tree.green.contains(key));

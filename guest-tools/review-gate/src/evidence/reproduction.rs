@@ -50,7 +50,7 @@ fn proof(Case { git, run, task }: Case, bench: &mut Bench, evidence: &Evidence) 
         return Ok(Err(why.into()));
     };
     let mut due = checks::relevant(&run.config, &evidence.files, &[When::Task, When::End]);
-    due.retain(|check| !run.tolerates(&check.name, task));
+    due.retain(|check| !run.tolerates(&check.name, Some(task)));
     let without_fix = git.with(base, &tests)?;
     let mut red = None;
     for check in due.chunks(1) {

@@ -63,12 +63,7 @@ pub fn test(
     unseen: &[String],
     evidence: &mut Evidence,
 ) -> Benched<Option<Failure>> {
-    let has_passed = |check: &&Check| {
-        evidence
-            .checks
-            .iter()
-            .any(|it| it.name == check.name && it.passed())
-    };
+    let has_passed = |check: &&Check| evidence.has_passed(&check.name);
     let mut green: Vec<Check> = due.iter().filter(has_passed).cloned().collect();
     if unseen.is_empty() || green.is_empty() {
         return Ok(None);

@@ -13,7 +13,6 @@ use crate::inspect::suite::{self, Test};
 /// The share of its pairs of tokens that a renamed test keeps.
 const LIKENESS_PERCENT: usize = 75;
 
-#[derive(Default)]
 pub struct Compared {
     pub offences: Vec<Offence>,
     /// Each old test's name, with that of the test which it has become.

@@ -22,7 +22,7 @@ impl Link<'_> {
     }
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct Chain {
     /// The positions of its links.
     pub links: Vec<usize>,

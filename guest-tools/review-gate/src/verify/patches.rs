@@ -16,6 +16,18 @@ const UNREVIEWED: &str = "an agent's edit that never passed review";
 const UNEXPLAINED: &str = "no finished task left it like this";
 const REVIEW: &str = "/pawl review";
 
+fn why_unexplained(file: &FileChange, links: &[Link], used: &[&Link]) -> String {
+    let is_its =
+        |link: &&Link| link.leaves(file) && used.iter().all(|it| it.receipt != link.receipt);
+    match links.iter().find(is_its) {
+        Some(Link { run, receipt }) => format!(
+            "it is part of the change of {} in run {}, which is not whole here",
+            receipt.task, run.id
+        ),
+        None => UNEXPLAINED.into(),
+    }
+}
+
 impl Hearing<'_> {
     pub(super) fn judge_patches(
         &self,
@@ -39,14 +51,18 @@ impl Hearing<'_> {
 
         let is_green = standings.iter().all(|(_, it)| *it == Standing::Passed);
         let mut problems = Vec::new();
-        for file in &rest {
-            let problem = self.why_unexplained(file, &links, &used)?;
-            if problem == UNEXPLAINED && !found.own_edits.contains(&file.path) {
-                found.own_edits.push(file.path.clone());
-            }
-            problems.push((file.path.clone(), problem));
-        }
         if !rest.is_empty() {
+            let unreviewed = self.unreviewed()?;
+            for file in &rest {
+                let problem = match file.is_among(&unreviewed) {
+                    true => UNREVIEWED.into(),
+                    false => why_unexplained(file, &links, &used),
+                };
+                if problem == UNEXPLAINED && !found.own_edits.contains(&file.path) {
+                    found.own_edits.push(file.path.clone());
+                }
+                problems.push((file.path.clone(), problem));
+            }
             for Missing { what, command } in self.lacks_of(rest, &links)? {
                 lack(found, what, &command);
             }
@@ -125,28 +141,15 @@ impl Hearing<'_> {
         Ok(lacks)
     }
 
-    fn why_unexplained(&self, file: &FileChange, links: &[Link], used: &[&Link]) -> Flow<String> {
+    /// The edits in the tree that never passed review.
+    fn unreviewed(&self) -> Flow<Vec<FileChange>> {
+        let mut files = Vec::new();
         for run in self.runs {
             for task in run.unreviewed() {
-                if file.is_among(&leftovers::in_tree(
-                    self.git,
-                    run,
-                    task,
-                    &self.version.tree,
-                )?) {
-                    return Ok(UNREVIEWED.into());
-                }
+                files.extend(leftovers::in_tree(self.git, run, task, &self.version.tree)?);
             }
         }
-        let is_its =
-            |link: &&Link| link.leaves(file) && used.iter().all(|it| it.receipt != link.receipt);
-        Ok(match links.iter().find(is_its) {
-            Some(Link { run, receipt }) => format!(
-                "it is part of the change of {} in run {}, which is not whole here",
-                receipt.task, run.id
-            ),
-            None => UNEXPLAINED.into(),
-        })
+        Ok(files)
     }
 
     /// What keeps a patch that is whole from counting. `is_green` is for the tree that is judged.

@@ -56,13 +56,18 @@ pub fn begin(draft: &mut Draft, git: &dyn Trees, id: &TaskId) -> Flow<()> {
     let task = run.known_task(id)?;
     let (tree, mut files) = change_of(run, git, task, run.has_coder(id))?;
     files.retain(|file| !file.is_opaque());
-    let mixed = spare_persons_edits(task, &mut files);
+    // The person saved it after an agent had edited it.
+    let is_mixed = |file: &&FileChange| {
+        change_to(&file.path, &task.persons.saved).is_some_and(|it| it.before != file.before)
+    };
+    let mixed = Vec::from_iter(files.iter().filter(is_mixed).map(|it| &it.path));
     if !mixed.is_empty() {
         refuse!(
             "Nothing was reverted, since your own edits would be lost in: {}. `pawl diff {id}` shows the whole change.",
             listing(mixed)
         );
     }
+    files = task.coders_part(&files);
     let now = git.snapshot(None)?;
     let since = git.changes(&tree, &now)?;
     let is_edited = |file: &&FileChange| file.is_among(&since) && !file.is_undone_by(&since);
@@ -79,20 +84,6 @@ pub fn begin(draft: &mut Draft, git: &dyn Trees, id: &TaskId) -> Flow<()> {
     };
     draft.request(Some(id), Effect::Checkout(checkout), Purpose::Revert);
     Ok(())
-}
-
-/// Leaves only what agents did to each file. Gives those in which the person built on that.
-fn spare_persons_edits(task: &Task, files: &mut Vec<FileChange>) -> Vec<FilePath> {
-    let mut mixed = Vec::new();
-    for file in files.iter_mut() {
-        match change_to(&file.path, &task.persons.saved) {
-            Some(saved) if saved.before == file.before => file.before = saved.after.clone(),
-            Some(_) => mixed.push(file.path.clone()),
-            None => {}
-        }
-    }
-    files.retain(|file| file.before != file.after);
-    mixed
 }
 
 pub fn finish(draft: &mut Draft, git: &dyn Trees, job: &Job) -> Flow<Answer> {

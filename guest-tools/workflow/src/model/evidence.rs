@@ -98,6 +98,12 @@ pub struct Waiver {
     pub is_approval: bool,
 }
 
+impl Evidence {
+    pub fn has_passed(&self, check: &str) -> bool {
+        self.checks.iter().any(|it| it.name == check && it.passed())
+    }
+}
+
 impl Waiver {
     pub fn new(fault: Fault, subject: &str, task: Option<&TaskId>, reason: &str) -> Self {
         Self {

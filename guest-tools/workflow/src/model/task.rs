@@ -6,7 +6,7 @@ use crate::model::dispatch::Spend;
 use crate::model::evidence::{Evidence, Failure, Fault, Verdict};
 use crate::model::plan::TaskSpec;
 use crate::model::results::CheckResult;
-use crate::model::tree::{Entry, FileChange};
+use crate::model::tree::{Entry, FileChange, change_to};
 use crate::text;
 
 #[apply(data!)]
@@ -281,6 +281,18 @@ impl Task {
     /// False for a task that only adopted the person's own edits.
     pub fn is_agents_work(&self) -> bool {
         self.report.is_some() || !self.taken_over.is_empty() || !self.strays.is_empty()
+    }
+
+    /// These files of its change, each from where the person last saved it.
+    pub fn coders_part(&self, change: &[FileChange]) -> Vec<FileChange> {
+        let mut files = change.to_vec();
+        for file in &mut files {
+            if let Some(saved) = change_to(&file.path, &self.persons.saved) {
+                file.before.clone_from(&saved.after);
+            }
+        }
+        files.retain(|it| it.before != it.after);
+        files
     }
 
     /// Whether one of its coders was at work at this time.

@@ -50,11 +50,7 @@ pub fn run(
         let result = recorded::result(git, &Site::Project, &tree, &check)?;
         results.push(result.filter(CheckResult::passed).unwrap_or(plain));
     }
-    let is_tolerated = |name: &String| {
-        run.check_waivers(name, task)
-            .iter()
-            .any(|it| it.only.is_none())
-    };
+    let is_tolerated = |name: &String| run.tolerates(name, task);
     let tolerated = Vec::from_iter(due.iter().map(|it| it.name.clone()).filter(is_tolerated));
     while !rest.is_empty() {
         let ran = bench.check(&rest, &tolerated)?;

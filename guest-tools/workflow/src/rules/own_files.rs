@@ -23,14 +23,16 @@ pub fn is_unedited(text: &str) -> Option<bool> {
     Some(marks.first()?.contains(&mark(&rest.concat())) && marks.len() == 1)
 }
 
+/// Whether it is among what Pawl keeps in OpenCode's folder.
+pub fn is_installed(path: &str) -> bool {
+    paths::is_within(path, ".opencode") && paths::is_protected(path)
+}
+
 /// Whether the change leaves one of Pawl's own files as `init` or `update` wrote it.
 pub fn is_pawls(git: &dyn Trees, file: &FileChange) -> Flow<bool> {
-    if !paths::is_protected(&file.path) || !paths::is_within(&file.path, ".opencode") {
-        return Ok(false);
-    }
-    let is_own = !paths::is_within(&file.path, ".opencode/pawl");
-    let text = git.contents(file.after.as_slice())?.concat();
-    Ok(is_own && is_unedited(&text) == Some(true))
+    Ok(is_installed(&file.path)
+        && !paths::is_within(&file.path, ".opencode/pawl")
+        && is_unedited(&git.contents(file.after.as_slice())?.concat()) == Some(true))
 }
 
 /// What a tree holds beyond `base`, leaving aside Pawl's own files and what no reviewer could see.

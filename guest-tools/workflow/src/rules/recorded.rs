@@ -9,8 +9,7 @@ use crate::events::Event;
 use crate::ids::{Blob, FilePath, TreeId};
 use crate::json::write;
 use crate::model::{
-    CheckResult, CheckStatus, Detail, FileChange, Run, Site, Tally, Task, TestOutcome, TestResult,
-    change_to,
+    CheckResult, CheckStatus, Detail, FileChange, Run, Site, Tally, TestOutcome, TestResult,
 };
 use crate::text::{digest, excerpt};
 
@@ -121,23 +120,11 @@ pub fn passed_by_hand(git: &dyn Trees, tree: &TreeId, check: &Check) -> Flow<boo
     Ok(read(git, &by_hand_key(tree, check))? == Some(true))
 }
 
-/// The task's change, from each file as the person last saved it.
-fn coders_part(task: &Task) -> Vec<FileChange> {
-    let mut files = task.changed_files().to_vec();
-    for file in &mut files {
-        if let Some(saved) = change_to(&file.path, &task.persons.saved) {
-            file.before.clone_from(&saved.after);
-        }
-    }
-    files.retain(|it| it.before != it.after);
-    files
-}
-
 /// `run` is as it is after the event.
 pub fn of_event(run: &Run, event: &Event) -> Vec<Record> {
     let (results, edits) = match event {
         Event::Completed(id) if !run.in_worktrees() => match run.task(id) {
-            Some(task) => (task.checks(), coders_part(task)),
+            Some(task) => (task.checks(), task.coders_part(task.changed_files())),
             None => return Vec::new(),
         },
         Event::Landed(files) => {

@@ -92,7 +92,7 @@ impl Run {
     /// checks green or waived, no stray edit, a passed review.
     pub fn is_proven(&self, task: &Task) -> bool {
         let stands =
-            |it: &CheckResult| it.passed() || it.is_excused || self.tolerates(&it.name, task);
+            |it: &CheckResult| it.passed() || it.is_excused || self.tolerates(&it.name, Some(task));
         task.evidence.is_some()
             && task.checks().iter().all(stands)
             && self.unwaived_strays(task).next().is_none()
@@ -141,9 +141,9 @@ impl Run {
         waivers.filter(|it| holds(it)).collect()
     }
 
-    /// Whether any failure of this check may stand in the task's evidence.
-    pub fn tolerates(&self, check: &str, task: &Task) -> bool {
-        let waivers = self.check_waivers(check, Some(task));
+    /// Whether any failure of this check may stand, for the task or else the combined result.
+    pub fn tolerates(&self, check: &str, task: Option<&Task>) -> bool {
+        let waivers = self.check_waivers(check, task);
         waivers.iter().any(|it| it.only.is_none())
     }
 

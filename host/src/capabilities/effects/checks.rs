@@ -103,7 +103,7 @@ fn without_litter(git: &Git, before: &TreeId, after: &TreeId) -> Result<TreeId> 
     let mut litter = git.changes(before, after)?;
     litter.retain(|file| kinds::is_litter(&file.path) && !file.is_opaque());
     if litter.iter().any(|file| file.before.is_some()) {
-        let mut untracked = git.changes(&git.tree_of(git.head()?.commit.as_deref())?, before)?;
+        let mut untracked = git.changes(&git.head_tree()?, before)?;
         untracked.retain(|file| file.before.is_none());
         litter.retain(|file| file.before.is_none() || file.is_among(&untracked));
     }

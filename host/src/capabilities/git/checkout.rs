@@ -26,15 +26,13 @@ fn is_regular(blob: &Option<Blob>) -> bool {
 
 /// The file that went where this one came: one with its content, or the only one.
 fn renamed_from<'a>(new: &FileChange, all: &'a [FileChange]) -> Option<&'a FileChange> {
-    let gone = Vec::from_iter(all.iter().filter(|it| it.after.is_none()));
-    let is_only = gone.len() == 1 && all.iter().filter(|it| it.before.is_none()).count() == 1;
+    if new.before.is_some() || !is_regular(&new.after) {
+        return None;
+    }
+    let gone = || all.iter().filter(|it| it.after.is_none());
+    let is_only = gone().count() == 1 && all.iter().filter(|it| it.before.is_none()).count() == 1;
     let is_alike = |old: &FileChange| is_only && extension(&old.path) == extension(&new.path);
-    let mut fitting = gone
-        .into_iter()
-        .filter(|it| it.before == new.after || is_alike(it));
-    fitting
-        .next()
-        .filter(|_| new.before.is_none() && is_regular(&new.after))
+    gone().find(|it| it.before == new.after || is_alike(it))
 }
 
 impl Git {

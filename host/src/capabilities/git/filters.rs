@@ -5,10 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 
 use super::Git;
-
-fn id_of(blob: &str) -> &str {
-    blob.rsplit(' ').next().unwrap_or(blob)
-}
+use super::trees::id_of;
 
 impl Git {
     pub fn stored(&self, blob: &str) -> Result<Vec<u8>> {

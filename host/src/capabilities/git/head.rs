@@ -43,9 +43,13 @@ impl Git {
         }
     }
 
+    pub fn head_tree(&self) -> Result<String> {
+        self.tree_of(self.head()?.commit.as_deref())
+    }
+
     pub fn fork_point(&self, revision: &str) -> Result<Option<String>> {
         if revision == "HEAD" {
-            return self.tree_of(self.head()?.commit.as_deref()).map(Some);
+            return self.head_tree().map(Some);
         }
         let named = self.call("rev-parse -q --verify --end-of-options");
         let commits = (

@@ -60,7 +60,6 @@ const SURVEY_LIFE: Duration = Duration::from_secs(2);
 static LATEST: Mutex<Option<(PathBuf, TreeId, Instant, Survey)>> = Mutex::new(None);
 
 /// How the working tree's list of files differs from the index's.
-#[derive(Clone)]
 pub struct Survey {
     /// Paths, each ended by a NUL.
     pub new: Vec<u8>,

@@ -13,6 +13,10 @@ use super::Git;
 use super::snapshot::PrivateIndex;
 use crate::capabilities::text;
 
+pub(super) fn id_of(blob: &str) -> &str {
+    blob.rsplit(' ').next().unwrap_or(blob)
+}
+
 /// Keeps a command line well below every system's limit.
 pub(super) const PATHS_PER_CALL: usize = 200;
 /// That of about ten thousand files.
@@ -67,7 +71,7 @@ impl Git {
     pub fn contents(&self, blobs: &[String]) -> Result<Vec<String>> {
         let ids: String = blobs
             .iter()
-            .map(|blob| format!("{}\n", blob.rsplit(' ').next().unwrap_or(blob)))
+            .map(|blob| format!("{}\n", id_of(blob)))
             .collect();
         let read = self.call("cat-file --batch=%(objectsize)");
         let output = read.input(ids).bytes()?;
