@@ -50,6 +50,7 @@ pub fn give(draft: &mut Draft, arguments: GateArguments) -> Flow<Answer> {
         findings,
         specialist,
         model: dispatch.model.clone(),
+        angle: dispatch.angle,
     };
     let task = id.clone();
     draft.emit(Event::Reviewed { task, verdict });

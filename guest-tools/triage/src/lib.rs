@@ -3,14 +3,14 @@
 use serde::Serialize;
 use serde_json::{Value, json};
 use workflow::calls::{
-    Abandoned, Answer, Caller, Files, Flow, Knowledge, Outcome, Recall, Recap, Scene, Settings,
-    Standing, Trees, TriageArguments, TriageInput, refuse,
+    Abandoned, Answer, Caller, Files, Flow, Knowledge, Outcome, Recall, Scene, Settings, Standing,
+    Trees, TriageArguments, TriageInput, refuse,
 };
 use workflow::config::{Config, Isolation, KeptConfig, Tier};
 use workflow::events::{Event, Started};
-use workflow::model::{Assessment, Request, Review};
+use workflow::model::{Assessment, Recap, Request, Review};
 use workflow::paths;
-use workflow::rules::score::{FILES_WITHOUT_APPROVAL, Footprint, assess};
+use workflow::rules::score::{Footprint, assess};
 use workflow::rules::{leftovers, own_files};
 use workflow::wording::RECALLED;
 
@@ -70,7 +70,8 @@ fn triage(
     };
     // A score never drops, so only the best guess counts towards it.
     let scored: Vec<String> = files.iter().chain(likely.first()).cloned().collect();
-    let footprint = Footprint::of_patterns(world, scored.iter())?;
+    let mut footprint = Footprint::of_patterns(world, scored.iter())?;
+    footprint.is_guess = files.is_empty();
     let (so_far, config) = match scene.caller {
         Caller::Person => (Request::default(), world.current()?),
         Caller::Agent(_) => open_run(world, scene, &standing, &abandoned, events)?,
@@ -89,9 +90,8 @@ fn triage(
         waits: true,
     });
     if scene.caller.is_orchestrator() {
-        let is_small = !assessment.complex
-            && footprint.existing.len() <= FILES_WITHOUT_APPROVAL
-            && request.len() <= LONGEST_HANDOVER;
+        let is_small =
+            !assessment.complex && !footprint.is_large() && request.len() <= LONGEST_HANDOVER;
         let is_one_task = review.is_some() || (is_small && can_be_a_scope(world, &config, &files)?);
         let files = is_one_task.then_some(files);
         let assessment = assessment.clone();
@@ -112,7 +112,7 @@ fn triage(
         likely_files: Some(likely).filter(|it| !it.is_empty()),
         memories: (!recalled.is_empty()).then(|| json!({ "note": RECALLED, "entries": recalled })),
         last_run: match standing {
-            Standing::Fresh(recap) => recap,
+            Standing::Fresh(mut earlier) => earlier.pop().filter(|it| it.not_done.is_none()),
             _ => None,
         },
     }))
@@ -161,7 +161,7 @@ fn open_run(
     events: &mut Vec<Event>,
 ) -> Flow<(Request, KeptConfig)> {
     let owner = scene.caller.orchestrator("triage")?;
-    let (restarts, was_rejected, prior) = match standing {
+    let (restarts, was_rejected, prior, earlier) = match standing {
         Standing::Triaged(request, config) => return Ok((request.clone(), config.clone())),
         Standing::Paused => refuse!("The person interrupted the run."),
         Standing::UnderWay => {
@@ -176,9 +176,10 @@ fn open_run(
             count,
             was_rejected,
             prior,
+            earlier,
             ..
-        } => (*count, *was_rejected, prior.clone()),
-        Standing::Fresh(_) => (0, false, Vec::new()),
+        } => (*count, *was_rejected, prior.clone(), earlier),
+        Standing::Fresh(earlier) => (0, false, Vec::new(), earlier),
     };
     let config = untampered_config(world, abandoned)?;
     let message = scene.message.clone().unwrap_or_default();
@@ -192,6 +193,7 @@ fn open_run(
         config: config.clone(),
         restarts,
         was_rejected,
+        earlier: earlier.clone(),
     }));
     events.extend((!prior.is_empty()).then_some(Event::Preceded(prior)));
     Ok((request, config))

@@ -8,14 +8,14 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, TryLockError};
 
 use anyhow::{Result, anyhow};
 use workflow::calls::{
-    Answer, Asking, Caller, Goal, Input, Instruction, Lesson, Next, Outcome, Outlook, Query, Scene,
-    StateInput, Stop, refuse,
+    Answer, Asking, Caller, Goal, Input, Instruction, Lesson, Next, Outcome, Outlook, PromptAnswer,
+    Query, Scene, StateInput, Stop, refuse,
 };
 use workflow::events::Event;
 use workflow::ids::{LeaseId, RunId, TaskId};
 use workflow::model::{Effect, Run};
 use workflow::rules::recorded;
-use workflow::wording::news;
+use workflow::wording::{Question, news};
 
 use crate::call::Call;
 use crate::machine::Machine;
@@ -221,7 +221,7 @@ impl Drive<'_> {
                     // One call asks one question.
                     self.asking = Asking::Nothing;
                     self.news.retain(|it| *it != wait.why);
-                    let answer = machine.ask(&wait.question(&run));
+                    let answer = self.ask(&wait.question(&run))?;
                     self.decide(StateInput::Answer { wait, answer })?;
                 }
                 Next::Pause => {
@@ -239,6 +239,15 @@ impl Drive<'_> {
             }
         }
         restless()
+    }
+
+    /// What the person types with a rejection is a message of theirs.
+    pub fn ask(&self, question: &Question) -> Result<PromptAnswer> {
+        let answer = self.machine.ask(question);
+        if let (PromptAnswer::Rejected(Some(said)), Some(agent)) = (&answer, self.caller.agent()) {
+            self.machine.note_message(&agent.session, said)?;
+        }
+        Ok(answer)
     }
 
     pub fn pause(&self, millis: u32) -> Driven<()> {

@@ -25,6 +25,7 @@ pub trait Machine {
     /// Those that are unfinished or have left unreviewed edits, newest first.
     fn open_runs(&self) -> Result<Vec<RunId>>;
     fn message(&self, session: &SessionId) -> Result<Option<Message>>;
+    fn note_message(&self, session: &SessionId, text: &str) -> Result<()>;
     fn fresh_run_id(&self) -> RunId;
 
     /// This call's own, which `hold_lease` takes until the call ends.

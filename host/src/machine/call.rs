@@ -120,6 +120,10 @@ impl Machine for Host<'_> {
         self.app.store().message(session)
     }
 
+    fn note_message(&self, session: &SessionId, text: &str) -> Result<()> {
+        self.app.store().note_message(session, text)
+    }
+
     fn fresh_run_id(&self) -> RunId {
         RunId(format!("r{:08x}", fastrand::u32(..)))
     }

@@ -38,6 +38,11 @@ pub fn role_of(agent: &str) -> Result<Role> {
     Role::of_agent(agent).with_context(unknown)
 }
 
+/// A message of the person's.
+pub fn as_stored(text: &str) -> String {
+    redact(text).chars().take(LONGEST_MESSAGE).collect()
+}
+
 /// The run and ticket at the end of a brief. Earlier ones can only be quotes.
 fn ticket_in(prompt: &str) -> Option<(RunId, Ticket)> {
     let (_, rest) = prompt.rsplit_once("[pawl ticket ")?;
@@ -150,8 +155,7 @@ impl Hooks {
         let since = self.windows.since(session);
         let reply = match &request.method {
             Method::Message { text } if agent.role == Role::Orchestrator => {
-                let text: String = redact(text).chars().take(LONGEST_MESSAGE).collect();
-                self.app.store().note_message(session, &text)?;
+                self.app.store().note_message(session, &as_stored(text))?;
                 handle(Call::Message)?
             }
             Method::Message { text } => {

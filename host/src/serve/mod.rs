@@ -19,8 +19,8 @@ use workflow::calls::PromptAnswer;
 use workflow::ids::LeaseId;
 use workflow::wording::Question;
 
-use self::hooks::Hooks;
 pub use self::hooks::role_of;
+use self::hooks::{Hooks, as_stored};
 use self::protocol::{Action, Method, Request};
 
 use crate::capabilities::channel::Channel;
@@ -136,9 +136,12 @@ impl Server {
             Method::Answer {
                 approved,
                 automatic,
+                said,
             } => {
+                let said = Some(as_stored(said.trim())).filter(|it| !it.is_empty());
                 let answer = match (approved, automatic) {
-                    (false, _) => PromptAnswer::Unanswered,
+                    (false, true) if said.is_none() => PromptAnswer::Unanswered,
+                    (false, _) => PromptAnswer::Rejected(said),
                     (true, false) => PromptAnswer::Approved,
                     (true, true) => PromptAnswer::Automatic,
                 };

@@ -52,6 +52,9 @@ pub enum Method {
     Answer {
         approved: bool,
         automatic: bool,
+        /// What they typed with a rejection.
+        #[serde(default)]
+        said: String,
     },
 }
 

@@ -1,5 +1,6 @@
 //! A run as markdown, to paste into a pull request.
 
+use workflow::model::Finding;
 use workflow::text::name;
 use workflow::views::{CheckView, History, TaskView, WaiverView};
 
@@ -56,6 +57,10 @@ fn waiver(it: &WaiverView) -> String {
     format!("- **Waived:** {} ({})", field(&it.what), field(&it.reason))
 }
 
+fn finding(it: &Finding) -> String {
+    format!("  - In {}: {}", field(&it.file), field(&it.issue))
+}
+
 fn task_section(lines: &mut Vec<String>, history: &History, task: &TaskView) {
     let (id, desc) = (field(&task.id), plain(&task.desc, 120));
     let (reason, tier) = (aside(task.reason.as_ref(), 300), name(task.tier));
@@ -74,6 +79,7 @@ fn task_section(lines: &mut Vec<String>, history: &History, task: &TaskView) {
         let (role, summary) = (aside(verdict.role.as_ref(), 64), field(&verdict.summary));
         let outcome = if verdict.passed { "passed" } else { "failed" };
         lines.push(format!("- Review{role}: {outcome}. {summary}"));
+        list(lines, &verdict.findings, finding);
     }
     let is_own = |it: &&WaiverView| it.task.as_ref() == Some(&task.id);
     lines.extend(history.run.waivers.iter().filter(is_own).map(waiver));
@@ -85,9 +91,7 @@ fn task_section(lines: &mut Vec<String>, history: &History, task: &TaskView) {
         if let Some(failure) = &attempt.failure {
             let summary = field(&failure.summary);
             lines.push(format!("- Attempt {number} failed: {summary}"));
-            list(lines, &failure.findings, |it| {
-                format!("  - In {}: {}", field(&it.file), field(&it.issue))
-            });
+            list(lines, &failure.findings, finding);
         }
     }
 }

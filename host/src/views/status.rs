@@ -75,13 +75,18 @@ pub fn render(run: &RunView, is_whole: bool, has_rivals: bool) -> Vec<String> {
     for (position, wait) in run.waiting.iter().enumerate().take(limit(4)) {
         lines.push(format!("  Waiting for you: {}", line(&wait.why, 600)));
         if position < limit(1) {
-            lines.extend(render_wait(wait, limit(DETAIL_SHOWN), flag.as_deref()));
+            lines.extend(render_wait(
+                wait,
+                limit(DETAIL_SHOWN),
+                limit(200),
+                flag.as_deref(),
+            ));
         }
     }
     lines
 }
 
-fn render_wait(wait: &WaitView, most: usize, flag: Option<&str>) -> Vec<String> {
+fn render_wait(wait: &WaitView, most: usize, width: usize, flag: Option<&str>) -> Vec<String> {
     let (left_out, mut lines) = (wait.detail.len().saturating_sub(most), Vec::new());
     if left_out > 0 {
         lines.push(format!(
@@ -89,7 +94,7 @@ fn render_wait(wait: &WaitView, most: usize, flag: Option<&str>) -> Vec<String> 
         ));
     }
     let detail = wait.detail.iter().skip(left_out);
-    lines.extend(detail.map(|it| format!("    {}", line(it, 200))));
+    lines.extend(detail.map(|it| format!("    {}", line(it, width))));
     for mut offer in wait.offers.clone() {
         offer.command.extend(flag);
         lines.push(format!("    {offer}"));

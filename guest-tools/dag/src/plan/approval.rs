@@ -5,7 +5,7 @@ use workflow::events::{Event, Inherited};
 use workflow::model::{Assessment, Fault, Phase, Proposal, Run, Task, TaskSpec, WaitKey, WaitKind};
 use workflow::paths;
 use workflow::rules::change;
-use workflow::rules::score::{FILES_WITHOUT_APPROVAL, Footprint, assess};
+use workflow::rules::score::{Footprint, assess};
 use workflow::text::{count, distinct, listing};
 
 use crate::plan::{graph, team};
@@ -91,9 +91,7 @@ pub fn weigh(run: &Run, world: &dyn World, proposal: &Proposal) -> Flow<Weighed>
     };
     let is_wider = !tasks.iter().flat_map(|it| &it.files).all(is_covered);
     let has_grown = !run.plan.was_approved && planned.len() > run.tasks.len();
-    let is_weighty = assessment.complex
-        || planned.len() > 1
-        || footprint.existing.len() > FILES_WITHOUT_APPROVAL;
+    let is_weighty = assessment.complex || planned.len() > 1 || footprint.is_large();
     // Once the person has been asked, a smaller plan is no way around them.
     let was_asked = run.plan.was_rejected || run.phase() == Phase::AwaitingPlanApproval;
     let weakens = |spec: &TaskSpec| {

@@ -11,7 +11,7 @@ use workflow::paths;
 
 use crate::limits;
 use crate::plan::approval::World;
-use crate::plan::{approval, graph, team};
+use crate::plan::{approval, graph, team, unapproved};
 use crate::worktrees::integration;
 
 pub fn create(draft: &mut Draft, world: &dyn World, mut plan: Proposal) -> Flow<()> {
@@ -35,9 +35,10 @@ pub fn create(draft: &mut Draft, world: &dyn World, mut plan: Proposal) -> Flow<
 pub fn replan(
     draft: &mut Draft,
     world: &dyn World,
-    mut plan: Proposal,
+    plan: Proposal,
     replaced: Option<TaskId>,
 ) -> Flow<()> {
+    let (mut plan, replaced) = unapproved::amend(&draft.run, plan, replaced);
     if draft.run.tasks.is_empty() {
         return create(draft, world, plan);
     }

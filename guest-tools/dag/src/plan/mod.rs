@@ -6,5 +6,6 @@ pub mod edit;
 pub mod graph;
 pub mod saved;
 mod team;
+mod unapproved;
 
 pub use self::approval::World;

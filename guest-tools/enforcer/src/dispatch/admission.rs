@@ -100,6 +100,7 @@ pub fn open(
         specialist = require_fit(run, running, role, &request.agent)?;
     }
     let reviewed = task.filter(|_| role == Role::Adversary);
+    let on_panel = reviewed.filter(|_| specialist.is_none());
     let mut dispatch = Dispatch {
         ticket: Ticket(run.tickets + 1),
         call: request.call.clone(),
@@ -111,6 +112,7 @@ pub fn open(
         deadline: task.map(|it| now + time_limit(run, it)),
         at: now,
         specialist,
+        angle: on_panel.and_then(|task| free_angle(run, task)),
         routing: None,
     };
     let brief = brief::write(run, world, &dispatch)?;
@@ -214,6 +216,14 @@ fn next_reviewer(run: &Run, task: &Task) -> Flow<Option<String>> {
         _ if has_room => Ok(None),
         _ => refuse!("This change of {id} has all the reviewers that it gets."),
     }
+}
+
+/// The first place in a panel that no reviewer of this change has.
+fn free_angle(run: &Run, task: &Task) -> Option<usize> {
+    let judged = task.verdicts_on_change().map(|it| it.angle);
+    let taken = Vec::from_iter(judged.chain(run.reviewers_at_work(task).map(|it| it.angle)));
+    let size = Some(run.panel_size(task)).filter(|it| *it > 1)?;
+    (0..size).find(|it| !taken.contains(&Some(*it)))
 }
 
 /// Ties a child session to the dispatch whose ticket its first message bears. A ticket works once.

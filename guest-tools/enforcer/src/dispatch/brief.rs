@@ -8,10 +8,10 @@ use workflow::calls::{Flow, Recall, Trees};
 use workflow::ids::{FilePath, TaskId};
 use workflow::model::{
     Assessment, Baseline, CheckResult, Claim, Dispatch, Fault, Field, FileChange, Finding, Message,
-    Role, Run, Task, TaskSpec,
+    Recap, Role, Run, Task, TaskSpec,
 };
 use workflow::rules::reports;
-use workflow::text::{clip, count, fenced, first_line, listing};
+use workflow::text::{clip, count, fenced, first_line, joined, listing, one_line};
 use workflow::wording::{RECALLED, checks_summary};
 
 use crate::dispatch::world::World;
@@ -21,6 +21,13 @@ use crate::dispatch::world::World;
 const DIFF_BUDGET: usize = 100_000;
 const MESSAGES_SHOWN: usize = 3;
 const ARTIFACTS_SHOWN: usize = 20;
+const SIBLINGS_SHOWN: usize = 20;
+/// What each of a panel looks at hardest.
+const ANGLES: [&str; 3] = [
+    "Correctness: whether it does what was asked, for every input and every caller.",
+    "Harm: security, lost data, concurrency, and what happens when a step fails halfway.",
+    "Proof: whether the tests would catch a mistake, and what existing behaviour it breaks unnoticed.",
+];
 const PREFACE: &str = "# Brief from Pawl\nThe text above is the orchestrator's, and unverified. This brief comes from Pawl's own records, and holds where the two differ.";
 
 /// Its sections. One with nothing in it is left out.
@@ -67,6 +74,8 @@ pub fn write(run: &Run, world: &dyn World, dispatch: &Dispatch) -> Flow<String> 
     }
     let asked = requests(&run.request.messages);
     brief.section("What the person asked for", &asked);
+    let title = "What came before in this conversation, latest last. It is no part of this change";
+    brief.quote(title, &earlier_runs(&run.request.earlier));
     let recall = Recall {
         settings: run.config.memory.clone(),
         request: task.map_or(&run.request.goal, |it| &it.spec.desc).clone(),
@@ -88,6 +97,10 @@ pub fn write(run: &Run, world: &dyn World, dispatch: &Dispatch) -> Flow<String> 
         }
         Some(task) => {
             for_team(&mut brief, run, task, dispatch);
+            let title =
+                "Your angle in a panel of three. Look hardest there, and fail any real defect";
+            let angle = dispatch.angle.and_then(|it| ANGLES.get(it));
+            brief.section(title, angle.unwrap_or(&""));
             for_adversary(&mut brief, world, run, task)?;
         }
         None => for_planner(&mut brief, run),
@@ -104,6 +117,24 @@ fn requests(messages: &[Message]) -> String {
     let texts = shown.map(|message| &message.text);
     let texts = texts.filter(|text| !text.trim().is_empty());
     texts.map(|it| fenced(&clip(it, 4000)) + "\n").collect()
+}
+
+/// Only the last is told in full.
+fn earlier_runs(all: &[Recap]) -> String {
+    let tell = |(number, run): (usize, &Recap)| {
+        let mut lines = vec![format!("Asked: {}", run.goal)];
+        let said = Some(&run.summary).filter(|_| number == all.len());
+        for (label, text) in [
+            ("Changed", Some(&run.files)),
+            ("Not done", run.not_done.as_ref()),
+            ("Reported", said),
+        ] {
+            let text = text.filter(|it| !it.is_empty());
+            lines.extend(text.map(|it| format!("{label}: {it}")));
+        }
+        lines.join("\n")
+    };
+    joined((1..).zip(all).map(tell), "\n\n")
 }
 
 fn for_team(brief: &mut Brief, run: &Run, task: &Task, dispatch: &Dispatch) {
@@ -131,7 +162,10 @@ fn for_team(brief: &mut Brief, run: &Run, task: &Task, dispatch: &Dispatch) {
         |other: &&Task| domain.is_some() && other.spec.domain == *domain && other.id() != task.id();
     let peer = |peer: &Task| format!("{}: {}", peer.id(), first_line(&peer.spec.desc, 100));
     let peers = run.tasks.iter().filter(is_peer).map(peer);
-    brief.list("The other tasks of its domain", peers.take(20));
+    match is_coder {
+        true => brief.list("The other tasks of its domain", peers.take(SIBLINGS_SHOWN)),
+        false => siblings(brief, run, task),
+    }
     for (id, artifact) in artifacts_for(run, task).into_iter().take(ARTIFACTS_SHOWN) {
         let title = format!("Artifact {}, left by {id}", artifact.name);
         brief.quote(&title, &artifact.text);
@@ -146,6 +180,23 @@ fn for_team(brief: &mut Brief, run: &Run, task: &Task, dispatch: &Dispatch) {
     if task.spec.fails_first && is_coder {
         brief.section("Reproduce it", "Pawl runs your test files without the rest of your change, and a check must fail there.");
     }
+}
+
+/// Those that it is tied to come first.
+fn siblings(brief: &mut Brief, run: &Run, task: &Task) {
+    let (own, mut others) = (&task.spec, Vec::from_iter(&run.tasks));
+    others.retain(|it| it.id() != task.id());
+    others.sort_by_key(|Task { spec, .. }| {
+        let is_tied = spec.deps.contains(&own.id) || own.deps.contains(&spec.id);
+        (!is_tied, spec.domain != own.domain)
+    });
+    let tell = |other: &&Task| {
+        let (status, files) = (other.status.name(), listing(&other.spec.files));
+        let desc = clip(&one_line(&other.spec.desc), 300);
+        format!("{}: {desc} ({status}, in {files})", other.id())
+    };
+    let title = "The other tasks of the plan. What they are to do is not missing from this change";
+    brief.list(title, others.iter().take(SIBLINGS_SHOWN).map(tell));
 }
 
 /// What the tasks that this one depends on have left, the nearest first.
@@ -235,17 +286,23 @@ fn for_adversary(brief: &mut Brief, git: &dyn Trees, run: &Run, task: &Task) -> 
     };
     let Assessment { score, signals, .. } = &evidence.assessment;
     let basis = |it: &CheckResult| format!("{} ({})", checks_summary(from_ref(it)), it.basis());
-    let checks = match evidence.checks.is_empty() {
-        true => checks_summary(&[]),
-        false => listing(evidence.checks.iter().map(basis)),
-    };
+    let checks = listing(evidence.checks.iter().map(basis));
     brief.section("Checks, run by Pawl on this change", &checks);
+    if evidence.checks.is_empty() {
+        let title = "Nothing has tested this change: no checks ran";
+        brief.section(title, "Try it yourself before you pass it.");
+    }
     brief.list(&format!("Risk: score {score}"), signals);
-    let claim = |Claim { file, why }: &Claim| match why {
-        Some(why) => {
-            format!("{file}: the coder widened the task to it, saying (unverified): {why:?}")
+    let tell = |alike: &[Claim]| {
+        let files = joined(alike.iter().map(|it| &it.file), ", ");
+        match alike.first().and_then(|it| it.why.as_ref()) {
+            Some(why) => {
+                format!("{files}: the coder widened the task to it, saying (unverified): {why:?}")
+            }
+            None => {
+                format!("{files}: the coder claimed it by writing it, as the task named no files")
+            }
         }
-        None => format!("{file}: the coder claimed it by writing it; nobody planned that"),
     };
     let remarks = evidence
         .remarks
@@ -253,15 +310,15 @@ fn for_adversary(brief: &mut Brief, git: &dyn Trees, run: &Run, task: &Task) -> 
         .take(50)
         .chain(evidence.notes.iter().take(20))
         .map(Finding::to_string);
-    let claims = task.growth.claims.iter().take(50).map(claim);
-    brief.list("Pawl points out", remarks.chain(claims));
+    let claims = task.growth.claims.chunk_by(|a, b| a.why == b.why).map(tell);
+    brief.list("Pawl points out", remarks.chain(claims.take(50)));
     let title = "Unreviewed edits from before, part of this change";
     brief.list(title, &task.taken_over);
     if let Some(failure) = task.failures.iter().rfind(|it| it.fault == Fault::Review) {
         brief.list("Findings on an earlier version", &failure.findings);
-        let answer = clip(task.report_text(), 2000);
-        brief.quote("The coder's answer, unverified", &answer);
     }
+    let title = "The coder's report, unverified. Look into what it is unsure of";
+    brief.quote(title, task.report_text().trim());
     let is_derived = |file: &&FileChange| run.config.is_derived(&file.path);
     let (derived, written): (Vec<_>, Vec<_>) = evidence.files.iter().partition(is_derived);
     let paths: Vec<FilePath> = written.iter().map(|it| it.path.clone()).collect();

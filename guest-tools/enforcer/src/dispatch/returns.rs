@@ -6,7 +6,7 @@ use workflow::ids::TaskId;
 use workflow::model::{Role, WaitKind};
 use workflow::rules::reports;
 use workflow::rules::review::Judgement;
-use workflow::text::{clip, first_line};
+use workflow::text::{clip_middle, first_line};
 
 /// How often a dispatch that ended without an outcome is repeated before the person is asked.
 pub const RETRIES: u32 = 3;
@@ -30,7 +30,7 @@ pub fn close(draft: &mut Draft, returned: DispatchReturn) -> Flow<Answer> {
     };
     let mut event = Returned {
         ticket,
-        report: clip(&returned.report, LONGEST_REPORT),
+        report: clip_middle(&returned.report, LONGEST_REPORT),
         error: returned.error,
         fields: Vec::new(),
         millis: draft.scene.now.saturating_sub(at).try_into().unwrap_or(0),

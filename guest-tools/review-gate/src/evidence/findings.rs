@@ -6,6 +6,7 @@ use workflow::calls::Flow;
 use workflow::config::{Check, When};
 use workflow::ids::{Fingerprint, TreeId};
 use workflow::model::{Evidence, Failure, Fault, FileChange, Role, Task};
+use workflow::paths::kinds;
 use workflow::rules::review::Judgement;
 use workflow::rules::score::{Footprint, assess};
 use workflow::rules::{checks, recorded, reports};
@@ -50,6 +51,8 @@ pub fn gather(case: Case, tree: &TreeId) -> Flow<Gathered> {
         }
         // Its size is unknown where git takes it for binary.
         needs_reviewer |= file.added + file.removed == 0 && file.after.is_some();
+        // Only a reviewer can tell that what is called a typo is one.
+        needs_reviewer |= kinds::risk(&file.path).is_some();
     }
     let is_output = |file: &&FileChange| task.outputs.contains(&file.path);
     let note = |file: &FileChange| finding(&file.path, None, "a check or a tool wrote to it");

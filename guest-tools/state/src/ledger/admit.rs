@@ -118,7 +118,7 @@ pub fn admit(run: &Run, event: &Event) -> Result<(), String> {
             !run.has_ended() || wait.kind == WaitKind::Plan,
             "a run that has ended waits only for a new plan",
         ),
-        Event::Released(key) | Event::Unanswered(key) => (
+        Event::Released(key) | Event::Unanswered(key) | Event::Declined { key, .. } => (
             run.waits.iter().any(|it| it.key() == *key),
             "only what waits is answered",
         ),

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use workflow::events::{Decided, Event, Refused};
 use workflow::ids::{RunId, SessionId, TaskId, Ticket};
-use workflow::model::{Dispatch, Evidence, Failure, Fate, Role, Run, Spend, Task};
+use workflow::model::{Choice, Dispatch, Evidence, Failure, Fate, Role, Run, Spend, Task, Via};
 use workflow::views::{Attempt, History, RunView, Step, Timed};
 
 use crate::ledger::rows::{Store, decode, fold};
@@ -140,6 +140,17 @@ impl Replay {
             Event::Completed(task) => self.judge(&task, None),
             Event::Refused(what) => self.refusals.push(Timed { what, at }),
             Event::Decided(what) => self.decisions.push(Timed { what, at }),
+            Event::Declined { key, said } => {
+                let what = Decided {
+                    choice: Choice::Reject,
+                    via: Via::Prompt,
+                    about: Some(key.kind),
+                    task: key.task,
+                    reason: said,
+                    way_out: None,
+                };
+                self.decisions.push(Timed { what, at });
+            }
             _ => {}
         }
         Some(())

@@ -4,7 +4,7 @@ use workflow::calls::{Decision, Draft, Flow, PromptAnswer, Settings, Trees, refu
 use workflow::events::{Decided, Event};
 use workflow::ids::TaskId;
 use workflow::model::{
-    Choice, Fault, Message, Phase, Run, Stage, Task, Via, Wait, WaitKind, Waiver, WayOut,
+    Choice, Declined, Fault, Message, Phase, Run, Stage, Task, Via, Wait, WaitKind, Waiver, WayOut,
 };
 use workflow::text::{self, listing};
 
@@ -31,7 +31,17 @@ pub fn answer(draft: &mut Draft, wait: &Wait, answer: PromptAnswer) -> Flow<()> 
     else {
         return Ok(());
     };
+    draft.record_message();
     let via = match (answer, wait.kind) {
+        (PromptAnswer::Rejected(said @ Some(_)), WaitKind::Tests) => {
+            return settle(draft, wait, Choice::Reject, Via::Prompt, said).map(drop);
+        }
+        // One key rejects a prompt, so it gives nothing up.
+        (PromptAnswer::Rejected(said), _) => {
+            let key = wait.key();
+            draft.emit(Event::Declined { key, said });
+            return Ok(());
+        }
         (PromptAnswer::Approved, _) => Via::Prompt,
         // `--auto` may start a plan and land it.
         // It may not lift a limit or waive a failure, or no loop would end.
@@ -195,10 +205,8 @@ pub fn settle(
         draft.emit(Event::Released(wait.key()));
     }
     let why = reason.clone().unwrap_or_default();
-    let rejection = match &reason {
-        Some(why) => format!("The person rejected it: {why}"),
-        None => "The person rejected it.".into(),
-    };
+    let said = reason.clone();
+    let rejection = Declined { said }.reason();
     match (wait.kind, choice, wait.task.clone()) {
         (WaitKind::Plan, Choice::Approve, _) if matches!(via, Via::Prompt | Via::Cli) => {
             waivers::allow_declared(draft)

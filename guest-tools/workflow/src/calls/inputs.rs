@@ -10,7 +10,7 @@ use crate::calls::tools::{
 };
 use crate::config::KeptConfig;
 use crate::ids::{FilePath, RunId, TaskId, Ticket, TreeId};
-use crate::model::{Choice, Finding, Job, PriorAttempts, Request, Run, Spend, Wait, WayOut};
+use crate::model::{Choice, Finding, Job, PriorAttempts, Recap, Request, Run, Spend, Wait, WayOut};
 
 #[apply(data!)]
 #[derive(derive_more::From)]
@@ -155,26 +155,19 @@ pub struct Version {
 /// What triage is told of the session's latest run.
 #[apply(data!)]
 pub enum Standing {
-    /// There is none that bears on this request, but for the one that was done last.
-    Fresh(Option<Recap>),
+    /// There is none that this request is another try at.
+    Fresh(Vec<Recap>),
     /// It ended unfinished, and the person has not written since.
     Restart {
         count: u32,
         is_allowed: bool,
         was_rejected: bool,
         prior: Vec<PriorAttempts>,
+        earlier: Vec<Recap>,
     },
     Triaged(Request, KeptConfig),
     Paused,
     UnderWay,
-}
-
-/// What a follow-up needs to know of the run before it.
-#[apply(data!)]
-pub struct Recap {
-    pub goal: String,
-    pub summary: String,
-    pub files: String,
 }
 
 /// A task whose unreviewed edits nobody is working on.
@@ -228,10 +221,12 @@ pub struct Decision {
     pub way_out: Option<WayOut>,
 }
 
-#[apply(word!)]
+#[apply(data!)]
 pub enum PromptAnswer {
     Approved,
     Automatic,
+    /// With what the person typed.
+    Rejected(Option<String>),
     Unanswered,
 }
 

@@ -10,8 +10,8 @@ mod tools;
 
 pub use self::inputs::{
     Abandoned, DagInput, Decision, DispatchRequest, DispatchReturn, EnforcerInput, GateInput,
-    Input, Inquiry, Lesson, Occasion, PromptAnswer, Query, Recap, Standing, StateInput,
-    TriageInput, Version,
+    Input, Inquiry, Lesson, Occasion, PromptAnswer, Query, Standing, StateInput, TriageInput,
+    Version,
 };
 pub use self::next::{Asking, Assignment, Goal, Instruction, Next, Outlook};
 pub use self::outcome::{Answer, Draft, Outcome};

@@ -258,15 +258,13 @@ pub struct Budget {
     pub hard_tokens: Option<u64>,
 }
 
-const RISK_KEYWORDS: &str = "refactor migrate security auth database schema deploy infrastructure";
-
 #[apply(section!)]
 pub struct TriageSettings {
-    #[default = 2]
+    /// More files than this are complex. Unset, that is more than 20 besides tests and docs.
     #[cfg_attr(test, schemars(range(max = 100_000)))]
-    pub simple_max_files: u32,
-    #[default(RISK_KEYWORDS.split(' ').map(String::from).collect())]
-    pub risk_keywords: Vec<String>,
+    pub simple_max_files: Option<u32>,
+    /// Words that make a request risky and complex, in place of Pawl's own.
+    pub risk_keywords: Option<Vec<String>>,
 }
 
 #[apply(section!)]

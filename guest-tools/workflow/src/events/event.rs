@@ -7,7 +7,7 @@ use crate::ids::{FilePath, LeaseId, RunId, SessionId, TaskId, Ticket, TreeId, Wo
 use crate::model::{
     Assessment, CheckResult, Choice, Claim, Commit, Dispatch, Ending, Entry, Evidence, Failure,
     Field, FileChange, Head, Job, JobResult, Landing, Message, Owner, PriorAttempts, Proposal,
-    Review, Spend, Task, Verdict, Via, Wait, WaitKey, WaitKind, Waiver, WayOut,
+    Recap, Review, Spend, Task, Verdict, Via, Wait, WaitKey, WaitKind, Waiver, WayOut,
 };
 
 #[apply(cases!)]
@@ -142,6 +142,11 @@ pub enum Event {
     // The person
     Waiting(Wait),
     Unanswered(WaitKey),
+    /// The person said no at a prompt, and the wait stays.
+    Declined {
+        key: WaitKey,
+        said: Option<String>,
+    },
     Released(WaitKey),
     Decided(Decided),
     Waived(Waiver),
@@ -170,6 +175,8 @@ pub struct Started {
     /// Whether the person rejected a plan for the same message.
     #[serde(default)]
     pub was_rejected: bool,
+    #[serde(default)]
+    pub earlier: Vec<Recap>,
 }
 
 #[apply(data!)]

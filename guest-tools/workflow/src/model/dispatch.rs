@@ -30,6 +30,8 @@ pub struct Dispatch {
     pub at: u64,
     /// The role in which it is an extra reviewer.
     pub specialist: Option<String>,
+    /// Its place in a panel of reviewers, from 0.
+    pub angle: Option<usize>,
     /// Why it got this model, where there was a choice.
     pub routing: Option<String>,
 }

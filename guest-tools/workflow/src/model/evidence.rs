@@ -47,6 +47,8 @@ pub struct Verdict {
     pub findings: Vec<Finding>,
     pub specialist: Option<String>,
     pub model: Option<String>,
+    /// Its reviewer's place in a panel.
+    pub angle: Option<usize>,
 }
 
 #[apply(word!)]

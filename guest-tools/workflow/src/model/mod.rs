@@ -24,7 +24,7 @@ pub use self::job::{
 };
 pub use self::plan::{Contract, Plan, PlanChange, Proposal, TaskSpec, Team};
 pub use self::receipt::{CheckLine, Exempt, Exemption, Receipt, VerdictLine};
-pub use self::request::{Message, Request, Review, Route};
+pub use self::request::{Message, Recap, Request, Review, Route};
 pub use self::results::{CheckResult, CheckStatus, Detail, Tally, TestOutcome, TestResult};
 pub use self::run::{Ending, Owner, PersonsWord, Phase, Run, TreeNotes};
 pub use self::task::{
@@ -32,5 +32,5 @@ pub use self::task::{
     Task, Worktree,
 };
 pub use self::tree::{Commit, Entry, FileChange, Head, Merged, change_to};
-pub use self::wait::{Choice, Via, Wait, WaitKey, WaitKind, WayOut};
+pub use self::wait::{Choice, Declined, Via, Wait, WaitKey, WaitKind, WayOut};
 pub use self::workspace::{Integration, Landed, Landing, Workspace};

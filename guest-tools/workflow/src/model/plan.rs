@@ -78,6 +78,8 @@ pub struct Plan {
     pub was_rejected: bool,
     /// Why, until another plan is adopted.
     pub rejection: Option<String>,
+    /// The proposal that `pawl reject` took off the table last.
+    pub withdrawn: Option<Proposal>,
     /// The task that failed last, until another plan is adopted.
     pub last_failed: Option<TaskId>,
     /// Replans that followed a failure, and changes of any kind.

@@ -26,6 +26,19 @@ pub struct Request {
     /// Unfinished runs before this one that answered the same message, and the failures in them.
     pub restarts: u32,
     pub prior: Vec<PriorAttempts>,
+    /// The session's last few runs that changed something, oldest first.
+    pub earlier: Vec<Recap>,
+}
+
+/// What a follow-up needs to know of a run before it.
+#[apply(data!)]
+pub struct Recap {
+    pub goal: String,
+    pub summary: String,
+    pub files: String,
+    /// Why it does not count as done.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub not_done: Option<String>,
 }
 
 /// A request to review edits that already exist.

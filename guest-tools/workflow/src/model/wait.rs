@@ -40,6 +40,14 @@ pub struct Wait {
     pub doubt: Option<Box<Failure>>,
     /// The number of the person's message during which the prompt went unanswered.
     pub asked: Option<u64>,
+    /// Whether they said no to it then.
+    pub declined: Option<Declined>,
+}
+
+/// A person's no, with what they typed.
+#[apply(data!)]
+pub struct Declined {
+    pub said: Option<String>,
 }
 
 #[apply(data!)]
@@ -82,12 +90,22 @@ impl Wait {
             red: None,
             doubt: None,
             asked: None,
+            declined: None,
         }
     }
 
     pub fn key(&self) -> WaitKey {
         let (kind, task) = (self.kind, self.task.clone());
         WaitKey { kind, task }
+    }
+}
+
+impl Declined {
+    pub fn reason(&self) -> String {
+        match &self.said {
+            Some(said) => format!("The person rejected it: {said}"),
+            None => "The person rejected it.".into(),
+        }
     }
 }
 

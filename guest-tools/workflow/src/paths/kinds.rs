@@ -2,7 +2,7 @@
 
 use crate::paths::{self, extension, file_name, folder_of};
 use crate::text::lists::{ends_with_any, listed, starts_with_any};
-use crate::text::words;
+use crate::text::{before, words};
 
 /// Each manifest with the lock files that an install rewrites.
 const MANIFESTS: &[(&str, &str)] = &[
@@ -173,6 +173,29 @@ pub fn is_surely_test(path: &str) -> bool {
         || name.ends_with("_spec.rb")
 }
 
+/// Tests, docs, changelogs and lock files: what goes along with a change of code.
+pub fn is_supporting(path: &str) -> bool {
+    const FOLDERS: &str = "docs doc documentation changelog.d changelogs .changeset newsfragments \
+                           __snapshots__ __mocks__ __fixtures__ fixtures";
+    const NAMES: &str = "changelog changes history news authors contributors license readme";
+    let is_in_folder = path.split('/').any(|part| listed(FOLDERS, part));
+    let name = before(file_name(path), ['.']).to_lowercase();
+    let is_text = matches!(extension(path), "" | "txt");
+    (is_surely_test(path) && risk(path) != Some(CI_RISK))
+        || is_prose(path)
+        || is_lock_file(path)
+        || (is_text && listed(NAMES, &name))
+        || (is_in_folder && (!is_source(path) || starts_with_any(path, "doc/ docs/")))
+}
+
+/// Whether files with this `risk` are mostly changed to keep a project up to date.
+pub fn is_upkeep(risk: &str) -> bool {
+    [CI_RISK, MANIFEST_RISK].contains(&risk)
+}
+
+const CI_RISK: &str = "CI";
+const MANIFEST_RISK: &str = "dependency manifest";
+
 /// The kind of damage that a mistake in this file can do, where it reaches past the file.
 pub fn risk(path: &str) -> Option<&'static str> {
     const CI: &str = ".github/workflows .circleci .gitlab-ci .ci/ .buildkite Jenkinsfile";
@@ -183,13 +206,13 @@ pub fn risk(path: &str) -> Option<&'static str> {
     let words = words(path);
     match path {
         _ if is_prose(path) => None,
-        _ if starts_with_any(path, CI) => Some("CI"),
+        _ if starts_with_any(path, CI) => Some(CI_RISK),
         _ if is_test(path) => None,
         _ if has_any(&words, SCHEMA) => Some("migration or schema"),
         _ if has_any(&words, AUTH) => Some("auth or security"),
         _ if has_any(&words, "payment payments billing") => Some("payments"),
         _ if has_any(&words, DEPLOY) => Some("deployment"),
-        _ => is_manifest(path).then_some("dependency manifest"),
+        _ => is_manifest(path).then_some(MANIFEST_RISK),
     }
 }
 

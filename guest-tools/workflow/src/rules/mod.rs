@@ -5,6 +5,7 @@ pub mod alike;
 pub mod bench;
 pub mod change;
 pub mod checks;
+mod intent;
 pub mod leftovers;
 pub mod own_files;
 pub mod receipts;

@@ -20,8 +20,23 @@ pub fn clip(text: &str, limit: usize) -> String {
     clipped
 }
 
+/// The same, for a text whose end matters as much as its start.
+pub fn clip_middle(text: &str, limit: usize) -> String {
+    match text.chars().count().checked_sub(limit) {
+        None | Some(0) => text.into(),
+        Some(excess) => {
+            let end = text.chars().skip(limit / 2 + excess);
+            clip(text, limit / 2) + &String::from_iter(end)
+        }
+    }
+}
+
 pub fn first_line(text: &str, limit: usize) -> String {
     clip(text.trim().lines().next().unwrap_or_default(), limit)
+}
+
+pub fn one_line(text: &str) -> String {
+    joined(text.split_whitespace(), " ")
 }
 
 /// What comes before the first of these characters, or else all of it.
@@ -116,5 +131,6 @@ mod tests {
     fn clipping_counts_characters() {
         assert_eq!(clip("éééé", 2), "éé…");
         assert_eq!(clip("éé", 2), "éé");
+        assert_eq!(clip_middle("ébcdeé", 4), "éb…eé");
     }
 }

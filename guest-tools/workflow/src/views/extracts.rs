@@ -1,23 +1,24 @@
 //! The little that some components are told of a run.
 
-use crate::calls::{Caller, Flow, Lesson, Permit, Reader, Recap, Scene, Standing, refuse};
+use crate::calls::{Caller, Flow, Lesson, Permit, Reader, Scene, Standing, refuse};
 use crate::config::ComponentKind;
 use crate::events::Event;
-use crate::model::{Dispatch, Fault, Phase, Run, Task, Wait, WaitKind};
-use crate::text::{clip, listing};
+use crate::model::{Dispatch, Fault, Phase, Recap, Run, Task, Wait, WaitKind};
+use crate::text::{clip, distinct, listing};
 
 /// Bounds the hook's cost. Damage to any further file is noticed after the command.
 const AT_RISK_GUARDED: usize = 300;
+const RUNS_RECALLED: usize = 3;
 
 impl Standing {
     /// `run` is the calling session's latest.
     pub fn of(run: Option<&Run>, scene: &Scene) -> Self {
         let Some(run) = run else {
-            return Self::Fresh(None);
+            return Self::Fresh(Vec::new());
         };
         match run.phase() {
-            Phase::Done => Self::Fresh(Some(recap(run))),
-            _ if run.has_ended() && scene.new_message(run).is_some() => Self::Fresh(None),
+            Phase::Done => Self::Fresh(recaps(run)),
+            _ if run.has_ended() && scene.new_message(run).is_some() => Self::Fresh(recaps(run)),
             _ if run.has_ended() => {
                 let own = run.tasks.iter().filter_map(Task::prior_attempts);
                 Self::Restart {
@@ -26,6 +27,7 @@ impl Standing {
                         && run.request.restarts < run.config.limits.max_replans,
                     was_rejected: run.plan.was_rejected,
                     prior: own.chain(run.request.prior.clone()).collect(),
+                    earlier: run.request.earlier.clone(),
                 }
             }
             Phase::Triaged if run.person.has_paused => Self::Paused,
@@ -35,13 +37,22 @@ impl Standing {
     }
 }
 
-fn recap(run: &Run) -> Recap {
+/// What a run after this one is told of it, and of those before it.
+fn recaps(run: &Run) -> Vec<Recap> {
     let files = run.tasks.iter().flat_map(Task::changed_files);
-    Recap {
+    let is_done = run.phase() == Phase::Done;
+    let recap = Recap {
         goal: clip(&run.request.goal, 300),
-        summary: listing(run.tasks.iter().map(|task| clip(&task.summary(), 300))),
-        files: listing(files.map(|file| &file.path)),
-    }
+        summary: match &run.tasks[..] {
+            [only] => clip(only.report_text().trim(), 500),
+            all => listing(all.iter().map(|task| clip(&task.summary(), 400))),
+        },
+        files: listing(distinct(files.map(|file| &file.path))),
+        not_done: run.reason().filter(|_| !is_done).map(|it| clip(it, 200)),
+    };
+    let mut all = run.request.earlier.clone();
+    all.extend((!run.tasks.is_empty()).then_some(recap));
+    all.split_off(all.len().saturating_sub(RUNS_RECALLED))
 }
 
 impl Permit {

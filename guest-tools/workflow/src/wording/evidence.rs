@@ -195,15 +195,19 @@ impl Run {
         format!("{} changed {files}. Checks: {checks}{why}.", task.id())
     }
 
-    /// What a task that has passed rests on.
-    pub fn grounds(&self, task: &Task) -> String {
-        let review = if self.waivers_of(task).any(|it| it.fault == Fault::Review) {
+    pub(super) fn review_of(&self, task: &Task) -> &'static str {
+        if self.waivers_of(task).any(|it| it.fault == Fault::Review) {
             "waived"
         } else if task.verdicts_on_change().any(|it| it.passed) {
             "passed"
         } else {
             "not needed at this risk"
-        };
+        }
+    }
+
+    /// What a task that has passed rests on.
+    pub fn grounds(&self, task: &Task) -> String {
+        let review = self.review_of(task);
         let tell = |waiver: &Waiver| match waiver.is_approval {
             true => format!(" Allowed by the person: {waiver}."),
             false => format!(" Waived by the person: {waiver}."),

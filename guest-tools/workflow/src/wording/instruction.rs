@@ -3,6 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use crate::calls::{Assignment, Instruction};
+use crate::model::{Wait, WaitKind};
 
 const CONTINUE: &str = r#"pawl_dag {"action":"next"}"#;
 
@@ -31,11 +32,7 @@ impl Display for Instruction {
             Self::LeaveToLast => {
                 "Wait for the other subagents. The last to return names the next step."
             }
-            Self::Person(wait) => &format!(
-                "Stop and tell the person: {} They can run {}. After their next message, call {CONTINUE}",
-                wait.why,
-                wait.commands().join(", ")
-            ),
+            Self::Person(wait) => &after_prompt(wait),
             Self::Paused => "Stop. The run goes on with the person's next message.",
             Self::Occupied(run) => &format!(
                 "Stop and tell the person that run {run} is working in this tree from another session. They can let it finish there or run `pawl abort --run {run}`. After their next message, call {CONTINUE}"
@@ -68,6 +65,22 @@ impl Display for Instruction {
             Self::EndTurn => "End your turn with a short report.",
         };
         out.write_str(sentence.trim_end())
+    }
+}
+
+fn after_prompt(wait: &Wait) -> String {
+    let (why, commands) = (&wait.why, wait.commands().join(", "));
+    match (wait.declined.as_ref().map(|it| &it.said), wait.kind) {
+        (None, _) => format!(
+            "Stop and tell the person: {why} They can run {commands}. After their next message, call {CONTINUE}"
+        ),
+        (Some(None), _) => format!(
+            r#"Stop and tell the person that you have their no, and ask what they want instead. They can also run {commands}. If their next message changes the work, call pawl_dag with action "replan"; if not, call {CONTINUE}"#
+        ),
+        (Some(_), WaitKind::Plan) => r#"Call pawl_dag with action "replan" and the tasks that change as the person said. If they want no such change at all, call pawl_state with action "reset"."#.into(),
+        (Some(_), _) => format!(
+            r#"Do as the person said. If that changes a task, call pawl_dag with action "replan" and the task rewritten under its id. If not, stop and tell them that they can run {commands}."#
+        ),
     }
 }
 

@@ -5,6 +5,7 @@ mod evidence;
 mod instruction;
 mod news;
 mod notes;
+mod outcome;
 mod waits;
 
 pub use self::evidence::{RECALLED, STRAY_CAUTION, checks_summary};

@@ -2,8 +2,7 @@
 
 use crate::events::Event;
 use crate::model::{Phase, Run, Stage, WaitKind};
-use crate::text::{fenced, listing};
-use crate::wording::evidence::checks_summary;
+use crate::text::fenced;
 
 /// A sentence for each of one step's events that the orchestrator or the person must know of.
 /// `run` is as it is after them.
@@ -30,24 +29,22 @@ fn tell(run: &Run, event: &Event) -> Option<String> {
             format!("{why} That costs no attempt, and the person decides.\n{output}")
         }
         Event::Waiting(wait) if !wait.kind.is_approved_by(&run.config) => wait.why.clone(),
-        Event::Ended(ending) if ending.phase == Phase::Done => done(run),
+        Event::Declined { key, said } => {
+            let wait = run.waits.iter().find(|it| it.key() == *key)?;
+            let said = said.as_ref().map(|it| format!(" They said: {it}"));
+            let (action, said) = (wait.action(), said.unwrap_or_default());
+            let whole = match (key.kind, run.tasks.is_empty()) {
+                (WaitKind::Plan, true) => {
+                    r#" A replan keeps the tasks that it does not name; to drop one, give the whole plan to "create"."#
+                }
+                (WaitKind::Plan, false) => " Of what it adds, only what you name again stays.",
+                _ => "",
+            };
+            format!("The person rejected the request to {action}.{whole}{said}")
+        }
+        Event::Ended(ending) if ending.phase == Phase::Done => {
+            format!("The run is done.\n{}", run.outcome().join("\n"))
+        }
         _ => return None,
     })
-}
-
-fn done(run: &Run) -> String {
-    let together = run.integration().and_then(|it| it.checks.as_deref());
-    let together = together.map(checks_summary).unwrap_or_default();
-    let edits = listing(&run.tree.persons_edits);
-    let parts = [
-        ("Checks on the combined result", together),
-        (
-            "Waived in this run",
-            listing(run.waivers.iter().filter(|it| !it.is_approval)),
-        ),
-        ("The person's own edits meanwhile", edits),
-    ];
-    let told = parts.iter().filter(|(_, items)| !items.is_empty());
-    let sentences = told.map(|(what, items)| format!(" {what}: {items}."));
-    format!("The run is done.{}", String::from_iter(sentences))
 }

@@ -4,7 +4,7 @@ use std::fmt::{self, Display, Formatter};
 
 use crate::model::{Choice, Finding, Proposal, Run, Spend, Task, TaskSpec, Wait, WaitKind};
 use crate::rules::score;
-use crate::text::{self, clip, first_line, listing};
+use crate::text::{self, clip, first_line, joined, listing, one_line};
 
 const ATTEMPTS_SHOWN: usize = 3;
 
@@ -80,14 +80,18 @@ impl Wait {
         }
     }
 
-    pub fn question(&self, run: &Run) -> Question {
-        let action = match self.choices().first() {
+    /// What allowing at the prompt does.
+    pub fn action(&self) -> &'static str {
+        match self.choices().first() {
             Some((_, effect)) if self.kind != WaitKind::Conflict => effect,
             _ => "take it as a branch",
-        };
+        }
+    }
+
+    pub fn question(&self, run: &Run) -> Question {
         Question {
             why: self.why.clone(),
-            action: action.into(),
+            action: self.action().into(),
             detail: self.detail(run).join("\n"),
         }
     }
@@ -150,8 +154,8 @@ fn plan(run: &Run, proposal: &Proposal) -> Vec<String> {
     proposed.sort_by_key(|task| task.weakens.is_empty());
     let mut lines: Vec<String> = proposed.iter().map(|it| outline(it)).collect();
     let reason = proposal.reason.iter();
-    lines.extend(reason.map(|it| format!("The reason given: {}", first_line(it, 300))));
-    let defined = |kind, name, text| format!("{kind} {name}: {}", first_line(text, 120));
+    lines.extend(reason.map(|it| format!("The reason given: {}", whole(it))));
+    let defined = |kind, name, text: &str| format!("{kind} {name}: {}", whole(text));
     for role in &team.roles {
         lines.push(defined("Role", &role.name, &role.text));
     }
@@ -169,15 +173,20 @@ fn plan(run: &Run, proposal: &Proposal) -> Vec<String> {
     lines
 }
 
+/// On one line, and cut only where it is far longer than anyone reads.
+fn whole(text: &str) -> String {
+    clip(&one_line(text), 4000)
+}
+
 fn outline(task: &TaskSpec) -> String {
     let labelled = |label: &str, items: String| match items.is_empty() {
         true => items,
         false => format!("{label} {items}"),
     };
-    let weakens = labelled(" MAY WEAKEN", listing(&task.weakens));
+    let weakens = labelled(" MAY WEAKEN", joined(&task.weakens, ", "));
     let after = labelled(", after", listing(&task.deps));
     let tier = listing([text::name(task.tier)].iter().chain(&task.role));
-    let (desc, files) = (first_line(&task.desc, 120), listing(&task.files));
+    let (desc, files) = (whole(&task.desc), joined(&task.files, ", "));
     format!("{}{weakens} ({tier}{after}): {desc} [{files}]", task.id)
 }
 
@@ -197,11 +206,13 @@ fn estimate(run: &Run, tasks: usize) -> String {
 
 fn result(run: &Run) -> Vec<String> {
     let line = |task: &Task| {
-        let desc = first_line(&task.spec.desc, 80);
-        format!("{}: {desc} [{}]", task.id(), listing(task.changed_files()))
+        let (desc, files) = (first_line(&task.spec.desc, 200), task.changed_files());
+        format!("{}: {desc} [{}]", task.id(), joined(files, ", "))
     };
-    let waivers = run.waivers.iter().map(|it| format!("Waived: {it}"));
-    run.tasks.iter().map(line).chain(waivers).collect()
+    let allowed = run.waivers.iter().filter(|it| it.is_approval);
+    let allowed = allowed.map(|it| format!("Allowed: {it}"));
+    let lines = run.tasks.iter().map(line).chain(allowed);
+    lines.chain(run.evidence()).collect()
 }
 
 /// Both sides of the latest attempts, and the change as it stands.

@@ -23,6 +23,11 @@ fn a_small_change_takes_three_calls() {
           Pawl: The review of t1 is recorded: passed.
           Task t1 is done. Checks: test passed. Review: passed.
           The run is done.
+          Changed: a.txt (+1 -1).
+          Checks: test passed.
+          Review: passed.
+          The reviewer of t1: Fine.
+          Cost: none was reported.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
         > checks
@@ -47,6 +52,12 @@ fn each_task_of_a_larger_plan_takes_its_two_dispatches() {
           Pawl: The review of t2 is recorded: passed.
           Task t2 is done. Checks: test passed. Review: passed.
           The run is done.
+          Changed: a.txt (+1 -1), b.txt (+1 -1).
+          Checks: test passed.
+          Review: passed.
+          The reviewer of t1: Fine.
+          The reviewer of t2: Fine.
+          Cost: none was reported.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
 
@@ -57,7 +68,15 @@ fn each_task_of_a_larger_plan_takes_its_two_dispatches() {
             adversary d
           Pawl: The review of d is recorded: passed.
           Task d is done. Checks: test passed. Review: passed.
-          The run is done. Checks on the combined result: test passed.
+          The run is done.
+          Changed: a.txt (+1 -1), b.txt (+1 -1), c.txt (+1 -0), d.txt (+1 -0).
+          Checks on the combined result: test passed.
+          Review: passed.
+          The reviewer of a: Fine.
+          The reviewer of b: Fine.
+          The reviewer of c: Fine.
+          The reviewer of d: Fine.
+          Cost: none was reported.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
     "#]]);
@@ -84,6 +103,11 @@ fn a_retry_and_an_escalation_take_no_call_of_their_own() {
           Pawl: The review of t1 is recorded: passed.
           Task t1 is done. Checks: test passed. Review: passed.
           The run is done.
+          Changed: a.txt (+1 -1).
+          Checks: test passed.
+          Review: passed.
+          The reviewer of t1: Fine.
+          Cost: none was reported.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
     "#]]);
@@ -191,6 +215,11 @@ fn in_worktrees_the_last_complete_asks_to_land_as_in_0_1_0() {
             approval to land.
           a: Do a [a.txt (+1 -1)]
           b: Do b [b.txt (+1 -1)]
+          Checks on the combined result: test passed.
+          Review: passed.
+          The reviewer of a: Fine.
+          The reviewer of b: Fine.
+          Cost: none was reported.
           phase: awaiting_merge_approval
           ready: []
           combined_checks: test passed
@@ -221,6 +250,11 @@ fn a_late_gate_compares_the_tree_again() {
           Pawl: The review of t1 is recorded: passed.
           Task t1 is done. Checks: test passed. Review: passed.
           The run is done.
+          Changed: a.txt (+1 -1).
+          Checks: test passed.
+          Review: passed.
+          The reviewer of t1: Fine.
+          Cost: none was reported.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
 
@@ -257,6 +291,11 @@ fn a_late_complete_compares_the_tree_again() {
           Pawl: The review of t1 is recorded: passed.
           Task t1 is done. Checks: test passed. Review: passed.
           The run is done.
+          Changed: a.txt (+1 -1).
+          Checks: test passed.
+          Review: passed.
+          The reviewer of t1: Fine.
+          Cost: none was reported.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
     "#]]);

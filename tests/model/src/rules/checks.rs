@@ -20,6 +20,11 @@ fn with_no_checks_every_reply_says_that_none_ran() {
           Pawl: The review of t1 is recorded: passed.
           Task t1 is done. Checks: no checks ran. Review: passed.
           The run is done.
+          Changed: a.txt (+1 -1).
+          Checks: no checks ran.
+          Review: passed.
+          The reviewer of t1: Fine.
+          Cost: none was reported.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
         > gate t1
@@ -103,6 +108,11 @@ fn a_red_check_at_the_end_keeps_the_run_from_being_done() {
           t1 changed a.txt. Checks: end passed.
           Task t1 is done. Checks: end passed. Review: passed.
           The run is done.
+          Changed: a.txt (+1 -1).
+          Checks: end passed.
+          Review: passed.
+          The reviewer of t1: Fine.
+          Cost: none was reported.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
         > status
@@ -139,6 +149,11 @@ fn a_flaky_check_costs_no_attempt_goes_to_the_person_and_is_never_called_green()
           Pawl: The review of t1 is recorded: passed.
           Task t1 is done. Checks: test passed. Review: passed.
           The run is done.
+          Changed: a.txt (+1 -1).
+          Checks: test passed.
+          Review: passed.
+          The reviewer of t1: Fine.
+          Cost: none was reported.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
         > show /phase /waivers

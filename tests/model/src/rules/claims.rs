@@ -241,6 +241,7 @@ fn a_file_of_another_running_task_is_not_given() {
 #[test]
 fn a_file_that_takes_the_plan_past_what_needs_no_approval_is_not_given() {
     play(expect![[r#"
+        - project {"triage":{"simple_max_files":2}}
         - ask Add subtract
         - open coder t1
         - t1: write a.txt=1
@@ -292,6 +293,7 @@ fn a_file_that_takes_the_plan_past_what_the_person_approved_is_not_given() {
 #[test]
 fn a_folder_is_weighed_by_the_files_in_it() {
     play(expect![[r#"
+        - project {"triage":{"simple_max_files":2}}
         - folder lib 3
         - ask Add subtract in a.txt
         - open coder t1
@@ -308,7 +310,7 @@ fn a_folder_is_weighed_by_the_files_in_it() {
             "widen", task_id "t1", files and summary. If the task can't be done, call
             pawl_review_gate {"action":"blocked","task_id":"t1","summary":"why"}
 
-        - project
+        - project {"triage":{"simple_max_files":2}}
         - folder lib 3
         - ask Add subtract
         - open coder t1
@@ -410,6 +412,7 @@ fn a_write_claims_a_file_of_the_persons_and_their_lines_are_no_part_of_the_chang
 #[test]
 fn a_coder_that_is_blocked_for_want_of_a_withheld_file_leads_to_one_prompt() {
     play(expect![[r#"
+        - project {"triage":{"simple_max_files":2}}
         - ask Add subtract in a.txt b.txt
         - prompts approved
         - open coder t1
@@ -452,6 +455,7 @@ fn a_coder_that_is_blocked_for_want_of_a_withheld_file_leads_to_one_prompt() {
 #[test]
 fn where_the_person_rejects_the_wider_plan_the_task_goes_on_as_it_was() {
     play(expect![[r#"
+        - project {"triage":{"simple_max_files":2}}
         - ask Add subtract in a.txt b.txt
         - open coder t1
         > t1: widen x.txt The caller is there
@@ -582,6 +586,7 @@ fn a_risky_claim_gets_the_review_that_a_safe_one_is_spared() {
 #[test]
 fn a_file_that_a_command_wrote_and_that_was_withheld_is_the_tasks_once_approved() {
     play(expect![[r#"
+        - project {"triage":{"simple_max_files":2}}
         - ask Add subtract
         - prompts approved
         - open coder t1
@@ -611,6 +616,7 @@ fn a_file_that_a_command_wrote_and_that_was_withheld_is_the_tasks_once_approved(
 #[test]
 fn a_command_that_writes_too_many_files_claims_none() {
     play(expect![[r#"
+        - project {"triage":{"simple_max_files":2}}
         - ask Add subtract
         - open coder t1
         > t1: shell a.txt=1 b.txt=1 x.txt=1
@@ -653,6 +659,7 @@ fn a_new_file_that_a_command_removes_again_is_no_longer_claimed() {
 #[test]
 fn files_that_were_withheld_are_dropped_once_the_coder_takes_others() {
     play(expect![[r#"
+        - project {"triage":{"simple_max_files":2}}
         - ask Add subtract in a.txt
         - open coder t1
         > t1: widen b.txt,x.txt It needs both

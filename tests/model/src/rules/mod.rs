@@ -2,7 +2,9 @@
 //!
 //! `UPDATE_EXPECT=1 cargo test --package model rules` writes the replies in. Read what that changes.
 
+mod approvals;
 mod attempts;
+mod briefs;
 mod budget;
 mod calls;
 mod checks;

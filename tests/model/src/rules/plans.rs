@@ -69,6 +69,7 @@ fn one_task_that_may_write_more_than_20_files_needs_approval() {
 #[test]
 fn retriage_widens_a_task_and_a_scope_that_grows_large_is_judged_again() {
     play(expect![[r#"
+        - project {"triage":{"simple_max_files":2}}
         - begin t1 a.txt
         > retriage t1 {"files":["b.txt"]}
           phase: executing

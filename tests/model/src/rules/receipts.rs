@@ -37,8 +37,7 @@ fn a_later_run_does_not_vouch_for_a_line_that_it_was_not_shown() {
           suggested_tier: cheap
           score: 2
           signals: ["changes behaviour (+1)"]
-          last_run: {"goal":"Change it","summary":"t1: Change it (changed a.txt). Its coder
-            said: Finished.","files":"a.txt"}
+          last_run: {"goal":"Change it","summary":"Finished.","files":"a.txt"}
           news: t1 changed a.txt. Checks: test passed.
           next: Dispatch the subagent pawl-adversary with description "t1: Review"
         > follow
@@ -46,6 +45,11 @@ fn a_later_run_does_not_vouch_for_a_line_that_it_was_not_shown() {
           Pawl: The review of t1 is recorded: passed.
           Task t1 is done. Checks: test passed. Review: passed.
           The run is done.
+          Changed: a.txt (+4 -1).
+          Checks: test passed.
+          Review: passed.
+          The reviewer of t1: Fine.
+          Cost: none was reported.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
         > person: verify

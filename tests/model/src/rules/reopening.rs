@@ -25,6 +25,11 @@ fn a_coder_reopens_it_and_the_new_change_needs_a_new_review() {
           Pawl: The review of t1 is recorded: passed.
           Task t1 is done. Checks: test passed. Review: passed.
           The run is done.
+          Changed: a.txt (+1 -1).
+          Checks: test passed.
+          Review: passed.
+          The reviewer of t1: Fine.
+          Cost: none was reported.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
     "#]]);
@@ -39,6 +44,11 @@ fn a_coder_that_changes_nothing_leaves_the_verdict_standing() {
           Pawl: t1 changed a.txt. Checks: test passed.
           Task t1 is done. Checks: test passed. Review: passed.
           The run is done.
+          Changed: a.txt (+1 -1).
+          Checks: test passed.
+          Review: passed.
+          The reviewer of t1: Fine.
+          Cost: none was reported.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
     "#]]);
@@ -101,6 +111,11 @@ fn replan_reopens_it_or_adds_to_its_run() {
           Pawl: The review of t1 is recorded: passed.
           Task t1 is done. Checks: test passed. Review: passed.
           The run is done.
+          Changed: a.txt (+1 -1).
+          Checks: test passed.
+          Review: passed.
+          The reviewer of t1: Fine.
+          Cost: none was reported.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
 
@@ -116,6 +131,12 @@ fn replan_reopens_it_or_adds_to_its_run() {
           Pawl: The review of t2 is recorded: passed.
           Task t2 is done. Checks: test passed. Review: passed.
           The run is done.
+          Changed: a.txt (+1 -1), b.txt (+1 -1).
+          Checks: test passed.
+          Review: passed.
+          The reviewer of t1: Fine.
+          The reviewer of t2: Fine.
+          Cost: none was reported.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
         > person: verify
@@ -130,17 +151,14 @@ fn a_replan_that_the_person_rejects_leaves_the_task_done() {
         - follow
         - replan t1 a.txt,b.txt,x.txt {"desc":"Add everything"}
         > person: reject
-          Recorded: ask for another plan.
-          Task t1 is done. Checks: test passed. Review: passed.
-          The run is done.
+          Nothing waits for you in run r1.
         > next
-          phase: done
-          ready: []
-          next: Stop and tell the person what changed, which checks ran, and anything that was
-            waived.
+          phase: executing
+          ready: ["t1"]
+          next: Dispatch the subagent pawl-coder with description "t1: Add everything"
         > status
-          r1: done
-          t1: done, cheap, 0 failed [a.txt]
+          r1: executing
+          t1: running, cheap, 0 failed [a.txt, b.txt, x.txt]
     "#]]);
 }
 
@@ -229,6 +247,12 @@ fn in_place_the_next_task_gives_way_unless_its_subagent_is_at_work() {
           t2 changed b.txt. Checks: test passed.
           Task t2 is done. Checks: test passed. Review: passed.
           The run is done.
+          Changed: a.txt (+1 -1), b.txt (+1 -1).
+          Checks: test passed.
+          Review: passed.
+          The reviewer of t1: Fine.
+          The reviewer of t2: Fine.
+          Cost: none was reported.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
         > person: verify
@@ -258,10 +282,21 @@ fn in_worktrees_a_coder_reopens_it_before_it_has_landed() {
             approval to land.
           a: Do a [a.txt (+1 -1)]
           b: Do b [b.txt (+1 -1)]
+          Checks on the combined result: test passed.
+          Review: passed.
+          The reviewer of a: Fine.
+          The reviewer of b: Fine.
+          Cost: none was reported.
           phase: done
           ready: []
           combined_checks: test passed
-          news: The run is done. Checks on the combined result: test passed.
+          news: The run is done.
+          Changed: a.txt (+1 -1), b.txt (+1 -1).
+          Checks on the combined result: test passed.
+          Review: passed.
+          The reviewer of a: Fine.
+          The reviewer of b: Fine.
+          Cost: none was reported.
           next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
         > read a.txt b.txt
@@ -306,10 +341,21 @@ fn in_worktrees_replan_reopens_it_before_it_has_landed() {
             approval to land.
           a: Do a better [a.txt (+1 -1)]
           b: Do b [b.txt (+1 -1)]
+          Checks on the combined result: test passed.
+          Review: passed.
+          The reviewer of a: Fine.
+          The reviewer of b: Fine.
+          Cost: none was reported.
           phase: done
           ready: []
           combined_checks: test passed
-          news: The run is done. Checks on the combined result: test passed.
+          news: The run is done.
+          Changed: a.txt (+1 -1), b.txt (+1 -1).
+          Checks on the combined result: test passed.
+          Review: passed.
+          The reviewer of a: Fine.
+          The reviewer of b: Fine.
+          Cost: none was reported.
           next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
         > read a.txt b.txt
@@ -334,7 +380,13 @@ fn after_landing_a_coder_reopens_it_and_the_run_lands_again() {
           Calls: adversary a
           Pawl: The review of a is recorded: passed.
           Task a is done. Checks: test passed. Review: passed.
-          The run is done. Checks on the combined result: test passed.
+          The run is done.
+          Changed: a.txt (+1 -1), b.txt (+1 -1).
+          Checks on the combined result: test passed.
+          Review: passed.
+          The reviewer of a: Fine.
+          The reviewer of b: Fine.
+          Cost: none was reported.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
         > read a.txt b.txt
@@ -359,7 +411,13 @@ fn after_landing_replan_reopens_it() {
           Calls: coder a, adversary a
           Pawl: The review of a is recorded: passed.
           Task a is done. Checks: test passed. Review: passed.
-          The run is done. Checks on the combined result: test passed.
+          The run is done.
+          Changed: a.txt (+1 -1), b.txt (+1 -1).
+          Checks on the combined result: test passed.
+          Review: passed.
+          The reviewer of a: Fine.
+          The reviewer of b: Fine.
+          Cost: none was reported.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
         > read a.txt b.txt
@@ -503,7 +561,13 @@ fn a_second_landing_keeps_what_the_person_wrote_after_the_first() {
           Calls: adversary a
           Pawl: The review of a is recorded: passed.
           Task a is done. Checks: test passed. Review: passed.
-          The run is done. Checks on the combined result: test passed.
+          The run is done.
+          Changed: a.txt (+1 -1), b.txt (+1 -1).
+          Checks on the combined result: test passed.
+          Review: passed.
+          The reviewer of a: Fine.
+          The reviewer of b: Fine.
+          Cost: none was reported.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
         > read a.txt b.txt
@@ -749,6 +813,11 @@ fn a_reviewer_reopens_it_once_its_files_have_changed() {
           Pawl: The review of t1 is recorded: passed.
           Task t1 is done. Checks: test passed. Review: passed.
           The run is done.
+          Changed: a.txt (+1 -1).
+          Checks: test passed.
+          Review: passed.
+          The reviewer of t1: Fine.
+          Cost: none was reported.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
     "#]]);
@@ -768,6 +837,11 @@ fn more_files_send_it_back_to_a_coder() {
           Pawl: The review of t1 is recorded: passed.
           Task t1 is done. Checks: test passed. Review: passed.
           The run is done.
+          Changed: a.txt (+1 -1), b.txt (+1 -1).
+          Checks: test passed.
+          Review: passed.
+          The reviewer of t1: Fine.
+          Cost: none was reported.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
 
@@ -816,7 +890,14 @@ fn after_landing_it_goes_on_from_the_persons_files() {
         > c: return
           Pawl: The review of c is recorded: passed.
           Task c is done. Checks: test passed. Review: passed.
-          The run is done. Checks on the combined result: test passed.
+          The run is done.
+          Changed: a.txt (+2 -2), b.txt (+1 -1).
+          Checks on the combined result: test passed.
+          Review: passed.
+          The reviewer of a: Fine.
+          The reviewer of b: Fine.
+          The reviewer of c: Fine.
+          Cost: none was reported.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
         > read a.txt

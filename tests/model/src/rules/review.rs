@@ -80,6 +80,11 @@ fn with_the_panel_off_score_13_gets_one_reviewer() {
           Pawl: The review of t1 is recorded: passed.
           Task t1 is done. Checks: test passed. Review: passed.
           The run is done.
+          Changed: a.txt (+1 -1).
+          Checks: test passed.
+          Review: passed.
+          The reviewer of t1: Fine.
+          Cost: none was reported.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
     "#]]);
@@ -95,6 +100,10 @@ fn with_always_adversary_off_only_a_small_safe_change_passes_on_its_checks() {
           Pawl: t1 changed a.txt. Checks: test passed.
           Task t1 is done. Checks: test passed. Review: not needed at this risk.
           The run is done.
+          Changed: a.txt (+1 -1).
+          Checks: test passed.
+          Review: not needed at this risk.
+          Cost: none was reported.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
 
@@ -142,7 +151,7 @@ fn lock_files_and_generated_files_are_no_stray_edits_and_do_not_flood_the_brief(
           test passed (by exit code, with no results by test)
           ## Risk: score 3
           - changes behaviour (+1)
-          - dependency manifest: package.json (+2)
+          - dependency manifest: package.json (+1)
           ## The change: 3 files
           ```
           diff --git a/package.json b/package.json

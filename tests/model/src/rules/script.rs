@@ -249,9 +249,12 @@ impl Player {
                 }
                 project.commit();
             }
-            "prompts" => project.answer_prompts(match rest {
-                "approved" => PromptAnswer::Approved,
-                "automatic" => PromptAnswer::Automatic,
+            "prompts" => project.answer_prompts(match first_word(rest) {
+                ("approved", _) => PromptAnswer::Approved,
+                ("automatic", _) => PromptAnswer::Automatic,
+                ("unanswered", _) => PromptAnswer::Unanswered,
+                ("rejected", "") => PromptAnswer::Rejected(None),
+                ("rejected", said) => PromptAnswer::Rejected(Some(said.into())),
                 _ => panic!("There is no answer {rest}."),
             }),
             // The first is `s1`. Each has an OpenCode process of its own.

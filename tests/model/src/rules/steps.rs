@@ -93,6 +93,13 @@ fn the_last_of_a_panel_ends_the_run() {
           Pawl: The review of t1 is recorded: passed.
           Task t1 is done. Checks: test passed. Review: passed.
           The run is done.
+          Changed: a.txt (+1 -1).
+          Checks: test passed.
+          Review: passed.
+          The reviewer of t1: Fine.
+          The reviewer of t1: Fine.
+          The reviewer of t1: Fine.
+          Cost: none was reported.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
     "#]]);
@@ -133,10 +140,21 @@ fn a_question_inside_a_hook_becomes_a_call_that_asks_it() {
             approval to land.
           a: Do a [a.txt (+1 -1)]
           b: Do b [b.txt (+1 -1)]
+          Checks on the combined result: test passed.
+          Review: passed.
+          The reviewer of a: Fine.
+          The reviewer of b: Fine.
+          Cost: none was reported.
           phase: done
           ready: []
           combined_checks: test passed
-          news: The run is done. Checks on the combined result: test passed.
+          news: The run is done.
+          Changed: a.txt (+1 -1), b.txt (+1 -1).
+          Checks on the combined result: test passed.
+          Review: passed.
+          The reviewer of a: Fine.
+          The reviewer of b: Fine.
+          Cost: none was reported.
           next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
 

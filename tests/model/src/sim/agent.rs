@@ -11,7 +11,7 @@ use workflow::calls::{
     self, Caller, DispatchRequest, DispatchReturn, Instruction, Permit, Refusal,
 };
 use workflow::ids::{SessionId, Ticket, WorktreeId};
-use workflow::model::{Message, Role, Spend};
+use workflow::model::{Role, Spend};
 
 use super::project::Project;
 use super::trees::text_in;
@@ -98,12 +98,7 @@ impl Agent {
 
     /// The person writes to this session.
     pub fn say(&self, text: &str) -> Said {
-        {
-            let messages = &mut self.project.world_mut().messages;
-            let number = messages.values().map(|it| it.number).max().unwrap_or(0) + 1;
-            let text = text.into();
-            messages.insert(self.seat.root.clone(), Message { number, text });
-        }
+        self.project.world_mut().note_message(&self.seat.root, text);
         self.call(Call::Message)
     }
 

@@ -88,6 +88,13 @@ impl World {
         self.run(self.sessions.get(session)?)
     }
 
+    pub fn note_message(&mut self, session: &SessionId, text: &str) {
+        let numbers = self.messages.values().map(|it| it.number);
+        let (number, text) = (numbers.max().unwrap_or(0) + 1, text.into());
+        self.messages
+            .insert(session.clone(), Message { number, text });
+    }
+
     /// The other open runs, newest first.
     pub fn others(&self, id: &RunId) -> Vec<Arc<Run>> {
         let is_other = |run: &&Arc<Run>| run.id != *id && run.is_open();
@@ -249,6 +256,11 @@ impl Machine for Host<'_> {
         Ok(self.project.world().messages.get(session).cloned())
     }
 
+    fn note_message(&self, session: &SessionId, text: &str) -> Result<()> {
+        self.project.world_mut().note_message(session, text);
+        Ok(())
+    }
+
     fn fresh_run_id(&self) -> RunId {
         RunId(format!("r{}", self.project.world().runs.len() + 1))
     }
@@ -293,7 +305,7 @@ impl Machine for Host<'_> {
         if world.is_recorded {
             world.questions.push(question.clone());
         }
-        world.answer
+        world.answer.clone()
     }
 
     fn pause(&self, _: u32) -> bool {

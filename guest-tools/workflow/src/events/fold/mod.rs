@@ -31,6 +31,7 @@ impl Run {
             request: Request {
                 messages: vec![started.message],
                 restarts: started.restarts,
+                earlier: started.earlier,
                 ..Request::default()
             },
             plan: Plan {
@@ -86,6 +87,7 @@ impl Run {
                     self.edit(&spec.id, |task| task.growth.withheld.clear());
                 }
                 self.plan.change = PlanChange::Proposed(proposal);
+                self.plan.rejection = None;
             }
             Event::Planned => succession::adopt_proposal(self),
             Event::Replanned => {
@@ -93,6 +95,7 @@ impl Run {
                 self.plan.may_replan = false;
             }
             Event::PlanRejected(reason) => {
+                self.plan.withdrawn = self.plan.proposal().cloned();
                 self.plan.change = PlanChange::None;
                 self.plan.was_rejected = true;
                 self.plan.rejection = Some(reason);
@@ -197,11 +200,8 @@ impl Run {
                 self.waits.retain(|other| other.key() != wait.key());
                 self.waits.push(wait);
             }
-            Event::Unanswered(key) => {
-                for wait in self.waits.iter_mut().filter(|it| it.key() == key) {
-                    wait.asked = Some(message);
-                }
-            }
+            Event::Unanswered(key) => self.leave_waiting(&key, None),
+            Event::Declined { key, said } => self.decline(&key, said),
             Event::Released(key) => self.release(key),
             Event::Decided(decided) => self.decide(decided),
             Event::Waived(waiver) => self.waivers.push(waiver),

@@ -3,7 +3,7 @@
 use std::mem::take;
 
 use crate::events::event::Decided;
-use crate::model::{Choice, PlanChange, Run, WaitKey, WaitKind};
+use crate::model::{Choice, Declined, PlanChange, Run, WaitKey, WaitKind};
 
 impl Run {
     pub(super) fn release(&mut self, key: WaitKey) {
@@ -19,6 +19,21 @@ impl Run {
             }
             _ => {}
         }
+    }
+
+    pub(super) fn leave_waiting(&mut self, key: &WaitKey, refusal: Option<Declined>) {
+        let message = self.message();
+        if let Some(wait) = self.waits.iter_mut().find(|it| it.key() == *key) {
+            (wait.asked, wait.declined) = (Some(message), refusal);
+        }
+    }
+
+    pub(super) fn decline(&mut self, key: &WaitKey, said: Option<String>) {
+        let declined = Declined { said };
+        if key.kind == WaitKind::Plan {
+            (self.plan.was_rejected, self.plan.rejection) = (true, Some(declined.reason()));
+        }
+        self.leave_waiting(key, Some(declined));
     }
 
     pub(super) fn decide(&mut self, decided: Decided) {

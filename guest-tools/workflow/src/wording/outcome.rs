@@ -1,0 +1,103 @@
+//! What a run came to, for the person who is to land it or is told that it has ended.
+
+use std::collections::BTreeMap;
+use std::slice::from_ref;
+
+use crate::model::{CheckResult, FileChange, Run, Task, Verdict};
+use crate::text::{clip, count, distinct, joined, listing, one_line};
+use crate::wording::evidence::checks_summary;
+
+const REMARKS_SHOWN: usize = 20;
+
+fn labelled(label: &str, text: String) -> Option<String> {
+    (!text.is_empty()).then(|| format!("{label}: {}.", text.trim_end_matches('.')))
+}
+
+fn with_tests(check: &CheckResult) -> String {
+    let ran = check.tests.as_ref().filter(|_| check.passed());
+    let tests = ran.map(|it| format!(" ({})", count(it.passed as usize, "test")));
+    checks_summary(from_ref(check)) + &tests.unwrap_or_default()
+}
+
+impl Run {
+    /// Its files, checks, verdicts and cost, line by line.
+    pub fn outcome(&self) -> Vec<String> {
+        let changed = labelled("Changed", listing(self.changed_files()));
+        changed.into_iter().chain(self.evidence()).collect()
+    }
+
+    /// The same without the files.
+    pub(super) fn evidence(&self) -> Vec<String> {
+        let waivers = self.waivers.iter().filter(|it| !it.is_approval);
+        let reviews = distinct(self.done().map(|task| self.review_of(task)));
+        let calls = count(self.spend.steps as usize, "model call");
+        let cost = (self.spend.steps > 0).then(|| format!("{} for {calls}", self.spend));
+        let before = [self.checks_line(), labelled("Review", listing(reviews))];
+        let after = [
+            labelled("Waived in this run", listing(waivers)),
+            labelled(
+                "The person's own edits meanwhile",
+                listing(&self.tree.persons_edits),
+            ),
+            labelled("Cost", cost.unwrap_or("none was reported".into())),
+        ];
+        let lines = before.into_iter().flatten().chain(self.remarks());
+        lines.chain(after.into_iter().flatten()).collect()
+    }
+
+    /// Each file once, with the lines of all the finished tasks.
+    fn changed_files(&self) -> Vec<FileChange> {
+        let mut files = BTreeMap::<_, FileChange>::new();
+        for file in self.done().flat_map(Task::changed_files) {
+            let add = |it: &mut FileChange| {
+                (it.added, it.removed) = (it.added + file.added, it.removed + file.removed);
+            };
+            files
+                .entry(&file.path)
+                .and_modify(add)
+                .or_insert(file.clone());
+        }
+        files.into_values().collect()
+    }
+
+    /// Each check's last result.
+    fn checks_line(&self) -> Option<String> {
+        let (label, checks) = match self.integration().and_then(|it| it.checks.as_ref()) {
+            Some(together) => ("Checks on the combined result", together.iter().collect()),
+            None => {
+                let mut tasks = Vec::from_iter(self.done());
+                tasks.sort_by_key(|it| it.based_at());
+                (
+                    "Checks",
+                    Vec::from_iter(tasks.into_iter().flat_map(Task::checks)),
+                )
+            }
+        };
+        let last = BTreeMap::from_iter(checks.into_iter().map(|it| (&it.name, it)));
+        match last.is_empty() {
+            true => labelled(label, checks_summary(&[])),
+            false => labelled(label, listing(last.into_values().map(with_tests))),
+        }
+    }
+
+    /// What the reviewers said of the changes that passed, a panel's minority too.
+    fn remarks(&self) -> Vec<String> {
+        let of_verdict = |task: &Task, it: &Verdict| {
+            let doubt = if it.passed { "" } else { ", outvoted" };
+            let findings = it.findings.iter().map(ToString::to_string);
+            let said = Some(it.summary.clone()).filter(|it| !it.is_empty());
+            let said = joined(said.into_iter().chain(findings), " ");
+            let line = format!("The reviewer of {}{doubt}: {said}", task.id());
+            (!said.is_empty()).then(|| clip(&one_line(&line), 4000))
+        };
+        let verdicts = |task| Task::verdicts_on_change(task).map(move |it| (task, it));
+        let mut all = Vec::from_iter(self.done().flat_map(verdicts));
+        all.sort_by_key(|(_, it)| it.findings.is_empty());
+        let mut lines = Vec::from_iter(all.iter().filter_map(|(task, it)| of_verdict(task, it)));
+        if let more @ 1.. = lines.len().saturating_sub(REMARKS_SHOWN) {
+            lines.truncate(REMARKS_SHOWN);
+            lines.push(format!("`pawl report` has {more} more reviews."));
+        }
+        lines
+    }
+}
