@@ -1,6 +1,3 @@
-// opencode-plugin/src/core.js
-import { writeFileSync } from "node:fs";
-
 // opencode-plugin/src/host.js
 import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
@@ -102,7 +99,7 @@ async function receive({ child, pending }, line) {
   if (!waiting) return;
   if (progress) return waiting.listener.progress?.(progress);
   if (ask) {
-    const answer = await waiting.listener.ask?.(ask) ?? { approved: false, automatic: false };
+    const answer = await waiting.listener.ask?.(ask) ?? { approved: false, automatic: true };
     child.stdin.write(`${JSON.stringify({ id, method: "answer", ...answer })}
 `);
     return;
@@ -157,6 +154,63 @@ function redirect(tool, args, action) {
   }
   const keys = PATH_KEYS.filter((key) => args[key]);
   for (const key of keys.length > 0 ? keys : ["path"]) if (paths.length > 0) args[key] = paths.shift();
+}
+var BRIEF = /\n\n# Brief from Pawl\n[\s\S]*\[pawl ticket [^\]]*\]$/;
+function withoutBrief(tool, args) {
+  const hasOne = DISPATCHING.includes(tool) && typeof args?.prompt === "string";
+  return hasOne ? { ...args, prompt: args.prompt.replace(BRIEF, "") } : args;
+}
+
+// opencode-plugin/src/core.js
+import { writeFileSync } from "node:fs";
+
+// opencode-plugin/src/asking.js
+var QUICKEST_PERSON_MILLIS = 500;
+async function answerTo(prompt, question) {
+  const asked = performance.now();
+  const answer = await prompt(question).then(
+    () => ({ approved: true }),
+    // What the person typed with their refusal, in version 1's error or version 2's.
+    (error) => ({ approved: false, said: error?.feedback ?? (error?._tag === "Tool.Error" ? error.message : "") })
+  );
+  const automatic = performance.now() - asked < QUICKEST_PERSON_MILLIS || process.argv.includes("--auto");
+  return { ...answer, automatic };
+}
+
+// opencode-plugin/src/display.js
+var ROWS_IN_PROMPT = 9;
+var COLUMNS_IN_PROMPT = 70;
+var LINES_IN_LARGE_PROMPT = 30;
+function oneLine(text, width) {
+  const line = String(text).replace(/[\s\p{Cc}\p{Cf}]+/gu, " ").trim();
+  return line.length > width ? `${line.slice(0, width - 1).toWellFormed()}…` : line;
+}
+var linesOf = ({ title, detail }) => [title, ...detail.split("\n")].filter(Boolean).map((line) => oneLine(line, Infinity));
+function noteFor(question) {
+  const lines = linesOf(question);
+  const rows = lines.reduce((sum, line) => sum + Math.ceil(line.length / COLUMNS_IN_PROMPT), 1);
+  return rows > ROWS_IN_PROMPT ? `Pawl: ${lines.join("\n")}` : void 0;
+}
+function permissionFor(question) {
+  const [, ...lines] = linesOf(question);
+  const above = noteFor(question) ? " All of it is in the conversation above." : "";
+  const head = `pawl_approve: ${oneLine(question.why, 400)} Allow to ${question.action}.${above}`;
+  const more = lines.length - LINES_IN_LARGE_PROMPT;
+  return [head, ...lines.slice(0, LINES_IN_LARGE_PROMPT), ...more > 0 ? [`… and ${more} more lines`] : []].join("\n");
+}
+function fenced(text) {
+  const fence = "`".repeat((text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 2) + 1);
+  return `${fence}
+${text}
+${fence}`;
+}
+function titleFor(tool, args, reply) {
+  const { error, decision, complexity, score, phase, results } = JSON.parse(reply);
+  const subject = [args?.action, args?.task_id ?? args?.file ?? args?.title ?? args?.query].filter(Boolean).join(" ");
+  const triaged = complexity && `${complexity}, score ${score}`;
+  const outcome = error ? "refused" : decision ?? triaged ?? phase?.replaceAll("_", " ") ?? (results && `${results.length} found`);
+  const name = tool.replace("pawl_", "").replace("dag", "plan").replace("_", " ");
+  return oneLine(`Pawl ${name} ${oneLine(subject, 50)}`, 80) + (outcome ? `: ${outcome}` : "");
 }
 
 // opencode-plugin/src/tools.json
@@ -475,7 +529,6 @@ var tools_default = {
 
 // opencode-plugin/src/core.js
 var AGENTS = ["pawl", "pawl-planner", "pawl-coder", "pawl-coder-hard", "pawl-adversary"];
-var QUICKEST_PERSON_MILLIS = 500;
 var SLOW_MILLIS = 3e3;
 var isPawls = (agent) => AGENTS.includes(agent ?? "");
 var messageOf = (error) => error instanceof Error ? error.message : String(error);
@@ -486,6 +539,9 @@ var Core = class {
   tools = tools_default;
   /** Shows slow work, or with no text that it has ended. @type {(session: string, text?: string) => void} */
   show = () => {
+  };
+  /** Puts a note into the conversation, for the person alone. @type {(session: string, text: string) => Promise<unknown>} */
+  tell = async () => {
   };
   #host;
   #directory;
@@ -517,7 +573,11 @@ var Core = class {
   stop() {
     this.#host.stop();
   }
-  /** @param {Caller} caller @param {object} request @param {import("./host.js").Listener} [listener] */
+  /**
+   * @param {Caller} caller @param {{ method: string } & Record<string, unknown>} request
+   * @param {{ ask?: import("./asking.js").Prompt, progress?: (text: string) => void }} [listener]
+   * @returns {Promise<Reply & { said?: string }>}
+   */
   async #request(caller, request, listener) {
     if (this.#news.has(caller.session)) await this.#news.get(caller.session);
     for (let owed = this.#owed[0]; owed; owed = this.#owed[0]) {
@@ -532,11 +592,24 @@ var Core = class {
       if (isShown) this.show(caller.session, text);
     };
     const hide = () => isShown && this.show(caller.session);
-    const ask = (question) => {
+    let said;
+    const ask = async (question) => {
       hide();
-      return listener?.ask?.(question);
+      if (!listener?.ask) return { approved: false, automatic: true };
+      await this.#note(caller, noteFor(question));
+      const answer = await answerTo(listener.ask, question);
+      said = answer.said;
+      return answer;
     };
-    return this.#host.request({ ...caller, ...request }, { ask, progress }).finally(hide);
+    const reply = await this.#host.request({ ...caller, ...request }, { ask, progress }).finally(hide);
+    if (reply.step || request.method === "returned") this.show(caller.session, reply.step);
+    if (reply.summary && ["tool", "returned"].includes(request.method))
+      await this.#note(caller, `Pawl: ${reply.summary}`);
+    return said ? { ...reply, said } : reply;
+  }
+  /** One that the conversation does not take is shown in passing. @param {Caller} caller @param {string} [text] */
+  async #note({ session }, text) {
+    if (text) await this.tell(session, text).catch(() => this.show(session, text));
   }
   /** For an event, which OpenCode does not wait for. @param {Caller} caller @param {Promise<unknown>} sending */
   announce({ session }, sending) {
@@ -551,9 +624,11 @@ var Core = class {
   }
   /**
    * Throws to refuse the call. Otherwise it may change `args`.
-   * @param {Caller} caller @param {string} call @param {string} tool @param {Arguments} args @returns {Promise<Reply>}
+   * @param {Caller} caller @param {string} call @param {string} tool @param {Arguments} args
+   * @param {import("./asking.js").Prompt} [ask] where this hook can ask the person
+   * @returns {Promise<Reply>}
    */
-  async before(caller, call, tool, args) {
+  async before(caller, call, tool, args, ask) {
     if (!isPawls(caller.agent)) {
       const isPawlsWork = tool in this.tools || DISPATCHING.includes(tool) && isPawls(args.subagent_type ?? args.agent);
       if (isPawlsWork) throw new Error("Pawl's tools and subagents work only under the pawl agent.");
@@ -561,7 +636,8 @@ var Core = class {
     }
     if (tool in this.tools) return {};
     const action = actionOf(tool, args, this.#directory);
-    const reply = await this.#request(caller, { method: "before", call, action }).catch(
+    const request = { method: "before", call, action, ...ask && { can_ask: true } };
+    const reply = await this.#request(caller, request, { ask }).catch(
       (error) => action.kind === "read" ? {} : (
         /** @type {Reply} */
         { refused: true, text: trouble(error) }
@@ -596,27 +672,12 @@ ${reply.text}`;
   }
   /** One of Pawl's own tools. @param {Caller} caller @param {string} name @param {unknown} args @param {ToolContext} context */
   async tool(caller, name, args, { ask, progress, signal }) {
-    let feedback = "";
-    const timedAsk = async (question) => {
-      const asked = performance.now();
-      const approved = await ask(question).then(
-        () => true,
-        (error) => {
-          feedback = error?.feedback ?? (error?._tag === "Tool.Error" ? error.message : "");
-          return false;
-        }
-      );
-      return {
-        approved,
-        automatic: performance.now() - asked < QUICKEST_PERSON_MILLIS || process.argv.includes("--auto")
-      };
-    };
     const interrupt = () => this.interrupted(caller);
     signal.addEventListener("abort", interrupt);
     try {
       const request = { method: "tool", name, arguments: args ?? {} };
-      const { text = "{}" } = await this.#request(caller, request, { ask: timedAsk, progress });
-      return feedback ? JSON.stringify({ the_person_said: feedback, ...JSON.parse(text) }) : text;
+      const { text = "{}", said } = await this.#request(caller, request, { ask, progress });
+      return said ? JSON.stringify({ the_person_said: said, ...JSON.parse(text) }) : text;
     } catch (error) {
       return JSON.stringify({ error: messageOf(error), next: "Stop and tell the person." });
     } finally {
@@ -626,10 +687,12 @@ ${reply.text}`;
   /**
    * One reply of a model's. Cached input is left out of the tokens, since it is sent again with every call.
    * @param {Caller} caller @param {{ cost: number, tokens: { input: number, output: number, reasoning: number, cache: { write: number } } }} step
+   * @param {string} [model]
    */
-  spent(caller, { cost, tokens: { input, output, reasoning, cache } }) {
+  spent(caller, { cost, tokens: { input, output, reasoning, cache } }, model) {
     const request = {
       method: "spent",
+      model,
       usd: cost || 0,
       tokens: Math.max(Math.round(input + output + reasoning + cache.write), 0) || 0
     };
@@ -661,27 +724,6 @@ ${reply.text}`;
   }
 };
 
-// opencode-plugin/src/display.js
-var LINES_IN_PROMPT = 5;
-function oneLine(text, width) {
-  const line = String(text).replace(/[\s\p{Cc}\p{Cf}]+/gu, " ").trim();
-  return line.length > width ? `${line.slice(0, width - 1).toWellFormed()}…` : line;
-}
-function permissionFor({ why, action, detail }) {
-  const lines = detail.split("\n").filter(Boolean);
-  const shown = lines.slice(0, LINES_IN_PROMPT).map((line) => oneLine(line, 110));
-  const rest = lines.length > shown.length ? [`… and ${lines.length - shown.length} more lines, which \`pawl status --all\` shows`] : [];
-  return [`pawl_approve: ${oneLine(why, 180)} Allow to ${action}.`, ...shown, ...rest].join("\n");
-}
-function titleFor(tool, args, reply) {
-  const { error, decision, complexity, score, phase, results } = JSON.parse(reply);
-  const subject = [args?.action, args?.task_id ?? args?.file ?? args?.title ?? args?.query].filter(Boolean).join(" ");
-  const triaged = complexity && `${complexity}, score ${score}`;
-  const outcome = error ? "refused" : decision ?? triaged ?? phase?.replaceAll("_", " ") ?? (results && `${results.length} found`);
-  const name = tool.replace("pawl_", "").replace("dag", "plan").replace("_", " ");
-  return oneLine(`Pawl ${name} ${oneLine(subject, 50)}`, 80) + (outcome ? `: ${outcome}` : "");
-}
-
 // opencode-plugin/src/v1.js
 var HOUSEKEEPERS = ["title", "summary", "compaction"];
 var GOING_ON = ["tool-calls", "unknown"];
@@ -699,6 +741,32 @@ function allowExtraTools(config, tools) {
     for (const tool of tools) if (permission && !(tool in tools_default)) permission[tool] ??= "allow";
   }
 }
+function allowQuestions(config) {
+  const [own, persons] = [config.agent?.pawl?.permission, asRules(config.permission)];
+  if (own && !("question" in persons || "*" in persons)) own.question ??= "allow";
+}
+async function addNote(client, call, text) {
+  if (!call) throw new Error("The session has made no call.");
+  const [{ sessionID, messageID }, now] = [call, Date.now()];
+  const id = `${call.id}p${now}`;
+  const body = {
+    id,
+    sessionID,
+    messageID,
+    type: "text",
+    text: fenced(text),
+    ignored: true,
+    time: { start: now, end: now }
+  };
+  const url = `/session/${sessionID}/message/${messageID}/part/${id}`;
+  await client._client.patch({ url, body, headers: { "content-type": "application/json" }, throwOnError: true });
+}
+function forModel(parts) {
+  const isNote = (part) => part.type === "text" && part.ignored && /^`+\nPawl: /.test(part.text);
+  return parts.filter((part) => !isNote(part)).map(
+    (part) => part.type === "tool" ? { ...part, state: { ...part.state, input: withoutBrief(part.tool, part.state.input) } } : part
+  );
+}
 function hideFromOtherAgents(config) {
   const permission = asRules(config.permission);
   config.permission = { ...permission, task: { ...asRules(permission.task), "pawl-*": "deny" }, "pawl_*": "deny" };
@@ -710,6 +778,9 @@ async function server({ directory, client }) {
       client.tui.showToast({ body: { title: "Pawl", message, variant: "info", duration: 5500 } }).catch(() => {
       });
   };
+  const calls = /* @__PURE__ */ new Map();
+  const models = /* @__PURE__ */ new Map();
+  core.tell = (session, text) => addNote(client, calls.get(session), text);
   const agents = /* @__PURE__ */ new Map();
   const callerOf = (session) => ({ session, agent: agents.get(session) ?? "" });
   const midTurn = /* @__PURE__ */ new Set();
@@ -745,6 +816,7 @@ async function server({ directory, client }) {
   return {
     tool: Object.fromEntries(Object.entries(core.tools).map(register)),
     config: async (config) => {
+      allowQuestions(config);
       hideFromOtherAgents(config);
       allowWorktrees(config);
       allowExtraTools(config, Object.keys(core.tools));
@@ -767,8 +839,9 @@ async function server({ directory, client }) {
       const id = `${parts.at(-1)?.id}p`;
       if (text) parts.push({ id, sessionID, messageID: message.id, type: "text", text, synthetic: true });
     },
-    "chat.params": async ({ sessionID, agent }) => {
+    "chat.params": async ({ sessionID, agent, model }) => {
       if (!HOUSEKEEPERS.includes(agent)) agents.set(sessionID, agent);
+      if (agent === "pawl" && model) models.set(sessionID, `${model.providerID}/${model.id}`);
     },
     "tool.execute.before": async ({ tool, sessionID, callID }, { args }) => {
       await core.before(callerOf(sessionID), callID, tool, args ?? {});
@@ -784,7 +857,9 @@ ${text}`;
       if (isPawls(agent)) env.PAWL_AGENT = agent;
     },
     "experimental.session.compacting": async ({ sessionID }) => core.compacted(callerOf(sessionID)),
-    "experimental.chat.messages.transform": async (_, { messages: [first] }) => {
+    "experimental.chat.messages.transform": async (_, { messages }) => {
+      for (const message of messages) if (message.info.role === "assistant") message.parts = forModel(message.parts);
+      const [first] = messages;
       const text = first && await core.recall(callerOf(first.info.sessionID));
       if (!text) return;
       const { id, sessionID } = first.info;
@@ -795,10 +870,11 @@ ${text}`;
         const { part } = event.properties;
         const caller = callerOf(part.sessionID);
         if (part.type === "step-finish") {
-          core.spent(caller, part);
+          core.spent(caller, part, models.get(caller.session));
           if (GOING_ON.includes(part.reason)) midTurn.add(caller.session);
           else midTurn.delete(caller.session);
         }
+        if (part.type === "tool" && caller.agent === "pawl") calls.set(caller.session, part);
         if (part.type !== "tool" || part.state.status !== "error") return;
         if (part.state.error === CANCELLED) core.interrupted(caller);
         core.announce(caller, core.after(caller, part.callID, { report: "", error: part.state.error }));
@@ -832,10 +908,33 @@ function showInTitle(context) {
     });
   };
 }
+function promptIn(context, { sessionID, agent, messageID, id }) {
+  return (question) => context.permission.assert({
+    sessionID,
+    agent,
+    action: permissionFor(question),
+    resources: [question.title, ...question.detail.split("\n").filter(Boolean)],
+    source: { type: "tool", messageID, id }
+  });
+}
+function forModel2(messages) {
+  return messages.filter((message) => !message.metadata?.pawl).map((message) => {
+    if (message.role !== "assistant") return message;
+    const content = message.content.map(
+      (part) => part.type === "tool-call" ? { ...part, input: withoutBrief(part.name, Object(part.input)) } : part
+    );
+    return { ...message, content };
+  });
+}
 async function setup(context) {
   if (!context.tool) return;
   const core = await new Core(context.location.directory).load();
   core.show = showInTitle(context);
+  core.tell = (sessionID, description) => {
+    const text = "Pawl showed the person a note.";
+    return context.session.synthetic({ sessionID, text, description, metadata: { pawl: true }, resume: false });
+  };
+  const models = /* @__PURE__ */ new Map();
   const agents = /* @__PURE__ */ new Map();
   const shells = /* @__PURE__ */ new Map();
   const callerOf = ({ sessionID, agent }) => ({
@@ -852,13 +951,7 @@ async function setup(context) {
         options: { codemode: false },
         execute: async (args, call) => {
           const content = await core.tool(callerOf(call), name, args, {
-            ask: (question) => context.permission.assert({
-              sessionID: call.sessionID,
-              agent: call.agent,
-              action: permissionFor(question),
-              resources: [question.title, ...question.detail.split("\n").filter(Boolean)],
-              source: { type: "tool", messageID: call.messageID, id: call.id }
-            }),
+            ask: promptIn(context, call),
             progress: (title) => void call.progress({ title }).catch(() => {
             }),
             signal: call.signal
@@ -872,6 +965,8 @@ async function setup(context) {
     const caller = callerOf(request);
     if (isPawls(caller.agent)) agents.set(caller.session, caller.agent);
     else agents.delete(caller.session);
+    if (caller.agent === "pawl") models.set(caller.session, `${request.model.providerID}/${request.model.id}`);
+    if (models.has(caller.session)) request.messages = forModel2(request.messages);
     for (const [name, tool] of Object.entries(request.tools)) {
       const own = Object.entries(core.tools).find(([ownName]) => ownName === name)?.[1];
       if (isPawls(caller.agent) ? OUT_OF_SIGHT.test(name) : own) delete request.tools[name];
@@ -896,7 +991,7 @@ ${text}`;
 Next: Call the tool that you need directly.`);
     }
     const args = { ...Object(call.input) };
-    const { model } = await core.before(callerOf(call), call.id, call.tool, args);
+    const { model } = await core.before(callerOf(call), call.id, call.tool, args, promptIn(context, call));
     if (!isPawls(call.agent)) return;
     call.input = model ? { ...args, model } : args;
     if (call.tool === "shell") shells.set(`${call.sessionID}/${call.id}`, { command: args.command, agent: call.agent });
@@ -936,7 +1031,7 @@ ${text}` }] };
   const listen = async () => {
     for await (const event of context.event.subscribe({ signal: stopping.signal })) {
       if (event.type === "session.step.ended") {
-        core.spent(callerOf({ sessionID: event.data.sessionID }), event.data);
+        core.spent(callerOf({ sessionID: event.data.sessionID }), event.data, models.get(event.data.sessionID));
       } else if (event.type === "session.execution.interrupted")
         core.interrupted(callerOf({ sessionID: event.data.sessionID }));
     }

@@ -59,3 +59,15 @@ export function redirect(tool, args, action) {
   const keys = PATH_KEYS.filter((key) => args[key])
   for (const key of keys.length > 0 ? keys : ["path"]) if (paths.length > 0) args[key] = paths.shift()
 }
+
+const BRIEF = /\n\n# Brief from Pawl\n[\s\S]*\[pawl ticket [^\]]*\]$/
+
+/**
+ * A past call's arguments as its model wrote them. OpenCode keeps a dispatch with its brief, and would send that to the
+ * orchestrator at every later turn.
+ * @param {string} tool @param {Arguments} args @returns {Arguments}
+ */
+export function withoutBrief(tool, args) {
+  const hasOne = DISPATCHING.includes(tool) && typeof args?.prompt === "string"
+  return hasOne ? { ...args, prompt: args.prompt.replace(BRIEF, "") } : args
+}

@@ -1,6 +1,8 @@
 // What the plugin does in either OpenCode. It holds no workflow rule: the host decides, and this carries it out.
 import { writeFileSync } from "node:fs"
 import { actionOf, DISPATCHING, redirect } from "./actions.js"
+import { answerTo } from "./asking.js"
+import { noteFor } from "./display.js"
 import { Host, hasExtras } from "./host.js"
 import TOOLS from "./tools.json" with { type: "json" }
 
@@ -9,15 +11,13 @@ import TOOLS from "./tools.json" with { type: "json" }
  * @typedef {import("./actions.js").Arguments} Arguments
  * @typedef {import("./host.js").Reply} Reply
  * @typedef {{
- *   ask: (question: import("./host.js").Question) => Promise<void>,
+ *   ask: import("./asking.js").Prompt,
  *   progress: (text: string) => void,
  *   signal: AbortSignal,
  * }} ToolContext
  */
 
 export const AGENTS = ["pawl", "pawl-planner", "pawl-coder", "pawl-coder-hard", "pawl-adversary"]
-/** Nobody reads a prompt and answers it this fast, so `--auto` or a permission rule did. */
-const QUICKEST_PERSON_MILLIS = 500
 
 /** Work that has taken this long is shown to the person. */
 const SLOW_MILLIS = 3000
@@ -34,6 +34,8 @@ export class Core {
   tools = TOOLS
   /** Shows slow work, or with no text that it has ended. @type {(session: string, text?: string) => void} */
   show = () => {}
+  /** Puts a note into the conversation, for the person alone. @type {(session: string, text: string) => Promise<unknown>} */
+  tell = async () => {}
   #host
   #directory
   /** The calls that were let through, and whose end the host must hear of. @type {Map<string, "ran" | "returned">} */
@@ -70,7 +72,11 @@ export class Core {
     this.#host.stop()
   }
 
-  /** @param {Caller} caller @param {object} request @param {import("./host.js").Listener} [listener] */
+  /**
+   * @param {Caller} caller @param {{ method: string } & Record<string, unknown>} request
+   * @param {{ ask?: import("./asking.js").Prompt, progress?: (text: string) => void }} [listener]
+   * @returns {Promise<Reply & { said?: string }>}
+   */
   async #request(caller, request, listener) {
     // Any `await` lets OpenCode's own work in first, and the host could be deciding meanwhile.
     if (this.#news.has(caller.session)) await this.#news.get(caller.session)
@@ -86,11 +92,26 @@ export class Core {
       if (isShown) this.show(caller.session, text)
     }
     const hide = () => isShown && this.show(caller.session)
-    const ask = (/** @type {import("./host.js").Question} */ question) => {
+    /** @type {string | undefined} */
+    let said
+    const ask = async (/** @type {import("./host.js").Question} */ question) => {
       hide()
-      return listener?.ask?.(question)
+      if (!listener?.ask) return { approved: false, automatic: true }
+      await this.#note(caller, noteFor(question))
+      const answer = await answerTo(listener.ask, question)
+      said = answer.said
+      return answer
     }
-    return this.#host.request({ ...caller, ...request }, { ask, progress }).finally(hide)
+    const reply = await this.#host.request({ ...caller, ...request }, { ask, progress }).finally(hide)
+    if (reply.step || request.method === "returned") this.show(caller.session, reply.step)
+    if (reply.summary && ["tool", "returned"].includes(request.method))
+      await this.#note(caller, `Pawl: ${reply.summary}`)
+    return said ? { ...reply, said } : reply
+  }
+
+  /** One that the conversation does not take is shown in passing. @param {Caller} caller @param {string} [text] */
+  async #note({ session }, text) {
+    if (text) await this.tell(session, text).catch(() => this.show(session, text))
   }
 
   /** For an event, which OpenCode does not wait for. @param {Caller} caller @param {Promise<unknown>} sending */
@@ -108,9 +129,11 @@ export class Core {
 
   /**
    * Throws to refuse the call. Otherwise it may change `args`.
-   * @param {Caller} caller @param {string} call @param {string} tool @param {Arguments} args @returns {Promise<Reply>}
+   * @param {Caller} caller @param {string} call @param {string} tool @param {Arguments} args
+   * @param {import("./asking.js").Prompt} [ask] where this hook can ask the person
+   * @returns {Promise<Reply>}
    */
-  async before(caller, call, tool, args) {
+  async before(caller, call, tool, args, ask) {
     if (!isPawls(caller.agent)) {
       const isPawlsWork =
         tool in this.tools || (DISPATCHING.includes(tool) && isPawls(args.subagent_type ?? args.agent))
@@ -119,7 +142,8 @@ export class Core {
     }
     if (tool in this.tools) return {}
     const action = actionOf(tool, args, this.#directory)
-    const reply = await this.#request(caller, { method: "before", call, action }).catch((error) =>
+    const request = { method: "before", call, action, ...(ask && { can_ask: true }) }
+    const reply = await this.#request(caller, request, { ask }).catch((error) =>
       action.kind === "read" ? {} : /** @type {Reply} */ ({ refused: true, text: trouble(error) }),
     )
     if (reply.refused) throw new Error(reply.text)
@@ -151,29 +175,12 @@ export class Core {
 
   /** One of Pawl's own tools. @param {Caller} caller @param {string} name @param {unknown} args @param {ToolContext} context */
   async tool(caller, name, args, { ask, progress, signal }) {
-    let feedback = ""
-    /** @param {import("./host.js").Question} question */
-    const timedAsk = async (question) => {
-      const asked = performance.now()
-      const approved = await ask(question).then(
-        () => true,
-        (error) => {
-          // What the person typed with their refusal, in version 1's error or version 2's.
-          feedback = error?.feedback ?? (error?._tag === "Tool.Error" ? error.message : "")
-          return false
-        },
-      )
-      return {
-        approved,
-        automatic: performance.now() - asked < QUICKEST_PERSON_MILLIS || process.argv.includes("--auto"),
-      }
-    }
     const interrupt = () => this.interrupted(caller)
     signal.addEventListener("abort", interrupt)
     try {
       const request = { method: "tool", name, arguments: args ?? {} }
-      const { text = "{}" } = await this.#request(caller, request, { ask: timedAsk, progress })
-      return feedback ? JSON.stringify({ the_person_said: feedback, ...JSON.parse(text) }) : text
+      const { text = "{}", said } = await this.#request(caller, request, { ask, progress })
+      return said ? JSON.stringify({ the_person_said: said, ...JSON.parse(text) }) : text
     } catch (error) {
       return JSON.stringify({ error: messageOf(error), next: "Stop and tell the person." })
     } finally {
@@ -184,10 +191,12 @@ export class Core {
   /**
    * One reply of a model's. Cached input is left out of the tokens, since it is sent again with every call.
    * @param {Caller} caller @param {{ cost: number, tokens: { input: number, output: number, reasoning: number, cache: { write: number } } }} step
+   * @param {string} [model]
    */
-  spent(caller, { cost, tokens: { input, output, reasoning, cache } }) {
+  spent(caller, { cost, tokens: { input, output, reasoning, cache } }, model) {
     const request = {
       method: "spent",
+      model,
       usd: cost || 0,
       tokens: Math.max(Math.round(input + output + reasoning + cache.write), 0) || 0,
     }

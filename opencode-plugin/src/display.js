@@ -1,6 +1,9 @@
 // What the person sees of Pawl inside OpenCode.
 
-const LINES_IN_PROMPT = 5
+/** What the prompt has room for in a small terminal, and at most once it is enlarged. */
+const ROWS_IN_PROMPT = 9
+const COLUMNS_IN_PROMPT = 70
+const LINES_IN_LARGE_PROMPT = 30
 
 /** @param {unknown} text @param {number} width */
 function oneLine(text, width) {
@@ -10,16 +13,30 @@ function oneLine(text, width) {
   return line.length > width ? `${line.slice(0, width - 1).toWellFormed()}…` : line
 }
 
+const linesOf = (/** @type {import("./host.js").Question} */ { title, detail }) =>
+  [title, ...detail.split("\n")].filter(Boolean).map((line) => oneLine(line, Infinity))
+
+/** The whole question, where the prompt would cut it off. @param {import("./host.js").Question} question */
+export function noteFor(question) {
+  const lines = linesOf(question)
+  const rows = lines.reduce((sum, line) => sum + Math.ceil(line.length / COLUMNS_IN_PROMPT), 1)
+  return rows > ROWS_IN_PROMPT ? `Pawl: ${lines.join("\n")}` : undefined
+}
+
 /** OpenCode's terminal shows nothing of a prompt but the permission's name. @param {import("./host.js").Question} question */
-export function permissionFor({ why, action, detail }) {
-  const lines = detail.split("\n").filter(Boolean)
-  const shown = lines.slice(0, LINES_IN_PROMPT).map((line) => oneLine(line, 110))
-  const rest =
-    lines.length > shown.length
-      ? [`… and ${lines.length - shown.length} more lines, which \`pawl status --all\` shows`]
-      : []
+export function permissionFor(question) {
+  const [, ...lines] = linesOf(question)
+  const above = noteFor(question) ? " All of it is in the conversation above." : ""
   // What allowing does must never be cut.
-  return [`pawl_approve: ${oneLine(why, 180)} Allow to ${action}.`, ...shown, ...rest].join("\n")
+  const head = `pawl_approve: ${oneLine(question.why, 400)} Allow to ${question.action}.${above}`
+  const more = lines.length - LINES_IN_LARGE_PROMPT
+  return [head, ...lines.slice(0, LINES_IN_LARGE_PROMPT), ...(more > 0 ? [`… and ${more} more lines`] : [])].join("\n")
+}
+
+/** A markdown block that nothing in the text can close. @param {string} text */
+export function fenced(text) {
+  const fence = "`".repeat((text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 2) + 1)
+  return `${fence}\n${text}\n${fence}`
 }
 
 /** @param {string} tool @param {import("./actions.js").Arguments | undefined} args @param {string} reply */

@@ -7,9 +7,10 @@ import { dirname, isAbsolute, join, sep } from "node:path"
 import { createInterface } from "node:readline"
 
 /**
- * @typedef {{ refused?: boolean, text?: string, model?: string, replaces?: boolean, moved?: import("./actions.js").Action }} Reply
+ * @typedef {{ refused?: boolean, text?: string, model?: string, replaces?: boolean, moved?: import("./actions.js").Action,
+ *   step?: string, summary?: string }} Reply
  * @typedef {{ title: string, why: string, action: string, detail: string }} Question
- * @typedef {{ approved: boolean, automatic: boolean }} Answer
+ * @typedef {{ approved: boolean, automatic: boolean, said?: string }} Answer
  * @typedef {{ ask?: (question: Question) => Promise<Answer> | undefined, progress?: (text: string) => void }} Listener
  * @typedef {{ resolve: (reply: Reply) => void, reject: (error: Error) => void, listener: Listener }} Pending
  * @typedef {{ child: import("node:child_process").ChildProcessWithoutNullStreams, pending: Map<number, Pending> }} Link
@@ -136,7 +137,7 @@ async function receive({ child, pending }, line) {
   if (!waiting) return
   if (progress) return waiting.listener.progress?.(progress)
   if (ask) {
-    const answer = (await waiting.listener.ask?.(ask)) ?? { approved: false, automatic: false }
+    const answer = (await waiting.listener.ask?.(ask)) ?? { approved: false, automatic: true }
     child.stdin.write(`${JSON.stringify({ id, method: "answer", ...answer })}\n`)
     return
   }

@@ -1,6 +1,7 @@
 // OpenCode 1's hooks.
+import { withoutBrief } from "./actions.js"
 import { AGENTS, Core, isPawls } from "./core.js"
-import { permissionFor, titleFor } from "./display.js"
+import { fenced, permissionFor, titleFor } from "./display.js"
 import TOOLS from "./tools.json" with { type: "json" }
 
 /** These borrow a session for one request, and make no tool calls in it. */
@@ -11,7 +12,8 @@ const GOING_ON = ["tool-calls", "unknown"]
 const CANCELLED = "Task cancelled"
 const ABORTED = "MessageAbortedError"
 
-const asRules = (/** @type {unknown} */ rules) => (typeof rules === "string" ? { "*": rules } : { ...(rules ?? {}) })
+/** @param {unknown} rules @returns {Record<string, unknown>} */
+const asRules = (rules) => (typeof rules === "string" ? { "*": rules } : { ...(rules ?? {}) })
 
 /** Worktrees lie outside the project, where OpenCode would ask about every file. @param {Record<string, any>} config */
 function allowWorktrees(config) {
@@ -28,9 +30,48 @@ function allowExtraTools(config, tools) {
   }
 }
 
+/** Only OpenCode's own agents may ask a question by default. @param {Record<string, any>} config */
+function allowQuestions(config) {
+  const [own, persons] = [config.agent?.pawl?.permission, asRules(config.permission)]
+  if (own && !("question" in persons || "*" in persons)) own.question ??= "allow"
+}
+
+/**
+ * Adds a text to the message of a tool call, which the client has no method for.
+ * @param {any} client @param {import("@opencode-ai/sdk").Part | undefined} call @param {string} text
+ */
+async function addNote(client, call, text) {
+  if (!call) throw new Error("The session has made no call.")
+  const [{ sessionID, messageID }, now] = [call, Date.now()]
+  const id = `${call.id}p${now}`
+  const body = {
+    id,
+    sessionID,
+    messageID,
+    type: "text",
+    text: fenced(text),
+    ignored: true,
+    time: { start: now, end: now },
+  }
+  const url = `/session/${sessionID}/message/${messageID}/part/${id}`
+  await client._client.patch({ url, body, headers: { "content-type": "application/json" }, throwOnError: true })
+}
+
+/** A message's parts as a model is sent them. @param {import("@opencode-ai/sdk").Part[]} parts */
+function forModel(parts) {
+  const isNote = (/** @type {import("@opencode-ai/sdk").Part} */ part) =>
+    part.type === "text" && part.ignored && /^`+\nPawl: /.test(part.text)
+  return parts
+    .filter((part) => !isNote(part))
+    .map((part) =>
+      part.type === "tool"
+        ? { ...part, state: { ...part.state, input: withoutBrief(part.tool, part.state.input) } }
+        : part,
+    )
+}
+
 /** Denies Pawl's tools and subagents to everyone. Its own agents' files allow them again. @param {Record<string, any>} config */
 function hideFromOtherAgents(config) {
-  /** @type {Record<string, unknown>} */
   const permission = asRules(config.permission)
   config.permission = { ...permission, task: { ...asRules(permission.task), "pawl-*": "deny" }, "pawl_*": "deny" }
 }
@@ -42,6 +83,11 @@ export async function server({ directory, client }) {
     if (message)
       client.tui.showToast({ body: { title: "Pawl", message, variant: "info", duration: 5500 } }).catch(() => {})
   }
+  /** Each orchestrator's latest tool call, and its model. @type {Map<string, import("@opencode-ai/sdk").Part>} */
+  const calls = new Map()
+  /** @type {Map<string, string>} */
+  const models = new Map()
+  core.tell = (session, text) => addNote(client, calls.get(session), text)
   /** Version 1 does not say whose a tool call is. @type {Map<string, string>} */
   const agents = new Map()
   const callerOf = (/** @type {string} */ session) => ({ session, agent: agents.get(session) ?? "" })
@@ -86,6 +132,7 @@ export async function server({ directory, client }) {
   return {
     tool: Object.fromEntries(Object.entries(core.tools).map(register)),
     config: async (config) => {
+      allowQuestions(config)
       hideFromOtherAgents(config)
       allowWorktrees(config)
       allowExtraTools(config, Object.keys(core.tools))
@@ -111,8 +158,9 @@ export async function server({ directory, client }) {
       if (text) parts.push({ id, sessionID, messageID: message.id, type: "text", text, synthetic: true })
     },
 
-    "chat.params": async ({ sessionID, agent }) => {
+    "chat.params": async ({ sessionID, agent, model }) => {
       if (!HOUSEKEEPERS.includes(agent)) agents.set(sessionID, agent)
+      if (agent === "pawl" && model) models.set(sessionID, `${model.providerID}/${model.id}`)
     },
 
     "tool.execute.before": async ({ tool, sessionID, callID }, { args }) => {
@@ -131,7 +179,9 @@ export async function server({ directory, client }) {
 
     "experimental.session.compacting": async ({ sessionID }) => core.compacted(callerOf(sessionID)),
 
-    "experimental.chat.messages.transform": async (_, { messages: [first] }) => {
+    "experimental.chat.messages.transform": async (_, { messages }) => {
+      for (const message of messages) if (message.info.role === "assistant") message.parts = forModel(message.parts)
+      const [first] = messages
       const text = first && (await core.recall(callerOf(first.info.sessionID)))
       if (!text) return
       const { id, sessionID } = first.info
@@ -143,10 +193,11 @@ export async function server({ directory, client }) {
         const { part } = event.properties
         const caller = callerOf(part.sessionID)
         if (part.type === "step-finish") {
-          core.spent(caller, part)
+          core.spent(caller, part, models.get(caller.session))
           if (GOING_ON.includes(part.reason)) midTurn.add(caller.session)
           else midTurn.delete(caller.session)
         }
+        if (part.type === "tool" && caller.agent === "pawl") calls.set(caller.session, part)
         // A call that fails gets no `tool.execute.after`.
         if (part.type !== "tool" || part.state.status !== "error") return
         if (part.state.error === CANCELLED) core.interrupted(caller)

@@ -1,4 +1,5 @@
 // OpenCode 2's hooks.
+import { withoutBrief } from "./actions.js"
 import { Core, isPawls } from "./core.js"
 import { permissionFor, titleFor } from "./display.js"
 
@@ -21,12 +22,47 @@ function showInTitle(context) {
   }
 }
 
+/**
+ * @param {import("@opencode/plugin").Plugin.Context} context
+ * @param {Pick<import("@opencode/plugin/promise/tool").ToolContext, "sessionID" | "agent" | "messageID" | "id">} call
+ * @returns {import("./asking.js").Prompt}
+ */
+function promptIn(context, { sessionID, agent, messageID, id }) {
+  return (question) =>
+    context.permission.assert({
+      sessionID,
+      agent,
+      action: permissionFor(question),
+      resources: [question.title, ...question.detail.split("\n").filter(Boolean)],
+      source: { type: "tool", messageID, id },
+    })
+}
+
+/** The conversation as a model is sent it. @param {import("@opencode/plugin/promise/session").SessionRequestMessage[]} messages */
+function forModel(messages) {
+  return messages
+    .filter((message) => !message.metadata?.pawl)
+    .map((message) => {
+      if (message.role !== "assistant") return message
+      const content = message.content.map((part) =>
+        part.type === "tool-call" ? { ...part, input: withoutBrief(part.name, Object(part.input)) } : part,
+      )
+      return { ...message, content }
+    })
+}
+
 /** @param {import("@opencode/plugin").Plugin.Context} context */
 export async function setup(context) {
   // Version 1 calls this too, with a context that has none of what follows.
   if (!context.tool) return
   const core = await new Core(context.location.directory).load()
   core.show = showInTitle(context)
+  core.tell = (sessionID, description) => {
+    const text = "Pawl showed the person a note."
+    return context.session.synthetic({ sessionID, text, description, metadata: { pawl: true }, resume: false })
+  }
+  /** Each orchestrator's model. @type {Map<string, string>} */
+  const models = new Map()
   /** The sessions in which one of Pawl's agents spoke last. @type {Map<string, string>} */
   const agents = new Map()
   /** A shell is not told whose it is, so it is known by its command. @type {Map<string, { command: string, agent: string }>} */
@@ -46,14 +82,7 @@ export async function setup(context) {
         options: { codemode: false },
         execute: async (args, call) => {
           const content = await core.tool(callerOf(call), name, args, {
-            ask: (question) =>
-              context.permission.assert({
-                sessionID: call.sessionID,
-                agent: call.agent,
-                action: permissionFor(question),
-                resources: [question.title, ...question.detail.split("\n").filter(Boolean)],
-                source: { type: "tool", messageID: call.messageID, id: call.id },
-              }),
+            ask: promptIn(context, call),
             progress: (title) => void call.progress({ title }).catch(() => {}),
             signal: call.signal,
           })
@@ -67,6 +96,8 @@ export async function setup(context) {
     const caller = callerOf(request)
     if (isPawls(caller.agent)) agents.set(caller.session, caller.agent)
     else agents.delete(caller.session)
+    if (caller.agent === "pawl") models.set(caller.session, `${request.model.providerID}/${request.model.id}`)
+    if (models.has(caller.session)) request.messages = forModel(request.messages)
     for (const [name, tool] of Object.entries(request.tools)) {
       const own = Object.entries(core.tools).find(([ownName]) => ownName === name)?.[1]
       if (isPawls(caller.agent) ? OUT_OF_SIGHT.test(name) : own) delete request.tools[name]
@@ -91,7 +122,7 @@ export async function setup(context) {
     }
     /** @type {import("./actions.js").Arguments} */
     const args = { ...Object(call.input) }
-    const { model } = await core.before(callerOf(call), call.id, call.tool, args)
+    const { model } = await core.before(callerOf(call), call.id, call.tool, args, promptIn(context, call))
     if (!isPawls(call.agent)) return
     call.input = model ? { ...args, model } : args
     if (call.tool === "shell") shells.set(`${call.sessionID}/${call.id}`, { command: args.command, agent: call.agent })
@@ -129,7 +160,7 @@ export async function setup(context) {
   const listen = async () => {
     for await (const event of context.event.subscribe({ signal: stopping.signal })) {
       if (event.type === "session.step.ended") {
-        core.spent(callerOf({ sessionID: event.data.sessionID }), event.data)
+        core.spent(callerOf({ sessionID: event.data.sessionID }), event.data, models.get(event.data.sessionID))
       } else if (event.type === "session.execution.interrupted")
         core.interrupted(callerOf({ sessionID: event.data.sessionID }))
     }

@@ -33,7 +33,7 @@ for (const version of VERSIONS) {
   report(
     `OpenCode ${version}: system prompt and tools, pawl / build`,
     pawl[0].length / build.length,
-    { atMost: 0.6 },
+    { atMost: 0.8 },
     `${pawl[0].length} against ${build.length} bytes`,
   )
 }

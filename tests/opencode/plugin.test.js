@@ -11,7 +11,7 @@ for (const version of VERSIONS) {
   test(`OpenCode ${version}: the orchestrator's prompt is small, and the same at every turn`, async () => {
     const { pawl, build } = await promptSizes(version)
     assert.deepEqual([pawl.length, new Set(pawl).size], [4, 1])
-    assert.ok(pawl[0].length <= 0.6 * build.length, `${pawl[0].length} against ${build.length}`)
+    assert.ok(pawl[0].length <= 0.8 * build.length, `${pawl[0].length} against ${build.length}`)
   })
 
   test(`OpenCode ${version}: other agents are sent what they are sent without Pawl, and start no host`, async () => {

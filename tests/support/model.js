@@ -36,7 +36,7 @@ const unwrapped = (result) => (result.startsWith('{"error":{') ? JSON.parse(resu
 export class ProviderFailure extends Error {}
 
 export class Model {
-  /** Every request that offered tools, as `{agent, model, tools, messages}`. */
+  /** Every request that offered tools, as `{agent, model, tools, messages, written}`, with the size of its answer. */
   requests = []
   /** Every finished call, as `{agent, tool, args, result}`. */
   calls = []
@@ -85,8 +85,14 @@ export class Model {
       .map(textOf)
       .join("\n")
     const agent = PROMPTS.find(({ prompt }) => system.includes(prompt))?.agent ?? "other"
-    this.requests.push({ agent, model, tools, messages })
+    const request = { agent, model, tools, messages }
+    this.requests.push(request)
+    const delta = await this.#answer(request)
+    request.written = JSON.stringify(delta).length
+    return delta
+  }
 
+  #answer({ agent, model, messages }) {
     const sinceAssistant = messages.slice(messages.findLastIndex(({ role }) => role === "assistant") + 1)
     const results = new Map(
       sinceAssistant.filter(({ role }) => role === "tool").map((it) => [it.tool_call_id, textOf(it)]),

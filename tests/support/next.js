@@ -14,7 +14,7 @@ export function nextAmong(results) {
 
 /** The calls that a next step asks for: none where it says to stop. `tasks` is the plan, for when it asks for one. */
 export function callsFor(next, tasks) {
-  if (/^(Stop|To change anything)/.test(next)) return []
+  if (/^(Stop|To change anything|Do as the person said|Call pawl_dag with action "replan")/.test(next)) return []
   if (next.startsWith('Call pawl_dag with action "create"')) return [["pawl_dag", { action: "create", tasks }]]
   const call = next.match(/^(?:Once .*, c|C)all (pawl_\w+) (\{.*\})$/)
   if (call) return [[call[1], JSON.parse(call[2])]]

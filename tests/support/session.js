@@ -96,8 +96,8 @@ class Agent {
       return new Promise((done) => execFile("bash", ["-c", args.command], options, (_, out, err) => done(out + err)))
     })
 
-  spend = (cost, input = 1000) =>
-    this.core.spent(this.caller, { cost, tokens: { input, output: 0, reasoning: 0, cache: { write: 0 } } })
+  spend = (cost, input = 1000, model) =>
+    this.core.spent(this.caller, { cost, tokens: { input, output: 0, reasoning: 0, cache: { write: 0 } } }, model)
 
   verdict = (fields) => this.tool("pawl_review_gate", { action: "verdict", task_id: this.task, ...fields })
   blocked = (summary) => this.tool("pawl_review_gate", { action: "blocked", task_id: this.task, summary })

@@ -128,6 +128,10 @@ impl Trees for Host {
         trees::patch_id(before, after, &texts(paths))
     }
 
+    fn checks_in(&self, tree: &TreeId) -> Read<Vec<(String, String)>> {
+        trees::checks_in(tree)
+    }
+
     fn recorded(&self, key: &str) -> Read<Option<String>> {
         trees::recorded(key)
     }

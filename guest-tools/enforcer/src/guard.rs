@@ -2,10 +2,12 @@
 
 use capabilities::actions::{Action, Ruling, Target};
 use workflow::calls::{Permit, Refusal, Settings};
+use workflow::config::Guards;
 use workflow::model::Role;
 use workflow::paths;
 use workflow::rules::change::covers;
-use workflow::text::listing;
+use workflow::text::lists::listed;
+use workflow::text::{listing, words};
 
 use crate::project;
 use crate::shell::{self, check_record, deny};
@@ -17,22 +19,9 @@ pub fn rule(
     action: &Action,
     now: u64,
 ) -> Ruling {
-    let mut claims = Vec::new();
-    let allowed = check(settings, role, permit, action, now, &mut claims);
-    // What a command writes is claimed afterwards, so the person's edits must be known by then.
-    // So must those that it may discard.
-    let needs_look = |permit: &Permit| match action {
-        Action::Shell(call) => permit.may_claim || shell::may_discard(call),
-        Action::Other(_) => permit.may_claim,
-        _ => false,
-    };
-    let looks_first =
-        role == Role::Coder && permit.is_some_and(|it| it.worktree.is_none() && needs_look(it));
-    match allowed.and_then(|()| project::rules(settings, role, permit, action)) {
-        Err(Refusal { rule, reason }) => Ruling::Refused((rule, reason)),
-        Ok(()) if claims.is_empty() && !looks_first => Ruling::Allowed,
-        Ok(()) => Ruling::Claims(claims),
-    }
+    let ruling = check(settings, role, permit, action, now);
+    let ruling = ruling.and_then(|it| project::rules(settings, role, permit, action).map(|()| it));
+    ruling.unwrap_or_else(|Refusal { rule, reason }| Ruling::Refused((rule, reason)))
 }
 
 fn check(
@@ -41,8 +30,7 @@ fn check(
     permit: Option<&Permit>,
     action: &Action,
     now: u64,
-    claims: &mut Vec<String>,
-) -> Result<(), Refusal> {
+) -> Result<Ruling, Refusal> {
     if let Some(why) = permit.and_then(|it| it.halt.as_ref()) {
         return deny("budget", why);
     }
@@ -59,37 +47,73 @@ fn check(
     };
     match (role, action) {
         (Role::Adversary, Action::Read(targets)) => {
-            targets.iter().try_for_each(|it| check_record(&it.path))
+            targets.iter().try_for_each(|it| check_record(&it.path))?;
+            Ok(Ruling::Allowed)
         }
-        (_, Action::Read(_)) => Ok(()),
+        (_, Action::Read(_)) => Ok(Ruling::Allowed),
         (Role::Coder, Action::Write(targets)) if targets.is_empty() => {
             deny("scope", "The call names no file.")
         }
-        (Role::Coder, Action::Write(targets)) => {
-            for target in targets {
-                claims.extend(check_write(working(permit)?, target)?);
-            }
-            Ok(())
-        }
-        (Role::Coder, Action::Shell(call)) => shell::for_coder(working(permit)?, call),
-        (Role::Coder, Action::Other(_)) => working(permit).map(drop),
-        (_, Action::Other(name)) => {
-            let listed = guards()?.read_only_tools;
-            if listed.iter().any(|it| paths::name_matches(it, name)) {
-                return Ok(());
-            }
-            let why = format!(
-                "Your role only reads, and {name} is not listed under guards.read_only_tools in pawl.json."
-            );
-            deny("unknown-tool", why)
-        }
-        (Role::Orchestrator, _) => deny(
-            "orchestrator-reads",
-            "The orchestrator only reads and dispatches. A coder does the work.",
-        ),
-        (_, Action::Shell(call)) => shell::for_reader(role, &guards()?, call),
+        (Role::Coder, _) => for_coder(working(permit)?, action),
+        (_, Action::Other(name)) => for_unknown_tool(role, &guards()?, name),
+        (Role::Orchestrator, Action::Shell(call)) => shell::for_orchestrator(guards()?, call),
+        (Role::Orchestrator, Action::Write(_)) => deny("orchestrator-reads", shell::NO_EDITS),
+        (_, Action::Shell(call)) => shell::for_reader(role, permit, &guards()?, call),
         (_, Action::Write(_)) => deny("read-only-role", "Your role only reads."),
     }
+}
+
+fn for_coder(permit: &Permit, action: &Action) -> Result<Ruling, Refusal> {
+    let mut claims = Vec::new();
+    // What a command writes is claimed afterwards, so the person's edits must be known by then.
+    // So must those that it may discard.
+    let needs_look = match action {
+        Action::Read(_) => false,
+        Action::Write(targets) => {
+            for target in targets {
+                claims.extend(check_write(permit, target)?);
+            }
+            false
+        }
+        Action::Shell(call) => {
+            shell::for_coder(permit, call)?;
+            permit.may_claim || shell::may_discard(call)
+        }
+        Action::Other(_) => permit.may_claim,
+    };
+    Ok(
+        match claims.is_empty() && !(needs_look && permit.worktree.is_none()) {
+            true => Ruling::Allowed,
+            false => Ruling::Claims(claims),
+        },
+    )
+}
+
+/// One from an MCP server or another plugin, of which only the name is known.
+fn for_unknown_tool(role: Role, guards: &Guards, name: &str) -> Result<Ruling, Refusal> {
+    if guards
+        .read_only_tools
+        .iter()
+        .any(|it| paths::name_matches(it, name))
+    {
+        return Ok(Ruling::Allowed);
+    }
+    if role != Role::Orchestrator {
+        let why = format!(
+            "Your role only reads, and {name} is not listed under guards.read_only_tools in pawl.json."
+        );
+        return deny("unknown-tool", why);
+    }
+    let words = words(name);
+    let has = |list: &str| words.iter().any(|word| listed(list, word));
+    let is_request = has("pr mr") || (has("pull merge") && has("request"));
+    let sends = has("commit push") || (is_request && has("create open merge"));
+    Ok(
+        match sends && !has("get list search read show comment review") {
+            true => Ruling::Asks,
+            false => Ruling::Watched,
+        },
+    )
 }
 
 fn working(permit: Option<&Permit>) -> Result<&Permit, Refusal> {

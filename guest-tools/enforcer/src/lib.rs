@@ -24,7 +24,7 @@ pub fn decide(world: &dyn World, scene: &Scene, run: Run, input: EnforcerInput) 
         EnforcerInput::CatchUp => draft.adopt().map(Answer::from),
         EnforcerInput::Interrupt => Ok(session::interrupt(draft)),
         EnforcerInput::Idle => Ok(session::idle(draft)),
-        EnforcerInput::Spend(spend) => Ok(session::spend(draft, spend)),
+        EnforcerInput::Spend(spend, model) => Ok(session::spend(draft, spend, model)),
         EnforcerInput::Rebrief => session::rebrief(draft, world),
     })
 }

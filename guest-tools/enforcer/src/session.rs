@@ -40,16 +40,18 @@ pub fn idle(draft: &mut Draft) -> Answer {
 }
 
 /// Adds one reply of a model's to the run that its session works for.
-pub fn spend(draft: &mut Draft, spend: Spend) -> Answer {
-    let (scene, run) = (draft.scene, &draft.run);
-    // A subagent's last reply is priced after its dispatch has closed.
-    let is_own = scene.caller.is_subagent() || scene.caller.belongs_to(run);
-    let has_moved_on = run.has_ended() && scene.new_message(run).is_some();
-    if let Some(agent) = scene.caller.agent().filter(|_| is_own && !has_moved_on) {
+pub fn spend(draft: &mut Draft, spend: Spend, model: Option<String>) -> Answer {
+    let scene = draft.scene;
+    if let Some(agent) = scene
+        .caller
+        .agent()
+        .filter(|_| scene.spends_for(&draft.run))
+    {
         draft.emit(Event::Spent {
             agent: agent.name.clone(),
             session: agent.session.clone(),
             spend,
+            model,
         });
         if !draft.run.dispatches.is_empty() {
             admission::hold_if_spent(draft);

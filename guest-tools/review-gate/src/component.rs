@@ -14,6 +14,10 @@ impl Guest for Component {
         })
     }
 
+    fn watch(scene: String, input: String) -> String {
+        wire::answer(|| crate::watch(&Host, &wire::read(&scene)?, wire::read(&input)?))
+    }
+
     fn verify(runs: String, inquiry: String) -> String {
         wire::answer(|| {
             let runs: Vec<Run> = wire::read(&runs)?;

@@ -16,6 +16,7 @@ use workflow::model::{Purpose, Run};
 use crate::change::{base, look, restore, undone};
 use crate::evidence::examination;
 
+pub use self::change::watch::watch;
 pub use self::verify::verify;
 
 pub fn decide(git: &dyn Trees, scene: &Scene, run: Run, input: GateInput) -> Outcome {

@@ -8,7 +8,7 @@ mod person;
 
 use workflow::calls::{Answer, Draft, Flow, Outcome, Patch, Scene, StateInput, refuse};
 use workflow::events::Event;
-use workflow::model::{Choice, Run, Via};
+use workflow::model::{Choice, Purpose, Run, Via};
 use workflow::text::clip;
 
 use crate::person::{decisions, revert};
@@ -36,6 +36,9 @@ pub fn decide(world: &dyn World, scene: &Scene, run: Run, input: StateInput) -> 
         }
         StateInput::Diff(task) => revert::diff(&draft.run, world, &task).map(Answer::Text),
         StateInput::Revert(task) => revert::begin(draft, world, &task).map(Answer::from),
+        StateInput::Resume(job) if job.purpose == Purpose::AddChecks => {
+            decisions::adopt_checks(draft, &job)
+        }
         StateInput::Resume(job) => revert::finish(draft, world, &job),
     })
 }

@@ -8,10 +8,10 @@ use workflow::calls::{
 };
 use workflow::config::{Config, Isolation, KeptConfig, Tier};
 use workflow::events::{Event, Started};
-use workflow::model::{Assessment, Recap, Request, Review};
+use workflow::model::{Assessment, FileChange, Recap, Request, Review};
 use workflow::paths;
 use workflow::rules::score::{Footprint, assess};
-use workflow::rules::{leftovers, own_files};
+use workflow::rules::{leftovers, own_files, watched};
 use workflow::wording::RECALLED;
 
 /// The longest request that can be a task's description as it is.
@@ -208,6 +208,14 @@ fn untampered_config(world: &dyn World, abandoned: &[Abandoned]) -> Flow<KeptCon
                 return Ok(run.config.clone());
             }
         }
+    }
+    let is_config = |file: &FileChange| &*file.path == "pawl.json";
+    if watched::edit(world, &"pawl.json".into())?.is_some()
+        && watched::left(world, None)?.iter().any(is_config)
+    {
+        return refuse(
+            r#"pawl.json changed while a command of yours ran, so no run may follow it. Put it back with pawl_state {"action":"undo","files":["pawl.json"]}. If the edit is the person's, they keep it with `pawl waive --reason WHY`."#,
+        );
     }
     Ok(world.current()?)
 }

@@ -27,6 +27,14 @@ pub enum Call {
         files: Vec<String>,
         since: Option<u64>,
     },
+    /// A command of the orchestrator's that may change files is about to run, and has ended.
+    Watch(String),
+    Unwatch(String),
+    /// One that needs the person's yes is about to run. `can_ask` where this call can ask them.
+    Consent {
+        command: String,
+        can_ask: bool,
+    },
     /// The hook has refused a call.
     Refused(Refusal),
     Tool {
@@ -34,11 +42,14 @@ pub enum Call {
         call: ToolCall,
         since: Option<u64>,
     },
-    Spent(Spend),
+    /// With the model that was paid, where that is known.
+    Spent(Spend, Option<String>),
     Interrupted,
     Idle,
     Compacted,
     Command(RunId, Command),
+    /// The person takes what the orchestrator's commands changed as their own.
+    Accept,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -60,6 +71,7 @@ pub enum Command {
     Decide(Decision),
     Diff(TaskId),
     Revert(TaskId),
+    RevertAll,
     Restore(TaskId, Vec<String>),
 }
 
@@ -73,6 +85,9 @@ pub struct Reply {
     pub replaces: bool,
     /// The step that `text` ends with.
     pub next: Option<Instruction>,
+    /// For the person: the step that begins, and how the run has ended.
+    pub step: Option<String>,
+    pub summary: Option<String>,
 }
 
 impl ToolCall {

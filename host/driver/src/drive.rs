@@ -12,12 +12,13 @@ use workflow::calls::{
     Query, Scene, StateInput, Stop, refuse,
 };
 use workflow::events::Event;
-use workflow::ids::{LeaseId, RunId, TaskId};
+use workflow::ids::{LeaseId, RunId, SessionId, TaskId};
 use workflow::model::{Effect, Run};
 use workflow::rules::recorded;
 use workflow::wording::{Question, news};
 
 use crate::call::Call;
+use crate::consent::Consent;
 use crate::machine::Machine;
 
 /// Far more steps than any call needs, even among many writers.
@@ -28,6 +29,9 @@ const PAUSE_MILLIS: u32 = 50;
 #[derive(Default)]
 pub struct Driver {
     runs: Mutex<HashMap<Option<RunId>, Arc<Traffic>>>,
+    pub(crate) consents: Mutex<HashMap<SessionId, Consent>>,
+    /// Held while the record of the orchestrator's commands is read and written.
+    pub(crate) watching: Mutex<()>,
 }
 
 #[derive(Default)]
@@ -52,6 +56,7 @@ pub type Driven<T> = Result<T, Halt>;
 
 /// One call.
 pub struct Drive<'a> {
+    pub driver: &'a Driver,
     pub machine: &'a dyn Machine,
     pub caller: &'a Caller,
     /// The caller's run, or failing that the project's latest.
@@ -59,6 +64,8 @@ pub struct Drive<'a> {
     pub asking: Asking,
     /// What has been done on the way, in sentences.
     pub news: Vec<String>,
+    /// How the run has ended, where that happened in this call.
+    pub summary: Option<String>,
     traffic: Arc<Traffic>,
     /// Whether it still counts among `dispatching`.
     is_dispatch: bool,
@@ -66,7 +73,7 @@ pub struct Drive<'a> {
 }
 
 /// A call that panicked is answered with an error, and must not take later ones with it.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
@@ -76,7 +83,7 @@ fn restless<T>() -> Driven<T> {
 
 impl Driver {
     pub(crate) fn begin<'a>(
-        &self,
+        &'a self,
         machine: &'a dyn Machine,
         caller: &'a Caller,
         call: &Call,
@@ -85,7 +92,7 @@ impl Driver {
             (Call::Joined(id, _) | Call::Command(id, _), _) => Some(id.clone()),
             (_, None) => None,
             (_, Some(agent)) => match machine.run_of(&agent.session)? {
-                None if caller.is_orchestrator() => machine.latest_run()?,
+                None if caller.is_orchestrator() => machine.latest_runs(1)?.pop(),
                 own => own,
             },
         };
@@ -94,6 +101,8 @@ impl Driver {
             caller.is_orchestrator() && matches!(call, Call::Dispatch(_) | Call::Returned(_));
         traffic.dispatching.fetch_add(is_dispatch.into(), SeqCst);
         Ok(Drive {
+            driver: self,
+            summary: None,
             machine,
             caller,
             id,
@@ -319,7 +328,7 @@ impl Drive<'_> {
                 self.just_passed = Some(task.clone());
             }
             let cleared = match event {
-                Event::Ended(_) => self.machine.clear(run),
+                Event::Ended(_) => self.sum_up(scene, run).and(self.machine.clear(run)),
                 _ => match &*recorded::of_event(run, event) {
                     [] => Ok(()),
                     records => self.machine.remember(records),

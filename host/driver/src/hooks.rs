@@ -57,6 +57,7 @@ impl Drive<'_> {
     /// The reply is added to the person's message,
     /// so it is empty unless the orchestrator must know something.
     pub fn message(&mut self) -> Driven<Reply> {
+        self.sweep(false)?;
         self.drive(Goal::Recover)?;
         self.try_to_look(GateInput::NoticeUndone)?;
         let next = self.drive(Goal::Record)?;
@@ -83,7 +84,7 @@ impl Drive<'_> {
             pause_millis,
         } = screened
         else {
-            return self.quietly(EnforcerInput::Open(request, None));
+            return self.open(request, None);
         };
         self.pause(pause_millis)?;
         match role {
@@ -91,7 +92,16 @@ impl Drive<'_> {
             _ => self.look(&task, Occasion::Reviewer)?,
         };
         self.drive(Goal::Dispatch(task.clone(), role))?;
-        self.quietly(EnforcerInput::Open(request, Some(task)))
+        self.open(request, Some(task))
+    }
+
+    fn open(&mut self, request: DispatchRequest, task: Option<TaskId>) -> Driven<Reply> {
+        let call = request.call.clone();
+        let reply = self.quietly(EnforcerInput::Open(request, task))?;
+        let run = self.require_own_run()?;
+        let dispatch = run.dispatches.iter().find(|it| it.call == call);
+        let step = dispatch.map(|it| run.step(it));
+        Ok(Reply { step, ..reply })
     }
 
     pub fn look(&mut self, task: &TaskId, before: Occasion) -> Driven<Answer> {
@@ -171,6 +181,7 @@ impl Drive<'_> {
     }
 
     pub fn interrupted(&mut self) -> Driven<Reply> {
+        self.sweep(true)?;
         let Some(run) = self.own_run()? else {
             return Ok(Reply::default());
         };
@@ -181,6 +192,7 @@ impl Drive<'_> {
     }
 
     pub fn idle(&mut self) -> Driven<Reply> {
+        self.sweep(true)?;
         let answer = self.decide(EnforcerInput::Idle)?;
         if !self.hear(answer) {
             return Ok(Reply::default());
@@ -221,6 +233,7 @@ impl Drive<'_> {
                 self.tell(StateInput::Revert(task))?;
                 self.drive(Goal::Record)?;
             }
+            Command::RevertAll => self.revert_all()?,
             Command::Restore(task, files) => {
                 self.tell(GateInput::Restore { task, files })?;
                 self.drive(Goal::Record)?;

@@ -5,11 +5,15 @@
 //! It holds no rule and does no I/O of its own, so the model check runs it as it is.
 
 mod call;
+mod consent;
 mod drive;
 mod hooks;
 mod machine;
 mod reply;
+mod spend;
 mod tools;
+mod undo;
+mod watch;
 
 pub use self::call::{Call, Command, Reply, ToolCall};
 pub use self::drive::Driver;

@@ -6,8 +6,9 @@ use anyhow::Result;
 use workflow::calls::{Answer, Flow, Input, Next, Outcome, Outlook, PromptAnswer, Query, Scene};
 use workflow::events::Event;
 use workflow::ids::{LeaseId, RunId, SessionId};
-use workflow::model::{Effect, JobResult, Message, Run};
+use workflow::model::{Effect, JobResult, Message, Run, Share};
 use workflow::rules::recorded::Record;
+use workflow::views::Verification;
 use workflow::wording::Question;
 
 /// The components, the log and the world outside, for the length of one call.
@@ -21,12 +22,20 @@ pub trait Machine {
     /// False where the run has moved on from `revision`.
     fn append(&self, id: &RunId, revision: u32, events: &[Event]) -> Result<bool>;
     fn run_of(&self, session: &SessionId) -> Result<Option<RunId>>;
-    fn latest_run(&self) -> Result<Option<RunId>>;
+    /// Newest first.
+    fn latest_runs(&self, limit: u32) -> Result<Vec<RunId>>;
     /// Those that are unfinished or have left unreviewed edits, newest first.
     fn open_runs(&self) -> Result<Vec<RunId>>;
     fn message(&self, session: &SessionId) -> Result<Option<Message>>;
     fn note_message(&self, session: &SessionId, text: &str) -> Result<()>;
     fn fresh_run_id(&self) -> RunId;
+    /// Keeps what a session spends while no run is there to pay, under the person's latest message.
+    fn note_spend(&self, session: &SessionId, share: &Share) -> Result<()>;
+    /// Takes what has been kept under that message.
+    fn take_spend(&self, session: &SessionId) -> Result<Vec<Share>>;
+    /// What `pawl verify` finds: since the last commit, or with `sent` since the last one that has
+    /// left this machine.
+    fn verification(&self, sent: bool) -> Result<Verification>;
 
     /// This call's own, which `hold_lease` takes until the call ends.
     fn lease(&self) -> LeaseId;
@@ -40,6 +49,8 @@ pub trait Machine {
     fn pause(&self, millis: u32) -> bool;
     /// Removes what a run that has ended no longer needs.
     fn clear(&self, run: &Run) -> Result<()>;
+    /// Removes the raw copies that were made for the orchestrator's commands, but for these.
+    fn drop_copies(&self, but: &[String]) -> Result<()>;
     fn remember(&self, records: &[Record]) -> Result<()>;
     /// What these sessions' coders have written with their file tools, where that is known.
     fn written(&self, sessions: &[SessionId]) -> Option<Vec<String>>;

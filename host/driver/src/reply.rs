@@ -3,7 +3,9 @@
 
 use anyhow::Result;
 use serde_json::{Value, json};
-use workflow::calls::{Asking, Caller, DagAction, EnforcerInput, Goal, Instruction, Stop};
+use workflow::calls::{
+    Asking, Caller, DagAction, EnforcerInput, Goal, Instruction, Stop, WatchInput,
+};
 use workflow::events::{Event, Refused};
 use workflow::text::clip;
 
@@ -21,7 +23,10 @@ impl Driver {
         let is_tool = matches!(call, Call::Tool { .. });
         let is_plan = brings_plan(&call);
         let (reason, mut next) = match drive.receive(call) {
-            Ok(reply) => return Ok(reply),
+            Ok(reply) => {
+                let summary = drive.summary.take();
+                return Ok(Reply { summary, ..reply });
+            }
             Err(Halt::Stopped(Stop::Refused(reason))) => {
                 match drive.after_refusal(rule, &reason, goal) {
                     Ok(next) => (reason, next),
@@ -47,7 +52,7 @@ impl Driver {
                 drive.note("Pawl refused", next)
             }
         };
-        reply.refused = true;
+        (reply.refused, reply.summary) = (true, drive.summary.take());
         Ok(reply)
     }
 }
@@ -71,6 +76,7 @@ fn rule_and_goal(call: &Call, caller: &Caller) -> (String, Goal) {
         ),
         Call::Refused(refusal) => (refusal.rule.as_str(), false),
         Call::Claim { .. } => ("scope", false),
+        Call::Watch(_) | Call::Unwatch(_) | Call::Consent { .. } => ("shell", false),
         _ => ("dispatch", true),
     };
     match moves_run && caller.is_orchestrator() {
@@ -90,7 +96,7 @@ fn explain(halt: Halt) -> Result<(String, Instruction)> {
 impl Drive<'_> {
     fn receive(&mut self, call: Call) -> Driven<Reply> {
         // A crash may have left something unrecorded that this call's rules count on.
-        let is_passive = matches!(call, Call::Spent(_) | Call::Joined(..) | Call::Refused(_));
+        let is_passive = matches!(call, Call::Spent(..) | Call::Joined(..) | Call::Refused(_));
         if !is_passive && self.own_run()?.is_some() {
             self.drive(Goal::Record)?;
         }
@@ -108,7 +114,13 @@ impl Drive<'_> {
                 let (fields, next) = self.tool(name, call, since)?;
                 Ok(self.tool_reply(fields, next)?)
             }
-            Call::Spent(spend) => self.quietly(EnforcerInput::Spend(spend)),
+            Call::Watch(call) => self
+                .watch(WatchInput::Begin(call))
+                .map(|_| Reply::default()),
+            Call::Unwatch(call) => self.unwatch(call),
+            Call::Consent { command, can_ask } => self.consent(command, can_ask),
+            Call::Accept => self.accept(),
+            Call::Spent(spend, model) => self.spent(spend, model),
             Call::Interrupted => self.interrupted(),
             Call::Idle => self.idle(),
             Call::Compacted => self.compacted(),

@@ -59,6 +59,7 @@ impl Drive<'_> {
                 abandoned: leftovers::abandoned(&drive.open_runs()?, is_tended),
             }))
         })?;
+        self.charge_reading()?;
         let goal = match self
             .own_run()?
             .is_some_and(|run| run.request.review.is_some())
@@ -134,6 +135,8 @@ impl Drive<'_> {
         let mut goal = Goal::Record;
         match (action, unfinished) {
             (StateAction::Read | StateAction::Full, _) | (StateAction::Reset, None) => {}
+            (StateAction::Undo, _) => return self.undo(arguments.files),
+            (StateAction::Ask, _) => return self.ask_to_run(arguments.command),
             (StateAction::Update, _) => {
                 let patch = required(arguments.patch, "patch", "update")?;
                 self.tell(StateInput::Update(patch))?;

@@ -24,6 +24,19 @@ pub trait Channel {
     }
 }
 
+/// Says what its progress is part of.
+pub struct Headed<'a>(pub &'a dyn Channel, pub String);
+
+impl Channel for Headed<'_> {
+    fn progress(&self, text: &str) {
+        self.0.progress(&format!("{}. {text}", self.1));
+    }
+
+    fn is_cancelled(&self) -> bool {
+        self.0.is_cancelled()
+    }
+}
+
 /// Nobody is asked here, and only a terminal is shown progress.
 #[derive(Default)]
 pub struct CommandLine {

@@ -7,9 +7,10 @@ use std::sync::OnceLock;
 
 use anyhow::{Context, Result, bail, ensure};
 use jsonc_parser::common::Ranged;
+use jsonc_parser::cst::{CstObject, CstRootNode};
 use jsonc_parser::{CollectOptions, ParseOptions, ast};
 use serde_json::{Value, json};
-use workflow::config::{Config, KeptConfig, Tier};
+use workflow::config::{Check, Config, KeptConfig, Tier};
 use workflow::text::line_at;
 
 use super::project::CONFIG_FILE;
@@ -56,6 +57,29 @@ pub fn read(root: &Path) -> Result<Value> {
         return Ok(json!({}));
     }
     parse(CONFIG_FILE, &text::read(&path)?, Some(schema()?))
+}
+
+/// The file's text after a change that keeps its comments and its layout.
+pub fn edited(root: &Path, section: &str, change: impl FnOnce(&CstObject)) -> Result<String> {
+    let path = root.join(CONFIG_FILE);
+    let source = match path.exists() {
+        true => text::read(&path)?,
+        false => "{}\n".into(),
+    };
+    let document = CstRootNode::parse(&source, &syntax())?;
+    change(&document.object_value_or_set().object_value_or_set(section));
+    Ok(document.to_string())
+}
+
+/// One whose name the file has come to hold meanwhile stays as it is there.
+pub fn add_checks(root: &Path, checks: &[Check]) -> Result<()> {
+    read(root)?;
+    let source = edited(root, "checks", |all| {
+        for check in checks.iter().filter(|it| all.get(&it.name).is_none()) {
+            all.append(&check.name, check.run.as_str().into());
+        }
+    })?;
+    std::fs::write(root.join(CONFIG_FILE), source).context("Can't write pawl.json")
 }
 
 pub fn parse(name: &str, source: &str, schema: Option<&Schema>) -> Result<Value> {

@@ -5,6 +5,7 @@ pub mod clock;
 pub mod config;
 pub mod copies;
 pub mod debug_log;
+pub mod detect;
 pub mod effects;
 pub mod git;
 pub mod ignored;

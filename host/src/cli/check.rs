@@ -10,12 +10,11 @@ use workflow::rules::{own_files, recorded};
 use workflow::text::{distinct, listing};
 
 use super::context::open_to_write;
-use super::verify::config_in;
 use crate::capabilities::channel::CommandLine;
 use crate::capabilities::clock::now;
 use crate::capabilities::effects::checks;
 use crate::capabilities::terminal::say_either;
-use crate::machine::App;
+use crate::machine::{App, config_in};
 
 /// How often the checks run again on what they have written.
 const ROUNDS: usize = 3;

@@ -2,12 +2,12 @@
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
-use driver::Command;
+use driver::{Call, Command};
 use workflow::calls::Decision;
 use workflow::ids::{RunId, TaskId};
 use workflow::model::{Choice, Run, WayOut};
 
-use super::context::{command, open};
+use super::context::{command, handle, open};
 use crate::capabilities::terminal::say_done;
 use crate::capabilities::text::redact;
 use crate::machine::App;
@@ -64,6 +64,20 @@ pub fn approve(options: Approve, json: bool) -> Result<()> {
 pub fn waive(Waive { which, check }: Waive, json: bool) -> Result<()> {
     let reason = which.reason.as_deref().unwrap_or_default();
     ensure!(!reason.trim().is_empty(), "--reason is empty. Say why.");
+    let is_bare = [&which.name, &which.task, &which.run, &check]
+        .iter()
+        .all(|it| it.is_none());
+    let app = open()?;
+    let is_quiet = app
+        .runs(&app.store().open_runs()?)?
+        .iter()
+        .all(|it| it.has_ended());
+    if is_bare && is_quiet && !app.unreviewed_edits()?.is_empty() {
+        let reply = handle(&app, Call::Accept)?;
+        ensure!(!reply.refused, reply.text);
+        say_done(&reply.text, json);
+        return Ok(());
+    }
     let decision = Decision::new(Choice::Waive);
     decide(which, Decision { check, ..decision }, json)
 }

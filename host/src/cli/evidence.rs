@@ -25,6 +25,15 @@ pub struct TaskOptions {
 }
 
 #[derive(clap::Args)]
+pub struct RevertOptions {
+    #[command(flatten)]
+    task: TaskOptions,
+    /// Every task of the run.
+    #[arg(long, conflicts_with = "task")]
+    all: bool,
+}
+
+#[derive(clap::Args)]
 pub struct RestoreOptions {
     #[command(flatten)]
     task: TaskOptions,
@@ -80,10 +89,13 @@ pub fn diff(options: &TaskOptions, json: bool) -> Result<()> {
     Ok(())
 }
 
-pub fn revert(options: &TaskOptions, json: bool) -> Result<()> {
+pub fn revert(options: &RevertOptions, json: bool) -> Result<()> {
     let app = open()?;
-    let (run, task) = one_task(&app, options)?;
-    say_done(&command(&app, &run, Command::Revert(task))?, json);
+    let (run, what) = match options.all {
+        true => (tasks_meant(&app, &options.task)?.0, Command::RevertAll),
+        false => one_task(&app, &options.task).map(|(run, task)| (run, Command::Revert(task)))?,
+    };
+    say_done(&command(&app, &run, what)?, json);
     Ok(())
 }
 

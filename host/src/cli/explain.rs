@@ -4,6 +4,7 @@ use anyhow::Result;
 use serde_json::json;
 use workflow::calls::Permit;
 use workflow::config::ComponentKind;
+use workflow::wording::commands::NEEDS_YES;
 
 use super::context::open;
 use crate::capabilities::config;
@@ -44,9 +45,18 @@ pub fn explain(Options { agent, command }: &Options, json: bool) -> Result<bool>
         background: false,
     });
     let ruling = app.guests.check(role_of(agent)?, Some(&permit), action)?;
+    let ruling = match ruling {
+        Ruling::Asks => Ruling::Refused(("needs-yes".into(), NEEDS_YES.into())),
+        ruling => ruling,
+    };
     let Ruling::Refused((rule, reason)) = ruling else {
-        let words = format!("Allowed for {agent}: no rule refuses it.");
-        say_either(json, &json!({ "allowed": true }), &words);
+        let (how, words) = match ruling {
+            Ruling::NeedsCopy => ("copy", "it runs in a throw-away copy"),
+            Ruling::Watched => ("watched", "what it changes is put on record"),
+            _ => ("plain", "no rule refuses it"),
+        };
+        let words = format!("Allowed for {agent}: {words}.");
+        say_either(json, &json!({ "allowed": true, "how": how }), &words);
         return Ok(true);
     };
     let words = format!("Refused for {agent}, by the rule {rule}: {reason}");

@@ -6,7 +6,7 @@ use workflow::ids::RunId;
 
 use super::context::open;
 use crate::capabilities::terminal::say_either;
-use crate::views::insights::Insights;
+use crate::views::insights::Tally;
 use crate::views::{dashboard, report};
 
 pub fn report(run: Option<String>, json: bool) -> Result<()> {
@@ -19,13 +19,11 @@ pub fn report(run: Option<String>, json: bool) -> Result<()> {
 }
 
 pub fn insights(json: bool) -> Result<()> {
-    let (app, mut spends, mut steps) = (open()?, Vec::new(), Vec::new());
+    let (app, mut tally) = (open()?, Tally::default());
     for id in app.store().runs(u32::MAX)? {
-        let history = app.ledger.history(&id)?;
-        spends.push(history.run.spend);
-        steps.extend(history.steps);
+        tally.add(&app.ledger.history(&id)?);
     }
-    let insights = Insights::of(&spends, &steps);
+    let insights = tally.insights(&app.store().spend_outside_runs()?);
     say_either(json, &insights, &insights.to_string());
     Ok(())
 }

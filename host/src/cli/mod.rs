@@ -91,7 +91,7 @@ enum Command {
     /// Show a task's change.
     Diff(evidence::TaskOptions),
     /// Take a task's change out of your files.
-    Revert(evidence::TaskOptions),
+    Revert(evidence::RevertOptions),
     /// Get back work of yours that a task's command destroyed.
     Restore(evidence::RestoreOptions),
     /// Run the checks on the tree as it is, and record the result.

@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use serde_json::json;
+use workflow::rules::watched;
 use workflow::views::RunView;
 
 use super::context::open;
@@ -52,6 +53,9 @@ pub fn prune(options: &Options, json: bool) -> Result<()> {
         copies::forget(app.project(), id)?;
         std::fs::remove_dir_all(app.project().state("scratch").join(id)).ok();
         app.store().delete_run(id)?;
+    }
+    if !options.dry_run && app.unreviewed_edits()?.is_empty() {
+        app.project().git.forget(watched::NAME)?;
     }
     let heading = match options.dry_run {
         true => "Runs that would go",

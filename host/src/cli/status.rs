@@ -5,6 +5,7 @@ use std::io::{IsTerminal, Write};
 use anyhow::Result;
 use serde_json::json;
 use workflow::views::RunView;
+use workflow::wording::commands;
 
 use super::context::{await_event, open};
 use crate::capabilities::config;
@@ -48,12 +49,22 @@ fn show_once(app: &App, all: bool, json: bool) -> Result<()> {
         ids.retain(|id| Some(id) == latest.as_ref() || open.contains(id));
     }
     let runs = Vec::from_iter(app.runs(&ids)?.iter().map(|run| RunView::of(run)));
+    let edits = app.unreviewed_edits()?;
     if json {
-        say_json(&json!({ "runs": runs }));
-    } else if runs.is_empty() {
+        let mut status = json!({ "runs": runs });
+        if !edits.is_empty() {
+            status["unreviewed_edits"] = json!(Vec::from_iter(edits.iter().map(|it| &it.path)));
+        }
+        say_json(&status);
+        return Ok(());
+    }
+    if runs.is_empty() {
         say("No runs yet. Open OpenCode, pick the pawl agent and ask for a change.");
     } else {
         say(&screen(runs, all, open.len() > 1));
+    }
+    if !edits.is_empty() {
+        say(&commands::unreviewed(&edits));
     }
     Ok(())
 }

@@ -1,21 +1,13 @@
 //! `pawl verify`.
 
 use anyhow::Result;
-use serde_json::json;
-use workflow::calls::{Inquiry, Query, Version};
-use workflow::config::KeptConfig;
-use workflow::ids::TreeId;
 use workflow::text::{count, listing};
 use workflow::views::{Missing, Problem, Verification};
 
 use super::context::open;
-use crate::capabilities::config;
-use crate::capabilities::project::{CONFIG_FILE, Project};
 use crate::capabilities::terminal::say_either;
-use crate::capabilities::text::{decode, line};
-
-/// How far back it looks for receipts.
-const RUNS_SEARCHED: u32 = 200;
+use crate::capabilities::text::line;
+use crate::machine::Judged;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -27,47 +19,12 @@ pub struct Options {
     staged: bool,
 }
 
-/// `pawl.json` as it is in `tree`. Where that is as in `working`, the file on disk is read, which
-/// may be ignored or a link.
-pub fn config_in(project: &Project, tree: &TreeId, working: &TreeId) -> Result<Option<KeptConfig>> {
-    let object = project.git.object_at(tree, CONFIG_FILE)?;
-    if object == project.git.object_at(working, CONFIG_FILE)? {
-        let is_there = project.root.join(CONFIG_FILE).exists();
-        return is_there.then(|| config::load(&project.root)).transpose();
-    }
-    let read = |id: String| {
-        let source = decode(&project.git.stored(&id)?);
-        config::typed(&config::parse(
-            CONFIG_FILE,
-            &source,
-            Some(config::schema()?),
-        )?)
-    };
-    object.map(read).transpose()
-}
-
 pub fn verify(options: &Options, json: bool) -> Result<bool> {
-    let app = open()?;
-    let (project, git) = (app.project(), &app.project().git);
-    let (working, committed) = (git.snapshot()?, TreeId(git.head_tree()?));
-    let version =
-        |tree: TreeId| config_in(project, &tree, &working).map(|config| Version { tree, config });
-    let inquiry = Inquiry {
-        tree: version(working.clone())?,
-        index: version(git.staged()?)?,
-        // A committed file that can't be read exempts nothing, and the change may be what mends it.
-        head: match version(committed.clone()) {
-            Ok(version) => version,
-            Err(_) => Version {
-                tree: committed,
-                config: Some(config::typed(&json!({}))?),
-            },
-        },
-        is_staged: options.staged,
-        allow_waived: options.allow_waived,
+    let judged = match options.staged {
+        true => Judged::Staged,
+        false => Judged::Uncommitted,
     };
-    let runs = app.runs(&app.store().runs(RUNS_SEARCHED)?)?;
-    let found: Verification = app.query(&Query::Verify(runs, inquiry))?;
+    let found = open()?.verify(judged, options.allow_waived)?;
     say_either(json, &found, &words(&found, options.staged).join("\n"));
     Ok(found.verified)
 }

@@ -1,6 +1,7 @@
 //! One open project.
 
 use std::collections::{BTreeSet, HashMap};
+use std::path::Path;
 use std::sync::Arc;
 use std::thread::JoinHandle;
 
@@ -99,6 +100,11 @@ impl App {
 
     pub fn held_leases(&self) -> Vec<LeaseId> {
         lease::held(&self.project().state("leases"))
+    }
+
+    pub fn discard(&self, folder: &Path) -> Result<()> {
+        self.deleting.lock().extend(worktrees::discard(folder)?);
+        Ok(())
     }
 
     /// Their files are deleted by the time that the project is closed.

@@ -11,16 +11,20 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use workflow::calls::{
     Answer, Caller, Flow, Input, Next, Outcome, Outlook, PromptAnswer, Query, Scene, Stop,
+    WatchInput,
 };
 use workflow::events::Event;
 use workflow::ids::{LeaseId, RunId, SessionId};
-use workflow::model::{Effect, JobResult, Message, Run};
+use workflow::model::{Effect, FileChange, JobResult, Message, Run, Share};
 use workflow::rules::recorded::Record;
+use workflow::rules::watched;
+use workflow::views::Verification;
 use workflow::wording::Question;
 
 use super::app::App;
+use super::verify::Judged;
 use crate::capabilities::channel::{Channel, POLL};
-use crate::capabilities::copies::Copies;
+use crate::capabilities::copies::{self, Copies};
 use crate::capabilities::targets::slashed;
 use crate::capabilities::{clock, effects, lease, tools};
 
@@ -56,6 +60,21 @@ impl App {
 
     /// What a component tells the person outside any run. A refusal is an error.
     pub fn query<T: DeserializeOwned>(&self, query: &Query) -> Result<T> {
+        match self.answer(query)? {
+            Answer::Fields(fields) => Ok(serde_json::from_value(fields)?),
+            other => bail!("{other:?} has no fields."),
+        }
+    }
+
+    /// What the orchestrator's commands changed, and nobody has reviewed or committed.
+    pub fn unreviewed_edits(&self) -> Result<Vec<FileChange>> {
+        match self.answer(&Query::Watch(WatchInput::List))? {
+            Answer::Watched(left) => Ok(left.files),
+            other => bail!("{other:?} tells of no watch."),
+        }
+    }
+
+    fn answer(&self, query: &Query) -> Result<Answer> {
         let scene = Scene {
             caller: Caller::Person,
             message: None,
@@ -67,8 +86,7 @@ impl App {
             now: clock::now(),
         };
         match self.guests.query(&scene, query)? {
-            Ok(Answer::Fields(fields)) => Ok(serde_json::from_value(fields)?),
-            Ok(other) => bail!("{other:?} has no fields."),
+            Ok(answer) => Ok(answer),
             Err(Stop::Refused(why) | Stop::Trouble(why)) => bail!(why),
         }
     }
@@ -108,8 +126,8 @@ impl Machine for Host<'_> {
         self.app.store().run_of(session)
     }
 
-    fn latest_run(&self) -> Result<Option<RunId>> {
-        Ok(self.app.store().runs(1)?.pop())
+    fn latest_runs(&self, limit: u32) -> Result<Vec<RunId>> {
+        self.app.store().runs(limit)
     }
 
     fn open_runs(&self) -> Result<Vec<RunId>> {
@@ -126,6 +144,24 @@ impl Machine for Host<'_> {
 
     fn fresh_run_id(&self) -> RunId {
         RunId(format!("r{:08x}", fastrand::u32(..)))
+    }
+
+    fn note_spend(&self, session: &SessionId, share: &Share) -> Result<()> {
+        self.app.store().note_spend(session, share)
+    }
+
+    fn take_spend(&self, session: &SessionId) -> Result<Vec<Share>> {
+        self.app.store().take_spend(session)
+    }
+
+    fn verification(&self, sent: bool) -> Result<Verification> {
+        self.app.verify(
+            match sent {
+                true => Judged::Unsent,
+                false => Judged::Uncommitted,
+            },
+            false,
+        )
     }
 
     fn lease(&self) -> LeaseId {
@@ -148,7 +184,10 @@ impl Machine for Host<'_> {
         let result = effects::perform(self.app.project(), self.app.store(), effect, self.channel)
             .unwrap_or_else(|error| JobResult::Failed(format!("{error:#}")));
         // What was written must be on record, whatever the person pressed meanwhile.
-        let writes = matches!(effect, Effect::Checkout(_) | Effect::Branch { .. });
+        let writes = matches!(
+            effect,
+            Effect::Checkout(_) | Effect::Branch { .. } | Effect::AddChecks(_)
+        );
         (writes || !self.channel.is_cancelled()).then_some(result)
     }
 
@@ -165,7 +204,7 @@ impl Machine for Host<'_> {
     }
 
     fn clear(&self, run: &Run) -> Result<()> {
-        if run.in_worktrees() {
+        if run.in_worktrees() || self.app.project().worktrees(&run.id)?.exists() {
             self.app.clear_worktrees(&run.id)?;
         }
         for task in &run.tasks {
@@ -177,6 +216,13 @@ impl Machine for Host<'_> {
             copies.drop_ignored(&task.persons.lost)?;
         }
         Ok(())
+    }
+
+    fn drop_copies(&self, but: &[String]) -> Result<()> {
+        match but {
+            [] => copies::forget(self.app.project(), watched::NAME),
+            _ => Copies::open(self.app.project(), watched::NAME)?.drop_ignored(but),
+        }
     }
 
     fn remember(&self, records: &[Record]) -> Result<()> {

@@ -2,5 +2,7 @@
 
 mod app;
 mod call;
+mod verify;
 
 pub use self::app::App;
+pub use self::verify::{Judged, config_in};

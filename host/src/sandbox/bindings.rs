@@ -68,7 +68,7 @@ macro_rules! carry {
     )+};
 }
 
-carry!(as it is: (), bool, u32, u64, f32, String, (String, u64), (u32, Vec<String>), (String, Vec<String>));
+carry!(as it is: (), bool, u32, u64, f32, String, (String, u64), (String, String), (u32, Vec<String>), (String, Vec<String>));
 carry!(as text: Blob, CommitId, FilePath, RunId, TreeId);
 carry! { both ways:
     Head => trees::Head { branch, commit }

@@ -97,6 +97,7 @@ impl Guests {
                 ask(Guest::Enforcer, "project-tool", &parameters)
             }
             Query::ValidatePlan(plan) => ask(Guest::Dag, "validate-plan", &[scene, text(plan)?]),
+            Query::Watch(input) => ask(Guest::ReviewGate, "watch", &[scene, text(input)?]),
             Query::Verify(runs, inquiry) => {
                 let runs: Vec<String> = runs.iter().map(|run| run.to_json()).collect();
                 let runs = Val::String(format!("[{}]", runs.join(",")));

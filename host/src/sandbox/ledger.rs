@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use wasmtime::component::{ComponentNamedList, Lift, Lower};
 use workflow::calls::{Next, Outlook, Permit};
 use workflow::events::Event;
-use workflow::ids::LeaseId;
+use workflow::ids::{LeaseId, WorktreeId};
 use workflow::json::Json;
 use workflow::model::Run;
 use workflow::views::History;
@@ -27,6 +27,8 @@ pub struct KeptPermit {
     pub(super) json: String,
     pub worktree: Option<Git>,
     pub scratch: Option<String>,
+    /// The name of its agent's throw-away copy, and the permit that holds there.
+    pub copy: Option<(WorktreeId, Box<KeptPermit>)>,
 }
 
 impl KeptPermit {
@@ -35,10 +37,13 @@ impl KeptPermit {
             .worktree
             .as_ref()
             .map(|id| project.checkout(Some(id)));
+        let in_copy = permit.in_copy().filter(|_| !permit.is_in_copy());
+        let in_copy = in_copy.map(|it| Self::new(project, it)).transpose()?;
         Ok(Self {
             json: permit.to_json(),
             worktree: worktree.transpose()?,
             scratch: permit.scratch,
+            copy: permit.copy.zip(in_copy.map(Box::new)),
         })
     }
 }

@@ -4,6 +4,7 @@ use super::bindings::core::trees::{self, FileChange, Head};
 use super::bindings::{Carry, Told};
 use super::guests::Context;
 use crate::capabilities::copies::Copies;
+use crate::capabilities::detect::{self, Sources};
 use crate::capabilities::git::Git;
 use crate::capabilities::ignored;
 use crate::capabilities::text::redact;
@@ -77,6 +78,12 @@ impl trees::Host for Context {
 
     fn patch_id(&mut self, before: String, after: String, paths: Vec<String>) -> Told<String> {
         self.git().patch_id(&before, &after, &paths).carry()
+    }
+
+    fn checks_in(&mut self, tree: String) -> Told<Vec<(String, String)>> {
+        Sources::in_tree(self.git(), &tree)
+            .map(|it| detect::checks(&it))
+            .carry()
     }
 
     fn recorded(&mut self, key: String) -> Told<Option<String>> {

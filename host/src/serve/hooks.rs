@@ -1,25 +1,24 @@
-//! Makes a call to the driver of each request, but for the hook on a tool call that is allowed.
+//! Makes a call to the driver of each request.
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use driver::{Call, Reply};
 use serde_json::json;
-use workflow::calls::{Agent, Caller, DispatchRequest, DispatchReturn, Refusal};
+use workflow::calls::{Agent, Caller, DispatchRequest, DispatchReturn};
 use workflow::ids::{LeaseId, RunId, Ticket};
 use workflow::model::{Role, Spend};
+use workflow::rules::watched;
 
+use super::copies::Copies;
 use super::offer;
 use super::protocol::{Action, Method, Request, Response};
-use super::redirect::Redirect;
 use super::windows::Windows;
 use crate::capabilities::channel::Channel;
 use crate::capabilities::lease;
-use crate::capabilities::targets::{Sight, physical, slashed};
 use crate::capabilities::text::redact;
 use crate::machine::App;
-use crate::sandbox::{Action as Judged, Carry, Ruling, ShellCall};
 
 /// How much of a message from the person is stored.
 const LONGEST_MESSAGE: usize = 20_000;
@@ -27,8 +26,9 @@ const AGENTS: &str = "pawl, pawl-planner, pawl-coder, pawl-coder-hard, pawl-adve
 
 pub struct Hooks {
     pub app: App,
-    windows: Windows,
-    directory: PathBuf,
+    pub(super) windows: Windows,
+    pub(super) copies: Copies,
+    pub(super) directory: PathBuf,
     lease: LeaseId,
     _held: File,
 }
@@ -52,7 +52,9 @@ fn ticket_in(prompt: &str) -> Option<(RunId, Ticket)> {
 
 impl Hooks {
     pub fn new(app: App, directory: &Path, lease: &LeaseId) -> Result<Self> {
+        fs::create_dir_all(app.project().root.join(watched::SCRATCH))?;
         Ok(Self {
+            copies: Copies::default(),
             _held: lease::take(&app.project().state("leases"), lease)?,
             app,
             windows: Windows::default(),
@@ -61,78 +63,13 @@ impl Hooks {
         })
     }
 
-    fn agent(&self, request: &Request) -> Result<Agent> {
+    pub(super) fn agent(&self, request: &Request) -> Result<Agent> {
         Ok(Agent {
             name: request.agent.clone(),
             role: role_of(&request.agent)?,
             session: request.session.as_str().into(),
             lease: self.lease.clone(),
         })
-    }
-
-    /// The enforcer's ruling on a call that is no dispatch, and the call as it must be made in a
-    /// worktree.
-    fn judge(&self, agent: &Agent, action: &Action) -> Result<(Ruling, Option<Action>)> {
-        let permit = match agent.role {
-            Role::Orchestrator => None,
-            _ => self.app.ledger.permit(&agent.session)?,
-        };
-        let (permit, persons) = (permit.as_deref(), &self.app.project().git);
-        let worktree = permit.and_then(|it| it.worktree.as_ref());
-        let moved = worktree.and_then(|worktree| {
-            let redirect = Redirect {
-                persons,
-                worktree,
-                directory: &self.directory,
-            };
-            redirect.action(action)
-        });
-        let sight = Sight::new(persons, worktree);
-        let resolve = |paths: &[PathBuf]| sight.resolve(paths).carry();
-        let judged = match moved.as_ref().unwrap_or(action) {
-            Action::Read { paths } => Judged::Read(resolve(paths)),
-            Action::Write { paths } => Judged::Write(resolve(paths)),
-            Action::Shell(shell) => Judged::Shell(ShellCall {
-                command: shell.command.clone(),
-                folder: slashed(&physical(&shell.folder)),
-                background: shell.background,
-            }),
-            Action::Other { name } => Judged::Other(name.clone()),
-            Action::Dispatch(_) => bail!("A dispatch is decided with the whole run."),
-        };
-        Ok((self.app.guests.check(agent.role, permit, judged)?, moved))
-    }
-
-    fn let_through(
-        &self,
-        agent: &Agent,
-        call: &str,
-        action: &Action,
-        moved: Option<Action>,
-    ) -> Response {
-        match (agent.role, action) {
-            (Role::Coder, Action::Shell(shell)) => self.windows.open(agent, call, shell.background),
-            (Role::Coder, Action::Other { .. }) => self.windows.open(agent, call, false),
-            (Role::Coder, Action::Write { paths }) if moved.is_none() => {
-                let targets = Sight::new(&self.app.project().git, None).resolve(paths);
-                if let Some(written) = self.app.written.lock().get_mut(&agent.session) {
-                    written.extend(targets.into_iter().map(|it| it.path));
-                }
-            }
-            _ => {}
-        }
-        Response {
-            moved,
-            ..Response::default()
-        }
-    }
-
-    /// The short path. It has no answer for a call that is not simply allowed, which `answer` then
-    /// decides.
-    pub fn admit(&self, request: &Request, call: &str, action: &Action) -> Option<Response> {
-        let agent = self.agent(request).ok()?;
-        let (ruling, moved) = self.judge(&agent, action).ok()?;
-        matches!(ruling, Ruling::Allowed).then(|| self.let_through(&agent, call, action, moved))
     }
 
     pub fn answer(&self, request: &Request, channel: &dyn Channel) -> Result<Response> {
@@ -178,26 +115,22 @@ impl Hooks {
             Method::Before {
                 call,
                 action: Action::Dispatch(it),
+                ..
             } => {
                 let (call, it) = (call.clone(), it.clone());
                 let mut reply = handle(Call::Dispatch(DispatchRequest { call, ..it }))?;
                 reply.text = redact(&reply.text);
                 reply
             }
-            Method::Before { call, action } => {
-                let (ruling, moved) = self.judge(&agent, action)?;
-                let reply = match ruling {
-                    Ruling::Allowed => Reply::default(),
-                    Ruling::Claims(files) => handle(Call::Claim { files, since })?,
-                    Ruling::Refused((rule, reason)) => {
-                        let reason = redact(&reason);
-                        handle(Call::Refused(Refusal { rule, reason }))?
-                    }
-                };
-                if !reply.refused {
-                    return Ok(self.let_through(&agent, call, action, moved));
-                }
-                reply
+            Method::Before {
+                call,
+                action,
+                can_ask,
+            } => {
+                return self.before(&agent, (call, action, *can_ask), channel);
+            }
+            Method::Ran { call } if agent.role == Role::Orchestrator => {
+                handle(Call::Unwatch(call.clone()))?
             }
             Method::Ran { call } if agent.role == Role::Coder => {
                 let reply = self.attribute_edits(&agent, channel)?;
@@ -208,11 +141,15 @@ impl Hooks {
             }
             Method::Returned(it) => {
                 self.attribute_open_windows(channel)?;
-                handle(Call::Returned(DispatchReturn {
+                let reply = handle(Call::Returned(DispatchReturn {
                     call: it.call.clone(),
                     report: redact(&it.report),
                     error: it.error.as_deref().map(redact),
-                }))?
+                }))?;
+                if let Err(error) = self.copies.sweep(&self.app) {
+                    self.app.debug().error(&error);
+                }
+                reply
             }
             Method::Tool { name, arguments } => {
                 handle(App::tool_call(name, arguments.clone(), since))?
@@ -221,11 +158,10 @@ impl Hooks {
                 self.attribute_open_windows(channel)?;
                 handle(Call::Interrupted)?
             }
-            Method::Spent { usd, tokens } => handle(Call::Spent(Spend {
-                usd: usd.max(0.0),
-                tokens: *tokens,
-                steps: 1,
-            }))?,
+            Method::Spent { usd, tokens, model } => {
+                let (usd, tokens, steps) = (usd.max(0.0), *tokens, 1);
+                handle(Call::Spent(Spend { usd, tokens, steps }, model.clone()))?
+            }
             Method::Tools => Reply {
                 text: offer::tools(&self.app)?.to_string(),
                 ..Reply::default()
@@ -234,13 +170,7 @@ impl Hooks {
             Method::Compacted => handle(Call::Compacted)?,
             Method::Ran { .. } | Method::Ping | Method::Answer { .. } => Reply::default(),
         };
-        Ok(Response {
-            refused: reply.refused,
-            text: reply.text,
-            model: reply.model,
-            replaces: reply.replaces,
-            moved: None,
-        })
+        Ok(reply.into())
     }
 
     fn make_scratch(&self, session: &str) -> Result<()> {

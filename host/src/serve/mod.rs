@@ -1,6 +1,8 @@
 //! `pawl serve`: answers the plugin over standard input and output, until its input closes.
 
+mod copies;
 mod hooks;
+mod judge;
 mod offer;
 mod protocol;
 mod redirect;
@@ -159,7 +161,7 @@ impl Server {
                 }
             }
             // Most calls are let through, in less time than a thread takes to start.
-            Method::Before { call, action } if !matches!(action, Action::Dispatch(_)) => {
+            Method::Before { call, action, .. } if !matches!(action, Action::Dispatch(_)) => {
                 let hooks = self.open.lock().clone();
                 if let Some(response) = hooks.and_then(|hooks| hooks.admit(&request, call, action))
                 {

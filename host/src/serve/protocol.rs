@@ -3,9 +3,12 @@
 
 use std::path::PathBuf;
 
+use driver::Reply;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use workflow::calls::{DispatchRequest, DispatchReturn};
+
+use crate::capabilities::text::printable;
 
 #[derive(Deserialize)]
 pub struct Request {
@@ -30,6 +33,9 @@ pub enum Method {
     Before {
         call: String,
         action: Action,
+        /// Whether the person can be asked from this hook.
+        #[serde(default)]
+        can_ask: bool,
     },
     /// The end of a shell command, or of a tool that Pawl does not know.
     Ran {
@@ -44,6 +50,7 @@ pub enum Method {
     Spent {
         usd: f64,
         tokens: u64,
+        model: Option<String>,
     },
     Interrupted,
     Idle,
@@ -90,4 +97,23 @@ pub struct Response {
     /// The call as it must be made instead, in the caller's worktree.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub moved: Option<Action>,
+    /// For the person: the step that begins, and how the run has ended.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub step: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub summary: Option<String>,
+}
+
+impl From<Reply> for Response {
+    fn from(reply: Reply) -> Self {
+        Self {
+            refused: reply.refused,
+            text: reply.text,
+            model: reply.model,
+            replaces: reply.replaces,
+            moved: None,
+            step: reply.step.as_deref().map(printable),
+            summary: reply.summary.as_deref().map(printable),
+        }
+    }
 }

@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
-use jsonc_parser::cst::CstRootNode;
 use serde_json::{Map, Value};
 use workflow::config::{KeptConfig, Tier};
 use workflow::text::name;
@@ -13,8 +12,9 @@ use super::generated::{self, State};
 use super::opencode::parse_model;
 use super::prompts::{ask_models, confirm, has_terminal};
 use super::record::{FOLDERS, Record};
-use super::{binary, detect, legacy};
+use super::{binary, legacy};
 use crate::capabilities::config;
+use crate::capabilities::detect::{self, Sources};
 use crate::capabilities::git::Git;
 use crate::capabilities::memory::Model;
 use crate::capabilities::project::{CONFIG_FILE, Project};
@@ -62,7 +62,7 @@ pub fn init(options: &InitOptions) -> Result<()> {
     let (config, binary) = install(&project, source)?;
     if config.checks.is_empty() {
         say(
-            "There are no checks, so only the review will judge a change. Add some under \"checks\" in pawl.json.",
+            "There are no checks, so only the review will judge a change. Add some under \"checks\" in pawl.json; Pawl offers one when a change brings a test runner.",
         );
     }
     if !options.yes
@@ -193,24 +193,17 @@ fn changed_settings(project: &Project, models: &ModelOptions) -> Result<Option<S
     with_models(project, &differing).map(Some)
 }
 
-/// The file keeps its comments and its layout.
 fn with_models(project: &Project, tiers: &[(Tier, Option<&str>)]) -> Result<String> {
-    let path = project.root.join(CONFIG_FILE);
-    let source = match path.exists() {
-        true => text::read(&path)?,
-        false => "{}\n".into(),
-    };
-    let document = CstRootNode::parse(&source, &config::syntax())?;
-    let models = document.object_value_or_set().object_value_or_set("models");
-    for &(tier, model) in tiers {
-        match (models.get(&name(tier)), model) {
-            (Some(property), Some(model)) => property.set_value(model.into()),
-            (Some(property), None) => property.remove(),
-            (None, Some(model)) => drop(models.append(&name(tier), model.into())),
-            (None, None) => {}
+    config::edited(&project.root, "models", |models| {
+        for &(tier, model) in tiers {
+            match (models.get(&name(tier)), model) {
+                (Some(property), Some(model)) => property.set_value(model.into()),
+                (Some(property), None) => property.remove(),
+                (None, Some(model)) => drop(models.append(&name(tier), model.into())),
+                (None, None) => {}
+            }
         }
-    }
-    Ok(document.to_string())
+    })
 }
 
 fn new_settings(project: &Project, options: &InitOptions) -> Result<String> {
@@ -238,7 +231,7 @@ fn new_settings(project: &Project, options: &InitOptions) -> Result<String> {
     if asks {
         ask_models(&mut smart, &mut cheap)?;
     }
-    for (name, command) in detect::checks(&project.git)? {
+    for (name, command) in detect::checks(&Sources::on_disk(&project.git)?) {
         let is_known = checks.contains_key(&name) || checks.values().any(|known| *known == command);
         if !is_known && (!asks || confirm(&format!("Run `{command}` on every change?"), true)?) {
             say(&format!("Check \"{name}\": {command}"));

@@ -1,7 +1,6 @@
 //! Putting Pawl into a project, and taking it out again.
 
 mod binary;
-mod detect;
 mod generated;
 mod init;
 mod legacy;

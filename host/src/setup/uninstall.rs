@@ -5,6 +5,7 @@ use std::fs;
 use anyhow::{Result, ensure};
 use workflow::config::Config;
 use workflow::model::Run;
+use workflow::rules::watched;
 
 use super::generated::{self, State};
 use super::prompts::{confirm, has_terminal};
@@ -79,6 +80,8 @@ fn require_no_live_run(app: &App) -> Result<()> {
 }
 
 fn forget_runs(app: &App) -> Result<()> {
+    app.project().git.forget(watched::NAME)?;
+    copies::forget(app.project(), watched::NAME)?;
     for id in app.store().runs(u32::MAX).unwrap_or_default() {
         let run = app.run(&id).ok();
         let kept = run

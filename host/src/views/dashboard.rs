@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use tiny_http::{Header, Method, Request, Response, Server};
 use workflow::views::History;
 
-use super::insights::Insights;
+use super::insights::Tally;
 use crate::capabilities::text::redact;
 use crate::machine::App;
 
@@ -118,11 +118,10 @@ impl Dashboard {
         let ids = self.app.store().runs(RUNS_LISTED)?;
         self.histories
             .retain(|id, _| ids.iter().any(|it| it.0 == *id));
-        let (mut runs, mut spends, mut all_steps) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut runs, mut tally) = (Vec::new(), Tally::default());
         for id in &ids {
-            let History { run, steps, .. } = self.history(id)?;
-            spends.push(run.spend);
-            all_steps.extend_from_slice(steps);
+            let history @ History { run, .. } = self.history(id)?;
+            tally.add(history);
             runs.push(json!({
                 "id": run.id,
                 "goal": run.goal,
@@ -132,7 +131,7 @@ impl Dashboard {
             }));
         }
         let name = self.app.project().root.file_name().unwrap_or_default();
-        let insights = Insights::of(&spends, &all_steps);
+        let insights = tally.insights(&self.app.store().spend_outside_runs()?);
         Ok(json!({ "project": name.to_string_lossy(), "runs": runs, "insights": insights }))
     }
 

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::fmt::{self, Display, Formatter};
 
 use serde::Serialize;
-use workflow::model::{Fate, Role, Spend};
+use workflow::model::{Fate, Role, Share, Spend};
 use workflow::text;
-use workflow::views::Step;
+use workflow::views::{History, Step};
 
 use super::duration;
 use crate::capabilities::text::line;
@@ -16,6 +16,8 @@ pub struct Insights {
     runs: usize,
     #[serde(flatten)]
     spend: Spend,
+    /// The part of that which went on questions and commands.
+    outside_runs: Spend,
     by_model: Vec<Row>,
     by_role: Vec<Row>,
 }
@@ -63,29 +65,66 @@ fn row(((name, agent), steps): ((&str, String), Vec<&Step>)) -> Row {
     }
 }
 
-impl Insights {
-    /// From what each run cost, and the steps of all.
-    pub fn of(spends: &[Spend], steps: &[Step]) -> Self {
-        let by = |key: fn(&Step) -> Option<&str>, unnamed| {
-            let mut groups = BTreeMap::<_, Vec<&Step>>::new();
-            for step in steps {
-                let group = (key(step).unwrap_or(unnamed), text::name(step.agent));
+/// It is never dispatched, so it has only a cost.
+fn orchestrators_row((name, shares): (&str, Vec<Spend>)) -> Row {
+    Row {
+        spend: total(shares.into_iter()),
+        ..row(((name, text::name(Role::Orchestrator)), Vec::new()))
+    }
+}
+
+/// What the insights are made of.
+#[derive(Default)]
+pub struct Tally {
+    spends: Vec<Spend>,
+    steps: Vec<Step>,
+    orchestrator: Vec<Share>,
+}
+
+impl Tally {
+    pub fn add(&mut self, history: &History) {
+        self.spends.push(history.run.spend);
+        self.steps.extend_from_slice(&history.steps);
+        self.orchestrator.extend_from_slice(&history.orchestrator);
+    }
+
+    /// `outside` is what orchestrators spent outside any run.
+    pub fn insights(&self, outside: &[Share]) -> Insights {
+        type Key<T> = fn(&T) -> Option<&str>;
+        let by = |of_step: Key<Step>, of_share: Key<Share>, unnamed| {
+            let (mut groups, mut shares) =
+                (BTreeMap::<_, Vec<_>>::new(), BTreeMap::<_, Vec<_>>::new());
+            for step in &self.steps {
+                let group = (of_step(step).unwrap_or(unnamed), text::name(step.agent));
                 groups.entry(group).or_default().push(step);
             }
-            groups.into_iter().map(row).collect()
+            for share in self.orchestrator.iter().chain(outside) {
+                let group = of_share(share).unwrap_or(unnamed);
+                shares.entry(group).or_default().push(share.spend);
+            }
+            let dispatched = groups.into_iter().map(row);
+            dispatched
+                .chain(shares.into_iter().map(orchestrators_row))
+                .collect()
         };
-        Self {
-            runs: spends.len(),
-            spend: total(spends.iter().copied()),
-            by_model: by(|it| it.model.as_deref(), "(OpenCode's choice)"),
-            by_role: by(|it| it.role.as_deref(), "(none)"),
+        let outside_runs = total(outside.iter().map(|it| it.spend));
+        Insights {
+            runs: self.spends.len(),
+            spend: total(self.spends.iter().copied().chain([outside_runs])),
+            outside_runs,
+            by_model: by(
+                |it| it.model.as_deref(),
+                |it| it.model.as_deref(),
+                "(OpenCode's choice)",
+            ),
+            by_role: by(|it| it.role.as_deref(), |_| None, "(none)"),
         }
     }
 }
 
 fn columns([name, agent, calls, errors, rate, cost, time]: [&str; 7]) -> String {
     let name = line(name, 28);
-    format!("{name:<28} {agent:<9} {calls:>5} {errors:>6} {rate:>11} {cost:>8} {time:>7}")
+    format!("{name:<28} {agent:<12} {calls:>5} {errors:>6} {rate:>11} {cost:>8} {time:>7}")
 }
 
 impl Display for Row {
@@ -110,6 +149,13 @@ impl Display for Insights {
             out,
             "Runs: {runs}, for {spend} with the orchestrator's share."
         )?;
+        if self.outside_runs.steps > 0 {
+            write!(
+                out,
+                " {} of that went on questions and commands outside any run.",
+                self.outside_runs
+            )?;
+        }
         for (by, rows) in [("model", &self.by_model), ("role", &self.by_role)] {
             let heads = [by, "as", "calls", "errors", "first pass", "cost", "median"];
             write!(out, "\n\n{}", columns(heads))?;

@@ -8,7 +8,7 @@ pub mod report;
 pub mod status;
 
 use serde::Serialize;
-use workflow::text::name;
+use workflow::text::{duration, name};
 use workflow::views::RunView;
 
 /// An enum's case, for a sentence.
@@ -20,12 +20,4 @@ fn words(case: impl Serialize) -> String {
 fn progress(run: &RunView) -> String {
     let done = run.tasks.iter().filter(|it| it.status == "done").count();
     format!("{done} of {} tasks", run.tasks.len())
-}
-
-fn duration(millis: u64) -> String {
-    match millis / 1000 {
-        0..60 => format!("{:.1} s", millis as f64 / 1000.0),
-        seconds @ 60..3600 => format!("{} min {} s", seconds / 60, seconds % 60),
-        seconds => format!("{} h {} min", seconds / 3600, seconds / 60 % 60),
-    }
 }

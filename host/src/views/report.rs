@@ -1,6 +1,6 @@
 //! A run as markdown, to paste into a pull request.
 
-use workflow::model::Finding;
+use workflow::model::{Finding, Share};
 use workflow::text::name;
 use workflow::views::{CheckView, History, TaskView, WaiverView};
 
@@ -104,6 +104,10 @@ fn summary(history: &History) -> Vec<String> {
         format!("## Pawl: {}\n", plain(&run.goal, 200)),
         format!("Run {id} is **{phase}**: {done}, in {took}, for {spend}.\n"),
     ];
+    for Share { model, spend } in &history.orchestrator {
+        let model = aside(model.as_ref(), 100);
+        lines.push(format!("- The orchestrator's share{model}: {spend}"));
+    }
     if let Some(why) = &run.reason {
         lines.push(format!("- Why: {}", plain(why, 600)));
     }

@@ -248,8 +248,12 @@ fn for_coder(brief: &mut Brief, run: &Run, task: &Task) {
     let (files, scratch) = (bullets(&task.spec.files), run.scratch(task.id()));
     let scope = format!("{files}{more}\nThrow-away scripts and notes go in {scratch}/.");
     brief.section("Files that you may write", &scope);
+    let may_be_persons = |path: &&String| task.persons.saved.iter().any(|it| it.path.0 == **path);
+    let (doubtful, left): (Vec<_>, Vec<_>) = task.taken_over.iter().partition(may_be_persons);
     let title = "Unreviewed edits from before, now part of your change: finish or undo them";
-    brief.list(title, &task.taken_over);
+    brief.list(title, left);
+    let title = "Unreviewed edits by a command of the orchestrator's, or by the person while it ran. They are reviewed with your change";
+    brief.list(title, doubtful);
     let deps = task.spec.deps.iter().filter_map(|dep| run.task(dep));
     let finished = deps.take(30).map(|dep| clip(&dep.summary(), 1000));
     brief.list("Finished work that this builds on", finished);
@@ -258,6 +262,10 @@ fn for_coder(brief: &mut Brief, run: &Run, task: &Task) {
         None => format!("{}: `{}`", check.name, check.run),
     });
     brief.list("Checks that Pawl runs when you finish", commands);
+    if run.config.checks.is_empty() {
+        let advice = "Where you start a project, give it tests and the usual way to run them, such as a test script in package.json. Pawl then offers that as a check.";
+        brief.section("This project has no checks", advice);
+    }
     let title = "The person has allowed you to remove or loosen the tests in";
     brief.list(title, run.approved_weakenings(task));
     let in_scope = task

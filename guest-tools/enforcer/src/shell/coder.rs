@@ -4,6 +4,7 @@ use capabilities::actions::Target;
 use capabilities::places;
 use workflow::calls::{Permit, Refusal};
 use workflow::paths::{self, kinds};
+use workflow::text::lists::{listed, starts_with_any};
 
 use crate::shell::invocation::{Invocation, Word, plain};
 use crate::shell::ownership::{
@@ -51,6 +52,28 @@ pub fn check(permit: &Permit, invocation: &Invocation) -> Result<(), Refusal> {
         "git" => git::check(permit, invocation),
         _ => Ok(()),
     }
+}
+
+/// All that a program or its redirections plainly write or remove.
+pub fn plain_writes(invocation: &Invocation) -> Vec<Target> {
+    let words = [written(invocation), removed(invocation)].concat();
+    let mut targets = Vec::from_iter(words.iter().flat_map(|it| invocation.locate(it)));
+    // An editor's script stands among its files.
+    targets.retain(|it| it.exists || !listed("sed gsed perl yq", invocation.program()));
+    targets.extend(
+        invocation
+            .writes
+            .iter()
+            .flat_map(|it| invocation.locate(it)),
+    );
+    targets
+}
+
+/// A device, or a place for temporary files.
+pub fn is_nobodys(target: &Target) -> bool {
+    target.is_temporary
+        || listed("/tmp /private/tmp", &target.absolute)
+        || starts_with_any(&target.absolute, "/dev/ /proc/")
 }
 
 fn may_delete(permit: &Permit, target: &Target) -> bool {

@@ -1,21 +1,24 @@
-//! The shell guard. A coder is refused only what is plainly harmful; a reader gets only what is
-//! plainly harmless.
+//! The shell guard. It refuses only what is plainly harmful. What is plainly harmless needs no
+//! throw-away copy, and no look at the tree.
 
 mod coder;
+mod copy;
 mod git;
 mod invocation;
+mod orchestrator;
 mod ownership;
 mod reader;
 mod refusal;
 mod rules;
 mod walk;
 
-use capabilities::actions::ShellCall;
+use capabilities::actions::{Ruling, ShellCall};
 use workflow::calls::{Permit, Refusal};
 use workflow::config::Guards;
 use workflow::model::Role;
 use workflow::text::lists::listed;
 
+pub use self::orchestrator::{NO_EDITS, for_orchestrator};
 pub use self::refusal::{check_record, deny};
 
 pub fn for_coder(permit: &Permit, call: &ShellCall) -> Result<(), Refusal> {
@@ -35,17 +38,29 @@ pub fn may_discard(call: &ShellCall) -> bool {
     words.any(|word| listed("restore checkout clean rm", word))
 }
 
-pub fn for_reader(role: Role, guards: &Guards, call: &ShellCall) -> Result<(), Refusal> {
+/// For a planner or a reviewer.
+pub fn for_reader(
+    role: Role,
+    permit: Option<&Permit>,
+    guards: &Guards,
+    call: &ShellCall,
+) -> Result<Ruling, Refusal> {
+    let (in_copy, mut only_reads) = (permit.filter(|it| it.is_in_copy()), !call.background);
     let is_complete = walk::each(call, &mut |invocation| {
         rules::check_project(guards, invocation)?;
-        reader::check(role, guards, invocation)
+        rules::check_floor(invocation).or_else(|it| match &*it.rule {
+            "git-state" => Ok(()),
+            _ => Err(it),
+        })?;
+        if role == Role::Adversary {
+            reader::check_records(invocation)?;
+        }
+        only_reads &= reader::only_reads(guards, invocation);
+        copy::check(in_copy, invocation)
     })?;
-    if !is_complete {
-        let why = "Pawl can't tell what this command runs, and your role only reads.";
-        return deny("unparsed", format!("{why} Write it more plainly."));
+    match permit {
+        _ if (is_complete && only_reads) || in_copy.is_some() => Ok(Ruling::Allowed),
+        Some(_) => Ok(Ruling::NeedsCopy),
+        None => deny("no-task", "You hold no running task, so you can only read."),
     }
-    if call.background {
-        return deny("read-only", "Your role runs nothing in the background.");
-    }
-    Ok(())
 }

@@ -1,14 +1,13 @@
-//! The commands that a planner or an adversary may run.
+//! The commands that only read.
 
 use workflow::calls::Refusal;
 use workflow::config::Guards;
-use workflow::model::Role;
 use workflow::paths;
 use workflow::text::before;
 use workflow::text::lists::{contains_any, listed};
 
 use crate::shell::invocation::{Invocation, Word, is_flag, respelt};
-use crate::shell::refusal::{check_record, deny};
+use crate::shell::refusal::check_record;
 use crate::shell::{git, rules};
 
 /// No argument makes these write a file or run another program.
@@ -42,50 +41,44 @@ fn acting_flags(program: &str) -> Option<&'static str> {
     })
 }
 
-pub fn check(role: Role, guards: &Guards, invocation: &Invocation) -> Result<(), Refusal> {
+/// Refuses a command that names Pawl's records.
+pub fn check_records(invocation: &Invocation) -> Result<(), Refusal> {
     for (previous, word) in invocation.words.iter().zip(invocation.arguments()) {
-        if role == Role::Adversary && !listed("-v -path --exclude-dir", &previous.text) {
+        if !listed("-v -path --exclude-dir", &previous.text) {
             check_record(&word.text)?;
         }
-    }
-    if let Some(what) = objection(guards, invocation) {
-        let why = "and your role only reads. Pawl has run the project's checks itself.";
-        return deny("read-only", format!("{what}, {why}"));
     }
     Ok(())
 }
 
-fn objection(guards: &Guards, invocation: &Invocation) -> Option<String> {
-    let is_file = |word: &&Word| !listed("/dev/null /dev/stdout /dev/stderr", &word.text);
-    if let Some(file) = invocation.writes.iter().find(is_file) {
-        return Some(format!("This writes to {}", file.text));
+pub fn only_reads(guards: &Guards, invocation: &Invocation) -> bool {
+    let is_file = |word: &Word| !listed("/dev/null /dev/stdout /dev/stderr", &word.text);
+    if invocation.writes.iter().any(is_file)
+        || !invocation.assigns.iter().all(|it| is_safe_assignment(it))
+    {
+        return false;
     }
-    if let Some(assign) = invocation.assigns.iter().find(|it| !is_safe_assignment(it)) {
-        return Some(format!("`{assign}` can change what a command runs"));
-    }
-    let (written, name) = (&invocation.words.first()?.text, invocation.program());
-    let allowed = &guards.read_only_commands;
+    let Some(Word { text: written, .. }) = invocation.words.first() else {
+        return true;
+    };
+    let (allowed, name) = (&guards.read_only_commands, invocation.program());
     if allowed.iter().any(|pattern| invocation.matches(pattern)) {
-        let is_refused = rules::check_floor(invocation).is_err();
-        return is_refused.then(|| format!("{invocation} is refused for every role"));
+        return rules::check_floor(invocation).is_ok();
     }
     let is_systems = written == name || listed("/bin /usr/bin", paths::folder_of(written));
     let is_lookup = name == "command" && !invocation.is_wrapper;
     let only_wraps = invocation.is_wrapper && listed(WRAPPERS, name);
-    if is_systems && (listed(HARMLESS, name) || is_lookup || only_wraps) {
-        return None;
-    }
-    let Some(flags) = acting_flags(name).filter(|_| is_systems) else {
-        let why = "is not a command that Pawl knows to be read-only";
-        return Some(format!("{invocation} {why}"));
+    let may_be_flag = |word: &Word| !word.known && word.text.starts_with(['$', '`', '-']);
+    let is_passive = |flags| {
+        !invocation.options().any(may_be_flag)
+            && !invocation.has(flags)
+            && !operands_act(invocation)
     };
-    let may_be_flag = |word: &&Word| !word.known && word.text.starts_with(['$', '`', '-']);
-    if let Some(Word { text, .. }) = invocation.options().find(may_be_flag) {
-        let why = format!("{text} could be any flag in {invocation} unless it follows `--`");
-        return Some(why);
-    }
-    (invocation.has(flags) || operands_act(invocation))
-        .then(|| format!("{invocation} can write or run something"))
+    is_systems
+        && (listed(HARMLESS, name)
+            || is_lookup
+            || only_wraps
+            || acting_flags(name).is_some_and(is_passive))
 }
 
 fn operands_act(invocation: &Invocation) -> bool {

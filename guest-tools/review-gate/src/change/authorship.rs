@@ -4,9 +4,10 @@ use workflow::calls::{Draft, Flow, Scene, Trees};
 use workflow::events::{Event, Observed};
 use workflow::ids::{Blob, FilePath, TaskId, TreeId};
 use workflow::model::{Entry, FileChange, Run, Task, change_to};
-use workflow::paths::kinds;
+use workflow::paths::{self, kinds};
 use workflow::rules::bench::Bench;
 use workflow::rules::change::covers;
+use workflow::rules::watched;
 
 use crate::change::case::Case;
 use crate::change::losses;
@@ -102,6 +103,7 @@ pub fn attribute(
             observed.strays.push(file.entry_before());
         }
     }
+    join_commands(git, &files, &mut observed)?;
     if matches!(author, Author::Command(_)) {
         observed.unclaimed = throw_aways(case, &files, tree)?;
     }
@@ -118,6 +120,26 @@ pub fn attribute(
     if seen != tree || !observed.restored.is_empty() || observed.lost != task.persons.lost {
         git.keep(&run.id, tree)?;
         draft.emit(Event::Observed(observed));
+    }
+    Ok(())
+}
+
+/// What the orchestrator's commands changed is reviewed with the task. The person may have saved
+/// it while one ran, so it is kept as theirs too.
+fn join_commands(git: &dyn Trees, files: &[FileChange], observed: &mut Observed) -> Flow<()> {
+    for file in files {
+        if !observed.persons_edits.contains(&file.path) || !watched::has_made(git, file)? {
+            continue;
+        }
+        observed.persons_edits.retain(|it| *it != file.path);
+        if paths::is_protected(&file.path) || file.is_opaque() {
+            observed.strays.push(file.entry_before());
+        } else if file.before.is_none() && kinds::is_litter(&file.path) {
+            observed.litter.push(file.entry_after());
+        } else {
+            observed.joined.push(file.path.0.clone());
+            observed.saved.push(file.clone());
+        }
     }
     Ok(())
 }

@@ -7,7 +7,7 @@ use workflow::ids::{TaskId, TreeId};
 use workflow::model::{Failure, FileChange, Merged, Run, Task, WaitKind};
 use workflow::paths::{self, kinds};
 use workflow::rules::change::uncommitted_in;
-use workflow::rules::{leftovers, own_files, recorded};
+use workflow::rules::{leftovers, own_files, recorded, watched};
 use workflow::text::distinct;
 
 use crate::change::case::Case;
@@ -70,7 +70,13 @@ pub fn establish(
         let (run, task) = (other.id.clone(), earlier.id().clone());
         absorbs.push(TaskRef { run, task });
     }
-    let mut taken_out = edits.clone();
+    let mut commanded = watched::left(git, Some(&seen))?;
+    commanded
+        .retain(|it| (for_coder || passed_in.is_none()) && !it.is_among(&edits) && !it.is_opaque());
+    let is_litter = |it: &mut FileChange| it.before.is_none() && kinds::is_litter(&it.path);
+    let litter = Vec::from_iter(commanded.extract_if(.., |it| is_litter(it) && !task.spec.adopt));
+    edits.extend_from_slice(&commanded);
+    let mut taken_out = [&edits[..], &litter].concat();
     let mut adopted = Vec::new();
     if task.spec.adopt && passed_in.is_none() {
         adopted = edits_to_adopt(Case { git, run, task }, &seen)?;
@@ -97,8 +103,15 @@ pub fn establish(
     let mut observed = Observed::new(task, &seen);
     let unwritable = adopted.iter().filter(|file| !run.owns(task, file));
     let unwritable = unwritable.map(FileChange::entry_after).collect();
+    // The person may have saved them while a command of the orchestrator's ran.
+    adopted.extend(
+        commanded
+            .into_iter()
+            .filter(|it| !paths::is_protected(&it.path)),
+    );
     let at_risk = keep_persons_work(Case { git, run, task }, &git.with(&base, &adopted)?)?;
     observed.saved = adopted;
+    observed.litter = litter.iter().map(FileChange::entry_after).collect();
     let protected = edits.extract_if(.., |it| paths::is_protected(&it.path));
     observed.strays = protected.map(|file| file.entry_before()).collect();
     let taken_over = edits.into_iter().map(|it| it.path.0).collect();
@@ -113,7 +126,7 @@ pub fn establish(
         holds_saves: for_coder,
         shifts,
     }));
-    if !observed.strays.is_empty() || !observed.saved.is_empty() {
+    if !observed.strays.is_empty() || !observed.saved.is_empty() || !litter.is_empty() {
         draft.emit(Event::Observed(observed));
     }
     if !inherited.failures.is_empty() {

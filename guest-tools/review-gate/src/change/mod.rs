@@ -7,3 +7,4 @@ pub mod look;
 pub mod losses;
 pub mod restore;
 pub mod undone;
+pub mod watch;

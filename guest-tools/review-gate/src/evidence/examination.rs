@@ -16,7 +16,7 @@ use workflow::text::{clip, distinct, joined, listing};
 use crate::change::authorship::{self, Author};
 use crate::change::case::Case;
 use crate::evidence::findings::{self, Gathered};
-use crate::evidence::{reproduction, trials, unseen};
+use crate::evidence::{new_checks, reproduction, trials, unseen};
 use crate::inspect::edit::Offence;
 
 /// How often the checks run on a tree that is different afterwards, before the person is asked.
@@ -137,6 +137,10 @@ fn examine<'a>(
         return Ok((evidence, Some(Obstacle::Failure(failure))));
     }
 
+    if let Some(wait) = new_checks::offer(case, &evidence)? {
+        return Ok((evidence, Some(Obstacle::Question(wait))));
+    }
+
     bench.change.clone_from(&evidence.files);
     bench.persons = Vec::from_iter(task.persons.saved.iter().map(FileChange::entry_after));
     let due = findings::due_checks(case, &evidence)?;
@@ -213,6 +217,9 @@ fn without_the_change(Case { git, run, task }: Case, check: &Check) -> Flow<Tree
     let own = run.change_in(git, task, seen)?;
     let mut theirs = git.changes(base, seen)?;
     theirs.retain(|file| run.tree.persons_edits.contains(&file.path) && !file.is_among(&own));
+    // Nor did a coder make what joined its change from a command of the orchestrator's.
+    let is_joined = |it: &&FileChange| task.taken_over.contains(&it.path.0) && !task.spec.adopt;
+    theirs.extend(task.persons.saved.iter().filter(is_joined).cloned());
     Ok(git.with(base, &theirs)?)
 }
 

@@ -15,6 +15,7 @@ use workflow::wording::STRAY_CAUTION;
 
 use crate::change::case::Case;
 use crate::change::losses::AtStake;
+use crate::evidence::new_checks;
 use crate::inspect::edit::{Offence, finding};
 use crate::inspect::{self, Inspection};
 
@@ -148,6 +149,7 @@ pub fn is_last_word(Case { run, task, .. }: Case, evidence: &Evidence) -> bool {
 pub fn due_checks(case: Case, evidence: &Evidence) -> Flow<Vec<Check>> {
     let Case { git, run, task } = case;
     let mut due = checks::relevant(&run.config, &evidence.files, &[When::Task]);
+    new_checks::leave_out_absent(case, evidence, &mut due)?;
     let has_more = due.len() < run.config.checks.len();
     if has_more && is_last_word(case, evidence) {
         let mut all = recorded::agents_edits(git, &evidence.tree)?;

@@ -2,6 +2,7 @@
 
 pub mod examination;
 pub mod findings;
+pub mod new_checks;
 mod old_tests;
 mod reproduction;
 mod sorted;

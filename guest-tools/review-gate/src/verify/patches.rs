@@ -4,7 +4,7 @@ use workflow::calls::Flow;
 use workflow::config::When;
 use workflow::ids::{Blob, FilePath};
 use workflow::model::{Fault, FileChange, Phase, Status, Waiver};
-use workflow::rules::leftovers;
+use workflow::rules::{leftovers, watched};
 use workflow::text::{self, listing};
 use workflow::views::{Missing, Problem, Verification};
 
@@ -143,7 +143,7 @@ impl Hearing<'_> {
 
     /// The edits in the tree that never passed review.
     fn unreviewed(&self) -> Flow<Vec<FileChange>> {
-        let mut files = Vec::new();
+        let mut files = watched::left(self.git, Some(&self.version.tree))?;
         for run in self.runs {
             for task in run.unreviewed() {
                 files.extend(leftovers::in_tree(self.git, run, task, &self.version.tree)?);

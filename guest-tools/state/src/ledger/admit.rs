@@ -125,8 +125,8 @@ pub fn admit(run: &Run, event: &Event) -> Result<(), String> {
         Event::Decided(decided) => (
             matches!(decided.via, Via::Prompt | Via::Cli)
                 || (decided.choice == Choice::Approve
-                    && matches!(decided.about, Some(WaitKind::Plan | WaitKind::Merge))),
-            "without a person, only a plan starts or lands",
+                    && decided.about.is_some_and(WaitKind::takes_automatic_yes)),
+            "without a person, only a plan starts or lands, or a check is added",
         ),
         Event::JobRequested(job) => (
             job.result.is_none() && run.jobs.iter().all(|it| it.task != job.task),

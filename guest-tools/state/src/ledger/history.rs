@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use workflow::events::{Decided, Event, Refused};
 use workflow::ids::{RunId, SessionId, TaskId, Ticket};
-use workflow::model::{Choice, Dispatch, Evidence, Failure, Fate, Role, Run, Spend, Task, Via};
+use workflow::model::{
+    Choice, Dispatch, Evidence, Failure, Fate, Role, Run, Share, Spend, Task, Via,
+};
 use workflow::views::{Attempt, History, RunView, Step, Timed};
 
 use crate::ledger::rows::{Store, decode, fold};
@@ -13,6 +15,7 @@ use crate::ledger::rows::{Store, decode, fold};
 struct Replay {
     steps: BTreeMap<Ticket, Step>,
     tickets: BTreeMap<SessionId, Ticket>,
+    orchestrator: BTreeMap<Option<String>, Spend>,
     /// Each with the number of coders that its task had had.
     attempts: Vec<(Attempt, usize)>,
     refusals: Vec<Timed<Refused>>,
@@ -35,6 +38,9 @@ pub fn of(store: &dyn Store, id: &RunId) -> Result<History, String> {
         run: RunView::of(&run.ok_or_else(|| format!("There is no run {id}."))?),
         updated_at,
         steps: replay.steps.into_values().collect(),
+        orchestrator: Vec::from_iter(
+            (replay.orchestrator.into_iter()).map(|(model, spend)| Share { model, spend }),
+        ),
         attempts: replay.attempts.into_iter().map(|(it, _)| it).collect(),
         refusals: replay.refusals,
         decisions: replay.decisions,
@@ -114,6 +120,14 @@ impl Replay {
         match event.clone() {
             Event::Dispatched(dispatch) => self.dispatch(run, dispatch, at),
             Event::Bound { ticket, session } => drop(self.tickets.insert(session, ticket)),
+            Event::Spent {
+                agent,
+                spend,
+                model,
+                ..
+            } if Role::of_agent(&agent) == Some(Role::Orchestrator) => {
+                self.orchestrator.entry(model).or_default().add(spend)
+            }
             Event::Spent { session, spend, .. } => {
                 let ticket = self.tickets.get(&session)?;
                 self.steps.get_mut(ticket)?.spend.add(spend);

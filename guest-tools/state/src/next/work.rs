@@ -56,7 +56,7 @@ impl View<'_> {
         let job = Box::new(job.clone());
         Some(Next::Decide(match job.purpose {
             Purpose::Examine(..) | Purpose::Restore => GateInput::Resume(job).into(),
-            Purpose::Revert => StateInput::Resume(job).into(),
+            Purpose::Revert | Purpose::AddChecks => StateInput::Resume(job).into(),
             _ => DagInput::Resume(job).into(),
         }))
     }

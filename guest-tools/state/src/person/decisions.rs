@@ -1,10 +1,11 @@
 //! The person's decisions, from a prompt or the command line.
 
-use workflow::calls::{Decision, Draft, Flow, PromptAnswer, Settings, Trees, refuse};
+use workflow::calls::{Answer, Decision, Draft, Flow, PromptAnswer, Settings, Trees, refuse};
 use workflow::events::{Decided, Event};
 use workflow::ids::TaskId;
 use workflow::model::{
-    Choice, Declined, Fault, Message, Phase, Run, Stage, Task, Via, Wait, WaitKind, Waiver, WayOut,
+    Choice, Declined, Effect, Fault, Job, Message, Phase, Purpose, Run, Stage, Task, Via, Wait,
+    WaitKind, Waiver, WayOut,
 };
 use workflow::text::{self, listing};
 
@@ -33,8 +34,14 @@ pub fn answer(draft: &mut Draft, wait: &Wait, answer: PromptAnswer) -> Flow<()> 
     };
     draft.record_message();
     let via = match (answer, wait.kind) {
-        (PromptAnswer::Rejected(said @ Some(_)), WaitKind::Tests) => {
+        (PromptAnswer::Rejected(said @ Some(_)), WaitKind::Tests)
+        | (PromptAnswer::Rejected(said), WaitKind::NewChecks) => {
             return settle(draft, wait, Choice::Reject, Via::Prompt, said).map(drop);
+        }
+        // The run can do without what it is only offered.
+        (PromptAnswer::Unanswered, WaitKind::NewChecks) => {
+            draft.emit(Event::Released(wait.key()));
+            return Ok(());
         }
         // One key rejects a prompt, so it gives nothing up.
         (PromptAnswer::Rejected(said), _) => {
@@ -43,9 +50,7 @@ pub fn answer(draft: &mut Draft, wait: &Wait, answer: PromptAnswer) -> Flow<()> 
             return Ok(());
         }
         (PromptAnswer::Approved, _) => Via::Prompt,
-        // `--auto` may start a plan and land it.
-        // It may not lift a limit or waive a failure, or no loop would end.
-        (PromptAnswer::Automatic, WaitKind::Plan | WaitKind::Merge) => Via::Automatic,
+        (PromptAnswer::Automatic, kind) if kind.takes_automatic_yes() => Via::Automatic,
         _ => {
             draft.emit(Event::Unanswered(wait.key()));
             return Ok(());
@@ -200,6 +205,11 @@ pub fn settle(
     }
     let record = decided(choice, via, Some(wait), reason.clone());
     draft.emit(Event::Decided(record));
+    if (wait.kind, choice) == (WaitKind::NewChecks, Choice::Approve) {
+        let adding = Effect::AddChecks(wait.offered.clone());
+        draft.request(wait.task.as_ref(), adding, Purpose::AddChecks);
+        return Ok(format!("Recorded: {effect}."));
+    }
     // A run that follows HEAD is let go once its tasks' bases have moved along.
     if !draft.run.person.follows_head || wait.kind != WaitKind::Moved {
         draft.emit(Event::Released(wait.key()));
@@ -212,6 +222,7 @@ pub fn settle(
             waivers::allow_declared(draft)
         }
         (WaitKind::Plan, Choice::Reject, _) => draft.emit(Event::PlanRejected(rejection)),
+        (WaitKind::NewChecks, ..) => {}
         (_, Choice::Reject, None) => abort(draft, rejection)?,
         (WaitKind::Tests, Choice::Reject, Some(task)) => {
             if let Some(mut failure) = wait.doubt.clone().map(|it| *it) {
@@ -247,6 +258,22 @@ pub fn settle(
         _ => {}
     }
     Ok(format!("Recorded: {effect}."))
+}
+
+/// The run takes the checks once `pawl.json` has them, and no other edit of that file.
+pub fn adopt_checks(draft: &mut Draft, job: &Job) -> Flow<Answer> {
+    draft.close(job)?;
+    let (Effect::AddChecks(checks), Some(wait)) =
+        (&job.effect, draft.run.wait_on(job.task.as_ref()))
+    else {
+        return Ok(Answer::Nothing);
+    };
+    let (key, config) = (wait.key(), draft.run.config.with_checks(checks)?);
+    draft.emit_all(vec![Event::Reconfigured(config), Event::Released(key)]);
+    let names = listing(checks.iter().map(|it| &it.name));
+    Ok(Answer::Text(format!(
+        "pawl.json now has these checks: {names}."
+    )))
 }
 
 fn require_stoppable(run: &Run) -> Flow<()> {

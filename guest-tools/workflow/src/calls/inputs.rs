@@ -8,6 +8,7 @@ use crate::calls::scene::Reader;
 use crate::calls::tools::{
     CompressArguments, DagArguments, GateArguments, MemoryArguments, Patch, TriageArguments,
 };
+use crate::calls::watch::WatchInput;
 use crate::config::KeptConfig;
 use crate::ids::{FilePath, RunId, TaskId, Ticket, TreeId};
 use crate::model::{Choice, Finding, Job, PriorAttempts, Recap, Request, Run, Spend, Wait, WayOut};
@@ -105,7 +106,8 @@ pub enum EnforcerInput {
     CatchUp,
     Interrupt,
     Idle,
-    Spend(Spend),
+    /// With the model that was paid, where that is known.
+    Spend(Spend, Option<String>),
     Rebrief,
 }
 
@@ -132,6 +134,7 @@ pub enum Query {
     ValidatePlan(Value),
     /// With the project's latest runs, newest first.
     Verify(Vec<Arc<Run>>, Inquiry),
+    Watch(WatchInput),
 }
 
 /// What `pawl verify` is asked about.

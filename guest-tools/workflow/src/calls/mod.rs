@@ -7,6 +7,7 @@ mod repository;
 mod scene;
 mod stop;
 mod tools;
+mod watch;
 
 pub use self::inputs::{
     Abandoned, DagInput, Decision, DispatchRequest, DispatchReturn, EnforcerInput, GateInput,
@@ -23,3 +24,4 @@ pub use self::tools::{
     MemoryAction, MemoryArguments, Patch, SearchMethod, StateAction, StateArguments,
     TriageArguments,
 };
+pub use self::watch::{WatchInput, Watched};

@@ -82,6 +82,10 @@ pub enum Instruction {
     },
     /// Only the person can mend what stopped the call.
     Trouble,
+    /// A command needs the person's yes; has it; or has not got it.
+    AskToRun,
+    RunCommand,
+    NotRun,
     KeepPlanning,
     KeepCoding(TaskId),
     KeepReviewing(TaskId),

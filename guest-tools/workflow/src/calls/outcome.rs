@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 
 use crate::calls::scene::Scene;
 use crate::calls::stop::Flow;
+use crate::calls::watch::Watched;
 use crate::events::Event;
 use crate::ids::TaskId;
 use crate::model::{
@@ -41,6 +42,7 @@ pub enum Answer {
         text: String,
         hides_report: bool,
     },
+    Watched(Box<Watched>),
 }
 
 /// A decision in the making. Its run already shows the events that have been emitted.

@@ -40,6 +40,7 @@ pub trait Trees {
     fn moved_since(&self, head: &Head) -> Read<Option<String>>;
     fn fork_point(&self, revision: &str) -> Read<Option<TreeId>>;
     fn patch_id(&self, before: &TreeId, after: &TreeId, paths: &[FilePath]) -> Read<String>;
+    fn checks_in(&self, tree: &TreeId) -> Read<Vec<(String, String)>>;
     fn recorded(&self, key: &str) -> Read<Option<String>>;
     fn exists(&self, worktree: Option<&WorktreeId>, path: &FilePath) -> Read<bool>;
     fn unseen(&self, since: u64, with_installed: bool) -> Read<Vec<(String, u64)>>;

@@ -60,6 +60,8 @@ pub struct Permit {
     pub halt: Option<String>,
     pub deadline: Option<u64>,
     pub worktree: Option<WorktreeId>,
+    /// Where a planner's or a reviewer's throw-away copy is, or would be.
+    pub copy: Option<WorktreeId>,
     pub guards: Guards,
     pub rules: Vec<Component>,
 }
@@ -141,6 +143,13 @@ impl Scene {
         self.message.as_ref().filter(|it| it.number > run.message())
     }
 
+    /// Whether what the caller spends now is the run's cost.
+    pub fn spends_for(&self, run: &Run) -> bool {
+        // A subagent's last reply is priced after its dispatch has closed.
+        let is_own = self.caller.is_subagent() || self.caller.belongs_to(run);
+        is_own && !(run.has_ended() && self.new_message(run).is_some())
+    }
+
     /// The paths in one of a tool's arguments, in their one spelling.
     pub fn paths(&self, field: &str, given: &[String]) -> Flow<Vec<String>> {
         let one = |path: &String| {
@@ -148,6 +157,21 @@ impl Scene {
                 .or_else(|why| refuse(format!("\"{path}\" in \"{field}\" {why}.")))
         };
         given.iter().map(one).collect()
+    }
+}
+
+impl Permit {
+    /// For the same agent once it has its throw-away copy.
+    pub fn in_copy(&self) -> Option<Self> {
+        self.copy.as_ref()?;
+        Some(Self {
+            worktree: self.copy.clone(),
+            ..self.clone()
+        })
+    }
+
+    pub fn is_in_copy(&self) -> bool {
+        self.copy.is_some() && self.copy == self.worktree
     }
 }
 

@@ -76,12 +76,16 @@ pub enum GateAction {
 }
 
 /// The run. read: where it stands. full: with its evidence. update: set its goal or notes. reset:
-/// drop it. resume: take over one that an earlier session left.
+/// drop it. resume: take over one that was left. undo: take back the last change, or your own
+/// edits to files. ask: have the person allow a command.
 #[apply(input!)]
 pub struct StateArguments {
     pub action: StateAction,
     pub patch: Option<Patch>,
     pub run_id: Option<RunId>,
+    pub command: Option<String>,
+    #[serde(default)]
+    pub files: Vec<String>,
 }
 
 #[apply(word!)]
@@ -91,6 +95,8 @@ pub enum StateAction {
     Update,
     Reset,
     Resume,
+    Undo,
+    Ask,
 }
 
 #[apply(input!)]

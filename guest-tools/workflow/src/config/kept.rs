@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use crate::config::keys::Config;
+use serde_json::Value;
+
+use crate::config::keys::{Check, Config};
 use crate::paths;
 
 /// A config with the JSON that it was read from, which is also how it is stored.
@@ -14,6 +16,18 @@ pub struct KeptConfig {
     source: String,
     #[deref(forward)]
     config: Arc<Config>,
+}
+
+impl KeptConfig {
+    /// The same, with these checks after its own.
+    pub fn with_checks(&self, checks: &[Check]) -> Result<Self, String> {
+        let mut settings: Value =
+            serde_json::from_str(&self.source).map_err(|it| it.to_string())?;
+        for Check { name, run, .. } in checks {
+            settings["checks"][name] = run.as_str().into();
+        }
+        settings.to_string().try_into()
+    }
 }
 
 /// Reads JSON that the host has checked against the schema.

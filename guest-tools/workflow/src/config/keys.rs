@@ -163,7 +163,7 @@ pub struct Guards {
     /// Commands that no agent may run, by their first words, as in "make migrate*".
     #[cfg_attr(test, schemars(transform = forms::first_words))]
     pub deny: Vec<String>,
-    /// More commands that the planner and the adversary may run, by their first words.
+    /// More commands that change nothing, by their first words. They need no throw-away copy.
     #[cfg_attr(test, schemars(transform = forms::first_words))]
     pub read_only_commands: Vec<String>,
     /// Tools of MCP servers and other plugins that every role may call, by name or glob.

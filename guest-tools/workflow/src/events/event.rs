@@ -103,6 +103,7 @@ pub enum Event {
         agent: String,
         session: SessionId,
         spend: Spend,
+        model: Option<String>,
     },
 
     // The change
@@ -271,6 +272,9 @@ pub struct Observed {
     /// Files that a write claimed, and that a command has removed again.
     #[serde(default)]
     pub unclaimed: Vec<FilePath>,
+    /// What the orchestrator's commands changed outside the task, which joins its change.
+    #[serde(default)]
+    pub joined: Vec<String>,
 }
 
 #[apply(data!)]
@@ -317,6 +321,7 @@ impl Observed {
             persons_edits: vec![],
             by_coder: false,
             unclaimed: vec![],
+            joined: vec![],
         }
     }
 }

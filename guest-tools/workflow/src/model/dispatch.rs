@@ -63,6 +63,13 @@ pub struct Spend {
     pub steps: u32,
 }
 
+/// What an orchestrator has spent on one model.
+#[apply(data!)]
+pub struct Share {
+    pub model: Option<String>,
+    pub spend: Spend,
+}
+
 impl Role {
     pub fn of_agent(agent: &str) -> Option<Self> {
         match agent {

@@ -21,7 +21,12 @@ pub enum Effect {
     Checks(CheckJob),
     Prepare(Preparation),
     Checkout(Checkout),
-    Branch { name: String, commit: CommitId },
+    Branch {
+        name: String,
+        commit: CommitId,
+    },
+    /// Writes them into `pawl.json`.
+    AddChecks(Vec<Check>),
 }
 
 #[apply(cases!)]
@@ -48,6 +53,7 @@ pub enum Purpose {
     Revert,
     /// Putting files back to what they held when a task began.
     Restore,
+    AddChecks,
 }
 
 /// One look at a task's change. Another follows where the checks leave a different tree.
@@ -152,7 +158,7 @@ impl Purpose {
     pub fn writes(&self) -> bool {
         matches!(
             self,
-            Self::Land | Self::Branch | Self::Revert | Self::Restore
+            Self::Land | Self::Branch | Self::Revert | Self::Restore | Self::AddChecks
         )
     }
 }

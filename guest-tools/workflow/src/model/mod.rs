@@ -16,7 +16,7 @@ mod tree;
 mod wait;
 mod workspace;
 
-pub use self::dispatch::{Dispatch, Fate, ModelRecord, Role, Spend};
+pub use self::dispatch::{Dispatch, Fate, ModelRecord, Role, Share, Spend};
 pub use self::evidence::{Assessment, Evidence, Failure, Fault, Finding, Verdict, Waiver};
 pub use self::job::{
     Blame, CheckJob, CheckReport, Checkout, Effect, Job, JobResult, Performed, Preparation,

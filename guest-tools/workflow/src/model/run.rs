@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::config::{Isolation, KeptConfig};
+use crate::config::{Check, Isolation, KeptConfig};
 use crate::ids::{FilePath, LeaseId, RunId, SessionId, TaskId, Ticket, TreeId};
 use crate::model::dispatch::{Dispatch, Role, Spend};
 use crate::model::evidence::Waiver;
@@ -58,6 +58,8 @@ pub struct Run {
     pub jobs: Vec<Job>,
     pub waits: Vec<Wait>,
     pub waivers: Vec<Waiver>,
+    /// The checks that the person has been offered.
+    pub offered: Vec<Check>,
     pub person: PersonsWord,
     /// Reminders to the orchestrator since the run last moved on.
     pub reminders: u32,
@@ -200,6 +202,23 @@ impl Run {
     pub fn unreviewed(&self) -> impl Iterator<Item = &Task> {
         let in_place = self.tasks.iter().filter(|_| !self.in_worktrees());
         in_place.filter(|task| task.has_unreviewed_edits())
+    }
+
+    /// The tasks with edits in the person's files, latest first.
+    pub fn revertible(&self) -> Vec<TaskId> {
+        let is_in_tree = |task: &&Task| match self.in_worktrees() {
+            true => self.landed().is_some() && task.status.is_done(),
+            false => task.status.is_done() || task.has_unreviewed_edits(),
+        };
+        let mut tasks = Vec::from_iter(self.tasks.iter().filter(is_in_tree));
+        tasks.sort_by_key(|it| it.based_at());
+        tasks.into_iter().rev().map(Task::id).cloned().collect()
+    }
+
+    /// Whether "undo" means an earlier run: this one never began, or has been taken back.
+    pub fn is_spent(&self) -> bool {
+        let is_gone = |task: &Task| task.status == Status::Undone || task.is_settled;
+        self.tasks.is_empty() || (self.revertible().is_empty() && self.tasks.iter().any(is_gone))
     }
 
     /// The number of the person's latest message.

@@ -49,6 +49,8 @@ pub struct Task {
     pub growth: Growth,
     /// Files that join its change though its spec does not name them: unreviewed edits from before.
     pub taken_over: Vec<String>,
+    /// The names of the checks whose tools it brings.
+    pub brings: Vec<String>,
     /// What the checks wrote, which joins its change too.
     pub outputs: Vec<FilePath>,
     /// Edits that it is to review as they are, in files that no task may write.
@@ -219,6 +221,7 @@ impl Task {
             baseline: None,
             passed_in: None,
             taken_over: vec![],
+            brings: vec![],
             outputs: vec![],
             adopted: vec![],
             persons: PersonsWork::default(),
@@ -363,8 +366,11 @@ impl Task {
         }
     }
 
-    /// Whether its job is to turn this check green: by `fixes`, or because its description says so.
+    /// Whether its job is to turn this check green: it brings it, or `fixes` or its description say so.
     pub fn must_fix(&self, check: &str) -> bool {
+        if self.brings.iter().any(|name| name == check) {
+            return true;
+        }
         if !self.spec.fixes.is_empty() {
             return self.spec.fixes.iter().any(|name| name == check);
         }

@@ -1,6 +1,6 @@
 //! Why a run waits for the person, and what they can answer.
 
-use crate::config::Config;
+use crate::config::{Check, Config};
 use crate::ids::TaskId;
 use crate::model::evidence::Failure;
 use crate::model::results::CheckResult;
@@ -24,6 +24,8 @@ pub enum WaitKind {
     Unsettled,
     /// A coder's command destroyed work of the person's.
     Loss,
+    /// The change brings a test runner or a linter that `pawl.json` lacks.
+    NewChecks,
 }
 
 /// With no task, it holds up the whole run.
@@ -38,6 +40,9 @@ pub struct Wait {
     pub red: Option<Box<CheckResult>>,
     /// What the person is asked to allow in the task's change.
     pub doubt: Option<Box<Failure>>,
+    /// The checks that they are offered.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub offered: Vec<Check>,
     /// The number of the person's message during which the prompt went unanswered.
     pub asked: Option<u64>,
     /// Whether they said no to it then.
@@ -89,6 +94,7 @@ impl Wait {
             check: None,
             red: None,
             doubt: None,
+            offered: Vec::new(),
             asked: None,
             declined: None,
         }
@@ -112,6 +118,12 @@ impl Declined {
 impl WaitKind {
     pub fn is_about_landing(self) -> bool {
         matches!(self, Self::Merge | Self::Conflict)
+    }
+
+    /// Whether a yes counts that no person gave. Nothing that lifts a limit or sets a failure
+    /// aside does, or no loop would end.
+    pub fn takes_automatic_yes(self) -> bool {
+        matches!(self, Self::Plan | Self::Merge | Self::NewChecks)
     }
 
     /// Whether `pawl.json` says that the person need not be asked.

@@ -49,7 +49,7 @@ pub fn in_tree(git: &dyn Trees, run: &Run, task: &Task, tree: &TreeId) -> Flow<V
 }
 
 /// Whether some of what `edit` did to a file is also what sets it apart from the last commit.
-fn remains(git: &dyn Trees, edit: &FileChange, uncommitted: &FileChange) -> Flow<bool> {
+pub(super) fn remains(git: &dyn Trees, edit: &FileChange, uncommitted: &FileChange) -> Flow<bool> {
     if edit.after == uncommitted.after {
         return Ok(true);
     }

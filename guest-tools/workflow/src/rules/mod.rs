@@ -14,3 +14,4 @@ pub mod reports;
 pub mod review;
 pub mod schedule;
 pub mod score;
+pub mod watched;

@@ -23,7 +23,7 @@ const LONGEST_CHAIN: usize = 100;
 /// A key and its JSON.
 pub type Record = (String, String);
 
-fn read<T: DeserializeOwned>(git: &dyn Trees, key: &str) -> Flow<Option<T>> {
+pub(super) fn read<T: DeserializeOwned>(git: &dyn Trees, key: &str) -> Flow<Option<T>> {
     let parse = |json: String| serde_json::from_str(&json).map_err(|error| error.to_string());
     Ok(git.recorded(key)?.map(parse).transpose()?)
 }
@@ -56,6 +56,15 @@ fn by_hand_key(tree: &TreeId, check: &Check) -> String {
 
 fn edit_key(path: &FilePath, after: Option<&Blob>) -> String {
     format!("edit {}", digest([&**path, after.map_or("", |it| it)]))
+}
+
+pub(super) fn command_key(path: &FilePath) -> String {
+    format!("command {}", digest([&**path]))
+}
+
+/// The unreviewed edit that the orchestrator's commands have made to a file, or that there is none.
+pub fn of_command(path: &FilePath, edit: Option<&FileChange>) -> Record {
+    (command_key(path), write(&edit))
 }
 
 /// Takes a result with its whole output, and cuts it to what the log holds. The record has the rest.
@@ -122,14 +131,17 @@ pub fn passed_by_hand(git: &dyn Trees, tree: &TreeId, check: &Check) -> Flow<boo
 
 /// `run` is as it is after the event.
 pub fn of_event(run: &Run, event: &Event) -> Vec<Record> {
-    let (results, edits) = match event {
+    let (results, edits, reviewed) = match event {
         Event::Completed(id) if !run.in_worktrees() => match run.task(id) {
-            Some(task) => (task.checks(), task.coders_part(task.changed_files())),
+            Some(task) => {
+                let change = task.changed_files();
+                (task.checks(), task.coders_part(change), change)
+            }
             None => return Vec::new(),
         },
         Event::Landed(files) => {
             let results = run.integration().and_then(|it| it.checks.as_deref());
-            (results.unwrap_or_default(), files.clone())
+            (results.unwrap_or_default(), files.clone(), &[][..])
         }
         _ => return Vec::new(),
     };
@@ -144,7 +156,11 @@ pub fn of_event(run: &Run, event: &Event) -> Vec<Record> {
         )
     };
     let records = results.iter().filter_map(latest);
-    records.chain(edits.iter().map(edit)).collect()
+    let settled = reviewed.iter().map(|it| of_command(&it.path, None));
+    records
+        .chain(edits.iter().map(edit))
+        .chain(settled)
+        .collect()
 }
 
 pub fn result(

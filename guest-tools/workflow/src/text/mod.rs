@@ -75,6 +75,14 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
+pub fn duration(millis: u64) -> String {
+    match millis / 1000 {
+        0..60 => format!("{:.1} s", millis as f64 / 1000.0),
+        seconds @ 60..3600 => format!("{} min {} s", seconds / 60, seconds % 60),
+        seconds => format!("{} h {} min", seconds / 3600, seconds / 60 % 60),
+    }
+}
+
 /// An enum's case as JSON spells it.
 pub fn name(value: impl Serialize) -> String {
     let json = serde_json::to_value(value).unwrap_or_default();

@@ -3,7 +3,8 @@
 use crate::calls::{Caller, Flow, Lesson, Permit, Reader, Scene, Standing, refuse};
 use crate::config::ComponentKind;
 use crate::events::Event;
-use crate::model::{Dispatch, Fault, Phase, Recap, Run, Task, Wait, WaitKind};
+use crate::ids::WorktreeId;
+use crate::model::{Dispatch, Fault, Phase, Recap, Role, Run, Task, Wait, WaitKind};
 use crate::text::{clip, distinct, listing};
 
 /// Bounds the hook's cost. Damage to any further file is noticed after the command.
@@ -82,6 +83,8 @@ impl Permit {
             halt: run.wait_of(WaitKind::Budget).map(|it| it.why.clone()),
             deadline: dispatch.deadline,
             worktree: task.and_then(Task::worktree_id).cloned(),
+            copy: (dispatch.role != Role::Coder)
+                .then(|| WorktreeId(format!("{}/copy{}", run.id, dispatch.ticket.0))),
             guards: run.config.guards.clone(),
             rules: rules.cloned().collect(),
         }

@@ -2,7 +2,7 @@
 
 use crate::events::{Decided, Refused};
 use crate::ids::{TaskId, TreeId};
-use crate::model::{CheckResult, Failure, Fate, FileChange, Role, Spend, Verdict};
+use crate::model::{CheckResult, Failure, Fate, FileChange, Role, Share, Spend, Verdict};
 use crate::views::run::RunView;
 
 #[apply(data!)]
@@ -11,6 +11,8 @@ pub struct History {
     pub run: RunView,
     pub updated_at: u64,
     pub steps: Vec<Step>,
+    /// What the orchestrator spent, by model.
+    pub orchestrator: Vec<Share>,
     pub attempts: Vec<Attempt>,
     pub refusals: Vec<Timed<Refused>>,
     pub decisions: Vec<Timed<Decided>>,

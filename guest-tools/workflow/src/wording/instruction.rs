@@ -55,6 +55,11 @@ impl Display for Instruction {
                 )
             }
             Self::Trouble => "Stop and tell the person. Repeat this call once they have mended it.",
+            Self::AskToRun => r#"Call pawl_state {"action":"ask"}"#,
+            Self::RunCommand => "Run exactly that command now.",
+            Self::NotRun => {
+                "Stop and tell the person that it was not run, unless they said what to do instead."
+            }
             Self::KeepPlanning => "Go on reading, then reply with the plan.",
             Self::KeepCoding(id) => &format!(
                 r#"Go on within the task's files. To add one, call pawl_review_gate with action "widen", task_id "{id}", files and summary. If the task can't be done, call pawl_review_gate {{"action":"blocked","task_id":"{id}","summary":"why"}}"#

@@ -1,6 +1,7 @@
 //! Where the model's data becomes sentences, the same in replies, briefs and reports.
 //! Nothing reads them back.
 
+pub mod commands;
 mod evidence;
 mod instruction;
 mod news;

@@ -1,10 +1,11 @@
-//! What a run came to, for the person who is to land it or is told that it has ended.
+//! Where a run stands and what it came to, for the person.
 
 use std::collections::BTreeMap;
 use std::slice::from_ref;
 
-use crate::model::{CheckResult, FileChange, Run, Task, Verdict};
-use crate::text::{clip, count, distinct, joined, listing, one_line};
+use crate::config::Check;
+use crate::model::{CheckResult, Dispatch, FileChange, Phase, Role, Run, Task, Verdict};
+use crate::text::{clip, count, distinct, duration, first_line, joined, listing, one_line};
 use crate::wording::evidence::checks_summary;
 
 const REMARKS_SHOWN: usize = 20;
@@ -20,6 +21,53 @@ fn with_tests(check: &CheckResult) -> String {
 }
 
 impl Run {
+    /// Where the run stands as this dispatch begins.
+    pub fn step(&self, dispatch: &Dispatch) -> String {
+        let took = duration(dispatch.at.saturating_sub(self.started_at));
+        let mut parts = match self.task_of(dispatch) {
+            None => vec!["Planning".into()],
+            Some(task) if dispatch.role == Role::Coder => {
+                let attempt = Some(task.attempts.failed + 1).filter(|it| *it > 1);
+                let attempt = attempt.map(|it| format!(", attempt {it}"));
+                vec![format!(
+                    "Coding {}{}",
+                    task.id(),
+                    attempt.unwrap_or_default()
+                )]
+            }
+            Some(task) => vec![
+                format!("Reviewing {}", task.id()),
+                checks_summary(task.checks()),
+            ],
+        };
+        let (done, all) = (self.done().count(), self.tasks.len());
+        parts.extend((all > 1).then(|| format!("{done} of {all} tasks done")));
+        parts.push(format!("{took} and {} so far", self.spend));
+        parts.join("; ")
+    }
+
+    /// For a run that has just ended.
+    pub fn closing(&self, now: u64) -> Vec<String> {
+        let took = duration(now.saturating_sub(self.started_at));
+        let goal = first_line(&self.request.goal, 100);
+        let mut lines = vec![match self.phase() {
+            Phase::Done => format!("Done in {took}: {goal}"),
+            _ => format!("Not done, after {took}: {goal}"),
+        }];
+        lines.extend(self.reason().map(|it| clip(&one_line(it), 600)));
+        let left = self.unreviewed().flat_map(Task::changed_files);
+        lines.extend(labelled("Left in your files, unreviewed", listing(left)));
+        lines.extend(
+            self.unlanded()
+                .map(|it| format!("Not in your files, but on {it}:")),
+        );
+        match self.done().next() {
+            Some(_) => lines.extend(self.outcome()),
+            None => lines.extend(self.cost()),
+        }
+        lines
+    }
+
     /// Its files, checks, verdicts and cost, line by line.
     pub fn outcome(&self) -> Vec<String> {
         let changed = labelled("Changed", listing(self.changed_files()));
@@ -30,8 +78,12 @@ impl Run {
     pub(super) fn evidence(&self) -> Vec<String> {
         let waivers = self.waivers.iter().filter(|it| !it.is_approval);
         let reviews = distinct(self.done().map(|task| self.review_of(task)));
-        let calls = count(self.spend.steps as usize, "model call");
-        let cost = (self.spend.steps > 0).then(|| format!("{} for {calls}", self.spend));
+        let is_missing = |it: &&Check| self.config.checks.iter().all(|own| own.run != it.run);
+        let missing = self
+            .offered
+            .iter()
+            .filter(is_missing)
+            .map(|it| format!("`{}`", it.run));
         let before = [self.checks_line(), labelled("Review", listing(reviews))];
         let after = [
             labelled("Waived in this run", listing(waivers)),
@@ -39,10 +91,19 @@ impl Run {
                 "The person's own edits meanwhile",
                 listing(&self.tree.persons_edits),
             ),
-            labelled("Cost", cost.unwrap_or("none was reported".into())),
+            labelled(
+                "Not under \"checks\" in pawl.json, and so not run",
+                listing(missing),
+            ),
+            self.cost(),
         ];
         let lines = before.into_iter().flatten().chain(self.remarks());
         lines.chain(after.into_iter().flatten()).collect()
+    }
+
+    fn cost(&self) -> Option<String> {
+        let calls = count(self.spend.steps as usize, "model call");
+        labelled("Cost", format!("{} for {calls}", self.spend))
     }
 
     /// Each file once, with the lines of all the finished tasks.

@@ -72,6 +72,10 @@ impl Wait {
                 FAIL,
             ],
             WaitKind::Loss => &[(Approve, "go on without that work"), FAIL],
+            WaitKind::NewChecks => &[
+                (Approve, "add that to pawl.json and to this run"),
+                (Reject, "go on without"),
+            ],
             WaitKind::Moved => &[(Approve, "go on from where HEAD is now"), END],
             WaitKind::Merge => &[(Approve, "apply it to your files"), DROP],
             WaitKind::Conflict => &[(Approve, "try to land it again"), DROP],

@@ -14,7 +14,7 @@ use workflow::rules::recorded;
 
 use super::provision::Move;
 use super::{process, provision};
-use crate::capabilities::channel::{Channel, POLL};
+use crate::capabilities::channel::{Channel, Headed, POLL};
 use crate::capabilities::git::Git;
 use crate::capabilities::project::Project;
 use crate::capabilities::runners::Listener;
@@ -58,9 +58,13 @@ pub fn run(
         .seconds
         .map(|it| Instant::now() + Duration::from_secs(it.into()));
     let (mut results, mut records) = (Vec::new(), Vec::new());
-    for check in &job.checks {
+    for (number, check) in (1..).zip(&job.checks) {
         let _lock = wait_for_lock(project, check, channel)?;
-        channel.progress(&format!("Running the check {}", check.name));
+        let place = if is_copy { ", on a copy" } else { "" };
+        let (name, all) = (&check.name, job.checks.len());
+        let heading = format!("Running the check {name} ({number} of {all}{place})");
+        channel.progress(&heading);
+        let channel = &Headed(channel, heading);
         let mut check = check.clone();
         if let Some(end) = end {
             let left = end

@@ -9,6 +9,7 @@ use anyhow::Result;
 use workflow::model::{Effect, FileChange, JobResult};
 
 use super::channel::Channel;
+use super::config;
 use super::copies::Copies;
 use super::project::Project;
 use super::store::Store;
@@ -32,6 +33,10 @@ pub fn perform(
             let raw = |file: &FileChange| copies.as_ref()?.of(&file.path, file.after.as_deref());
             checkout.check_out(&job.before, &job.after, &raw)?;
             copies.iter().try_for_each(|it| it.give_back(&job.also))?;
+            JobResult::Done
+        }
+        Effect::AddChecks(checks) => {
+            config::add_checks(&project.root, checks)?;
             JobResult::Done
         }
         Effect::Branch { name, commit } => {

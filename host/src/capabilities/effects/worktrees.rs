@@ -1,6 +1,7 @@
 //! Making a run's worktrees ready for work, and clearing them away.
 
 use std::fs::{self, File};
+use std::path::Path;
 use std::thread::JoinHandle;
 use std::time::Duration;
 
@@ -59,14 +60,20 @@ pub fn prepare(project: &Project, job: &Preparation, channel: &dyn Channel) -> R
 /// a thread does it.
 pub fn clear(project: &Project, run: &str) -> Result<Option<JoinHandle<()>>> {
     let all = worktrees_folder()?;
-    let (folder, trash) = (project.worktrees(run)?, all.join("trash"));
+    let folder = project.worktrees(run)?;
     project.git.forget_worktrees_in(&all.join(run))?;
     if !folder.starts_with(&all) {
         project.git.forget_worktrees_in(&folder)?;
     }
+    discard(&folder)
+}
+
+/// Takes a folder out of the way, and has a thread delete it.
+pub fn discard(folder: &Path) -> Result<Option<JoinHandle<()>>> {
     if !folder.exists() {
         return Ok(None);
     }
+    let trash = worktrees_folder()?.join("trash");
     fs::create_dir_all(&trash)?;
     fs::rename(folder, trash.join(format!("{:016x}", fastrand::u64(..))))?;
     Ok(Some(std::thread::spawn(move || {

@@ -47,6 +47,25 @@ impl Git {
         self.tree_of(self.head()?.commit.as_deref())
     }
 
+    /// Of the last commit that HEAD shares with the remote's main line. With no remote, of the
+    /// commit that added this file, or else of HEAD.
+    pub fn last_shared_tree(&self, file: &str) -> Result<String> {
+        for branch in ["origin/HEAD", "origin/main", "origin/master", "@{upstream}"] {
+            // Git takes a branch that has no upstream for an error.
+            let named = self.call("rev-parse -q --verify").arg(branch);
+            if named.output()?.status.success()
+                && let Some(tree) = self.fork_point(branch)?
+            {
+                return Ok(tree);
+            }
+        }
+        let log = self.call("log -1 --diff-filter=A --format=%T --ignore-missing HEAD --");
+        match log.arg(self.to_repository(file)).line()? {
+            tree if tree.is_empty() => self.head_tree(),
+            tree => Ok(tree),
+        }
+    }
+
     pub fn fork_point(&self, revision: &str) -> Result<Option<String>> {
         if revision == "HEAD" {
             return self.head_tree().map(Some);

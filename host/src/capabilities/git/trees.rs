@@ -10,6 +10,7 @@ use workflow::paths;
 use workflow::text::distinct;
 
 use super::Git;
+use super::call::Call;
 use super::snapshot::PrivateIndex;
 use crate::capabilities::text;
 
@@ -121,6 +122,16 @@ impl Git {
         self.resolve(&format!("{tree}:{}", self.to_repository(path)))
     }
 
+    /// Each of the project's files in a tree, with its object.
+    pub fn objects_in(&self, tree: &str) -> Result<Vec<(String, String)>> {
+        let list = Call::new(&self.root(), "ls-tree -r -z").arg(tree);
+        let file = |record: &String| {
+            let (head, path) = record.split_once('\t')?;
+            Some((path.into(), head.rsplit_once("blob ")?.1.into()))
+        };
+        Ok(list.records()?.iter().filter_map(file).collect())
+    }
+
     fn is_large(&self) -> Result<bool> {
         let index = self.own_file("index")?.metadata();
         Ok(index.is_ok_and(|it| it.len() > LARGE_INDEX))
@@ -170,6 +181,29 @@ impl Git {
         self.pass_filters_on(&copy)?;
         copy.call("read-tree --reset -u").arg(tree).run()?;
         Ok(copy)
+    }
+
+    /// Gives a copy of this checkout its branches and its history, with nothing staged.
+    pub fn lend_history(&self, copy: &Git) -> Result<()> {
+        let head = self.head()?;
+        let Some(commit) = head.commit else {
+            return copy.call("read-tree --empty").run();
+        };
+        let shallow = std::path::PathBuf::from(self.shared_file("shallow")?);
+        if shallow.exists() {
+            std::fs::copy(shallow, copy.top.join(".git/shallow"))?;
+        }
+        let list = self
+            .call("for-each-ref")
+            .arg("--format=update %(refname) %(objectname)");
+        let refs = list
+            .args(["refs/heads", "refs/remotes", "refs/tags"])
+            .bytes()?;
+        copy.call("update-ref --stdin").input(refs).run()?;
+        copy.call("update-ref --no-deref HEAD")
+            .arg(&*commit)
+            .run()?;
+        copy.call("read-tree --reset HEAD").run()
     }
 
     pub fn ignored_of(&self, paths: &[String]) -> Result<Vec<String>> {

@@ -4,6 +4,7 @@ pub mod log;
 pub mod memories;
 mod records;
 mod results;
+mod spend;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;

@@ -18,11 +18,11 @@ fn a_typed_rejection_reaches_the_orchestrator_and_a_replan_keeps_the_other_tasks
           phase: awaiting_plan_approval
           ready: []
           rejected: The person rejected it: Leave b.txt alone
-          news: The person rejected the request to start the plan. To drop a task, give the
-            whole plan to "create". They said: Leave b.txt alone
-          next: Call pawl_dag with action "replan" and the tasks that change as the person said;
-            the others stay. If they want no such change at all, call pawl_state with action
-            "reset".
+          news: The person rejected the request to start the plan. A replan keeps the tasks that
+            it does not name; to drop one, give the whole plan to "create". They said: Leave
+            b.txt alone
+          next: Call pawl_dag with action "replan" and the tasks that change as the person said.
+            If they want no such change at all, call pawl_state with action "reset".
         - prompts approved
         > replan t4 c.txt {"replaces":"t2","deps":["t1"]}
           Prompt: The plan (3 tasks, 3 files, score 3) needs the person's approval.
@@ -57,8 +57,8 @@ fn a_bare_rejection_is_one_too_and_gives_nothing_up() {
           phase: awaiting_plan_approval
           ready: []
           rejected: The person rejected it.
-          news: The person rejected the request to start the plan. To drop a task, give the
-            whole plan to "create".
+          news: The person rejected the request to start the plan. A replan keeps the tasks that
+            it does not name; to drop one, give the whole plan to "create".
           next: Stop and tell the person that you have their no, and ask what they want instead.
             They can also run `pawl approve` to start the plan, `pawl reject` to ask for another
             plan, `pawl abort` to end the run. If their next message changes the work, call
@@ -132,10 +132,10 @@ fn a_wider_plan_keeps_its_tasks_until_it_is_refused() {
           phase: awaiting_plan_approval
           ready: []
           rejected: The person rejected it: Only t3
-          news: The person rejected the request to start the plan. They said: Only t3
-          next: Call pawl_dag with action "replan" and the tasks that change as the person said;
-            the others stay. If they want no such change at all, call pawl_state with action
-            "reset".
+          news: The person rejected the request to start the plan. Of what it adds, only what
+            you name again stays. They said: Only t3
+          next: Call pawl_dag with action "replan" and the tasks that change as the person said.
+            If they want no such change at all, call pawl_state with action "reset".
     "#]]);
 }
 

@@ -47,7 +47,7 @@ fn failures_move_a_cheap_task_to_the_smart_tier_then_to_the_person() {
           Checks: test passed.
           Review: passed.
           The reviewer of t1: Fine.
-          Cost: none was reported.
+          Cost: $0.00 for 0 model calls.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
     "#]]);
@@ -237,7 +237,7 @@ fn a_new_message_lets_a_task_be_amended_with_fresh_attempts() {
           Checks: test passed.
           Review: passed.
           The reviewer of t1: Fine.
-          Cost: none was reported.
+          Cost: $0.00 for 0 model calls.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
     "#]]);

@@ -94,17 +94,36 @@ fn each_of_a_panel_has_its_own_angle_even_after_a_crash() {
         - open adversary t1
         - open adversary t1
         > t1: brief Your angle
+          Your angle in a panel of three. Look hardest there, and fail any real defect
+          Correctness: whether it does what was asked, for every input and every caller.
         - t1: verdict {"passed":true}
         - t1: return
         > t1: brief Your angle
+          Your angle in a panel of three. Look hardest there, and fail any real defect
+          Harm: security, lost data, concurrency, and what happens when a step fails halfway.
         - t1: crash The provider is down
         - open adversary t1
         > t1: brief Your angle
+          Your angle in a panel of three. Look hardest there, and fail any real defect
+          Proof: whether the tests would catch a mistake, and what existing behaviour it breaks
+            unnoticed.
         - t1: verdict {"passed":false,"findings":[{"file":"a.txt","issue":"Untested"}]}
         - t1: return
         > t1: brief Your angle
+          Your angle in a panel of three. Look hardest there, and fail any real defect
+          Harm: security, lost data, concurrency, and what happens when a step fails halfway.
         - t1: verdict {"passed":true}
         > t1: return
+          Pawl: The review of t1 is recorded: passed.
+          Task t1 is done. Checks: test passed. Review: passed.
+          The run is done.
+          Changed: a.txt (+1 -1).
+          Checks: test passed.
+          Review: passed.
+          The reviewer of t1, outvoted: a.txt: Untested
+          Cost: $0.00 for 0 model calls.
+          Next: Stop and tell the person what changed, which checks ran, and anything that was
+            waived.
     "#]]);
 }
 

@@ -27,7 +27,7 @@ fn a_small_change_takes_three_calls() {
           Checks: test passed.
           Review: passed.
           The reviewer of t1: Fine.
-          Cost: none was reported.
+          Cost: $0.00 for 0 model calls.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
         > checks
@@ -57,7 +57,7 @@ fn each_task_of_a_larger_plan_takes_its_two_dispatches() {
           Review: passed.
           The reviewer of t1: Fine.
           The reviewer of t2: Fine.
-          Cost: none was reported.
+          Cost: $0.00 for 0 model calls.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
 
@@ -76,7 +76,7 @@ fn each_task_of_a_larger_plan_takes_its_two_dispatches() {
           The reviewer of b: Fine.
           The reviewer of c: Fine.
           The reviewer of d: Fine.
-          Cost: none was reported.
+          Cost: $0.00 for 0 model calls.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
     "#]]);
@@ -107,7 +107,7 @@ fn a_retry_and_an_escalation_take_no_call_of_their_own() {
           Checks: test passed.
           Review: passed.
           The reviewer of t1: Fine.
-          Cost: none was reported.
+          Cost: $0.00 for 0 model calls.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
     "#]]);
@@ -219,7 +219,7 @@ fn in_worktrees_the_last_complete_asks_to_land_as_in_0_1_0() {
           Review: passed.
           The reviewer of a: Fine.
           The reviewer of b: Fine.
-          Cost: none was reported.
+          Cost: $0.00 for 0 model calls.
           phase: awaiting_merge_approval
           ready: []
           combined_checks: test passed
@@ -254,7 +254,7 @@ fn a_late_gate_compares_the_tree_again() {
           Checks: test passed.
           Review: passed.
           The reviewer of t1: Fine.
-          Cost: none was reported.
+          Cost: $0.00 for 0 model calls.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
 
@@ -295,7 +295,7 @@ fn a_late_complete_compares_the_tree_again() {
           Checks: test passed.
           Review: passed.
           The reviewer of t1: Fine.
-          Cost: none was reported.
+          Cost: $0.00 for 0 model calls.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
     "#]]);

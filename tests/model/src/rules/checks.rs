@@ -24,7 +24,7 @@ fn with_no_checks_every_reply_says_that_none_ran() {
           Checks: no checks ran.
           Review: passed.
           The reviewer of t1: Fine.
-          Cost: none was reported.
+          Cost: $0.00 for 0 model calls.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
         > gate t1
@@ -112,7 +112,7 @@ fn a_red_check_at_the_end_keeps_the_run_from_being_done() {
           Checks: end passed.
           Review: passed.
           The reviewer of t1: Fine.
-          Cost: none was reported.
+          Cost: $0.00 for 0 model calls.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
         > status
@@ -153,7 +153,7 @@ fn a_flaky_check_costs_no_attempt_goes_to_the_person_and_is_never_called_green()
           Checks: test passed.
           Review: passed.
           The reviewer of t1: Fine.
-          Cost: none was reported.
+          Cost: $0.00 for 0 model calls.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
         > show /phase /waivers

@@ -30,8 +30,7 @@ fn a_task_with_no_files_claims_each_as_its_coder_writes_it() {
         - open adversary t1
         > t1: brief Pawl points out | The change
           Pawl points out
-          - a.txt: the coder claimed it by writing it; nobody planned that
-          - new.txt: the coder claimed it by writing it; nobody planned that
+          - a.txt, new.txt: the coder claimed it by writing it, as the task named no files
           The change: 2 files
           ```
           diff --git a/a.txt b/a.txt
@@ -106,6 +105,11 @@ fn widen_adds_a_file_and_the_coder_goes_on_at_once() {
           Pawl: The review of t1 is recorded: passed.
           Task t1 is done. Checks: test passed. Review: passed.
           The run is done.
+          Changed: b.txt (+1 -1).
+          Checks: test passed.
+          Review: passed.
+          The reviewer of t1: Fine.
+          Cost: $0.00 for 0 model calls.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
     "#]]);
@@ -168,16 +172,16 @@ fn each_claim_is_scored_again() {
           /signals: ["changes behaviour (+1)"]
         - t1: write auth.txt=1
         > show /score /signals
-          /score: 3
-          /signals: ["changes behaviour (+1)","auth or security: auth.txt (+2)"]
+          /score: 5
+          /signals: ["changes behaviour (+1)","auth or security: auth.txt (+3)"]
 
         - project
         - ask Add subtract in a.txt
         - open coder t1
         - t1: widen auth.txt It checks the caller
         > show /score /signals
-          /score: 3
-          /signals: ["changes behaviour (+1)","auth or security: auth.txt (+2)"]
+          /score: 5
+          /signals: ["changes behaviour (+1)","auth or security: auth.txt (+3)"]
     "#]]);
 }
 
@@ -444,6 +448,11 @@ fn a_coder_that_is_blocked_for_want_of_a_withheld_file_leads_to_one_prompt() {
           Pawl: The review of t1 is recorded: passed.
           Task t1 is done. Checks: test passed. Review: passed.
           The run is done.
+          Changed: a.txt (+1 -1), x.txt (+1 -1).
+          Checks: test passed.
+          Review: passed.
+          The reviewer of t1: Fine.
+          Cost: $0.00 for 0 model calls.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
         > status
@@ -475,6 +484,11 @@ fn where_the_person_rejects_the_wider_plan_the_task_goes_on_as_it_was() {
           Pawl: The review of t1 is recorded: passed.
           Task t1 is done. Checks: test passed. Review: passed.
           The run is done.
+          Changed: a.txt (+1 -1).
+          Checks: test passed.
+          Review: passed.
+          The reviewer of t1: Fine.
+          Cost: $0.00 for 0 model calls.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
         > status
@@ -563,7 +577,12 @@ fn claims_work_in_a_worktree() {
           Calls: adversary t1
           Pawl: The review of t1 is recorded: passed.
           Task t1 is done. Checks: test passed. Review: passed.
-          The run is done. Checks on the combined result: test passed.
+          The run is done.
+          Changed: a.txt (+1 -1), b.txt (+1 -1).
+          Checks on the combined result: test passed.
+          Review: passed.
+          The reviewer of t1: Fine.
+          Cost: $0.00 for 0 model calls.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
         > read a.txt b.txt
@@ -605,6 +624,11 @@ fn a_file_that_a_command_wrote_and_that_was_withheld_is_the_tasks_once_approved(
           Pawl: The review of t1 is recorded: passed.
           Task t1 is done. Checks: test passed. Review: passed.
           The run is done.
+          Changed: a.txt (+1 -1), b.txt (+1 -1), x.txt (+1 -1).
+          Checks: test passed.
+          Review: passed.
+          The reviewer of t1: Fine.
+          Cost: $0.00 for 0 model calls.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
         > show /tasks/0/files /tasks/0/attempts

@@ -164,8 +164,8 @@ fn an_unlawful_event_is_refused() {
         waiting: a run that has ended waits only for a new plan
         released: only what waits is answered
         unanswered: only what waits is answered
-        decided: without a person, only a plan starts or lands
-        decided: without a person, only a plan starts or lands
+        decided: without a person, only a plan starts or lands, or a check is added
+        decided: without a person, only a plan starts or lands, or a check is added
         job_requested: one job at a time is done for a task, and its result is the host's
     "#]].assert_eq(&refusals);
 }

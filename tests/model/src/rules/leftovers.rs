@@ -64,7 +64,7 @@ fn a_task_that_is_put_back_behind_another_goes_on_from_that_ones_result() {
           Review: passed.
           The reviewer of t1: Fine.
           The reviewer of t2: Fine.
-          Cost: none was reported.
+          Cost: $0.00 for 0 model calls.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
         > events observed theirs
@@ -270,7 +270,7 @@ fn work_that_the_person_reverts_mid_run_is_no_longer_done() {
           Review: passed.
           The reviewer of t1: Fine.
           The reviewer of t2: Fine.
-          Cost: none was reported.
+          Cost: $0.00 for 0 model calls.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
         > read a.txt
@@ -308,7 +308,7 @@ fn a_coder_that_is_blocked_by_the_persons_edit_can_have_it_waived_into_the_revie
           Review: passed.
           The reviewer of t1: Fine.
           Waived in this run: the stray edit to x.txt of t1 (It is known.).
-          Cost: none was reported.
+          Cost: $0.00 for 0 model calls.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
         > read x.txt

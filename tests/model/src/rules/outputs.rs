@@ -102,7 +102,7 @@ fn a_tree_that_changes_after_the_checks_is_checked_again_before_the_end() {
           Review: passed.
           The reviewer of t1: Fine.
           The person's own edits meanwhile: b.txt.
-          Cost: none was reported.
+          Cost: $0.00 for 0 model calls.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
         > checks

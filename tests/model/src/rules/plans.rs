@@ -12,8 +12,8 @@ fn the_persons_own_words_are_scored_and_a_complex_request_gets_its_planner_first
           complexity: complex
           risk: high
           suggested_tier: smart
-          score: 5
-          signals: ["changes behaviour (+1)","risk words: refactor, security (+5)"]
+          score: 8
+          signals: ["changes behaviour (+1)","risk words: security, refactor (+6)"]
           next: Dispatch the subagent pawl-planner with description "plan the change"
         > create t1 a.txt
           error: Triage found this request complex, so the planner goes first.
@@ -27,13 +27,13 @@ fn the_persons_own_words_are_scored_and_a_complex_request_gets_its_planner_first
             pawl_dag.
           Next: Call pawl_dag with action "create" and tasks as [{id, desc, tier, files, deps}].
         > create t1 a.txt
-          Prompt: The plan (1 task, 1 file, score 5) needs the person's approval.
+          Prompt: The plan (1 task, 1 file, score 8) needs the person's approval.
           t1 (cheap): Do t1 [a.txt]
           The work is done in your own files.
-          Rough estimate: 22 model calls. The hard cap is $50.00.
+          Rough estimate: 28 model calls. The hard cap is $50.00.
           phase: awaiting_plan_approval
           ready: []
-          next: Stop and tell the person: The plan (1 task, 1 file, score 5) needs the person's
+          next: Stop and tell the person: The plan (1 task, 1 file, score 8) needs the person's
             approval. They can run `pawl approve` to start the plan, `pawl reject` to ask for
             another plan, `pawl abort` to end the run. After their next message, call pawl_dag
             {"action":"next"}
@@ -145,10 +145,23 @@ fn a_plan_can_grow_a_few_tasks_at_a_time_and_a_wider_one_is_approved_again() {
           a: Do a [a.txt (+1 -1)]
           b: Do b [b.txt (+1 -1)]
           c: Do c [c.txt (+1 -0)]
+          Checks on the combined result: test passed.
+          Review: passed.
+          The reviewer of a: Fine.
+          The reviewer of b: Fine.
+          The reviewer of c: Fine.
+          Cost: $0.00 for 0 model calls.
           phase: done
           ready: []
           combined_checks: test passed
-          news: The run is done. Checks on the combined result: test passed.
+          news: The run is done.
+          Changed: a.txt (+1 -1), b.txt (+1 -1), c.txt (+1 -0).
+          Checks on the combined result: test passed.
+          Review: passed.
+          The reviewer of a: Fine.
+          The reviewer of b: Fine.
+          The reviewer of c: Fine.
+          Cost: $0.00 for 0 model calls.
           next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
         > read c.txt
@@ -170,8 +183,7 @@ fn a_follow_up_starts_with_the_last_runs_summary_and_files() {
           suggested_tier: cheap
           score: 2
           signals: ["changes behaviour (+1)"]
-          last_run: {"goal":"Change it","summary":"t1: Do t1 (changed a.txt). Its coder said:
-            Used a plain minus.","files":"a.txt"}
+          last_run: {"goal":"Change it","summary":"Used a plain minus.","files":"a.txt"}
           next: Dispatch the subagent pawl-coder with description "t1: Now multiply"
         > runs
           ["done","triaged"]

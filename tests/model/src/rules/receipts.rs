@@ -49,7 +49,7 @@ fn a_later_run_does_not_vouch_for_a_line_that_it_was_not_shown() {
           Checks: test passed.
           Review: passed.
           The reviewer of t1: Fine.
-          Cost: none was reported.
+          Cost: $0.00 for 0 model calls.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
         > person: verify

@@ -28,7 +28,7 @@ fn it_is_reminded_twice_in_a_row_at_most_without_the_persons_words() {
           Checks: test passed.
           Review: passed.
           The reviewer of t1: Fine.
-          Cost: none was reported.
+          Cost: $0.00 for 0 model calls.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
         > idle

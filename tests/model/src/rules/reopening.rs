@@ -29,7 +29,7 @@ fn a_coder_reopens_it_and_the_new_change_needs_a_new_review() {
           Checks: test passed.
           Review: passed.
           The reviewer of t1: Fine.
-          Cost: none was reported.
+          Cost: $0.00 for 0 model calls.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
     "#]]);
@@ -48,7 +48,7 @@ fn a_coder_that_changes_nothing_leaves_the_verdict_standing() {
           Checks: test passed.
           Review: passed.
           The reviewer of t1: Fine.
-          Cost: none was reported.
+          Cost: $0.00 for 0 model calls.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
     "#]]);
@@ -115,7 +115,7 @@ fn replan_reopens_it_or_adds_to_its_run() {
           Checks: test passed.
           Review: passed.
           The reviewer of t1: Fine.
-          Cost: none was reported.
+          Cost: $0.00 for 0 model calls.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
 
@@ -136,7 +136,7 @@ fn replan_reopens_it_or_adds_to_its_run() {
           Review: passed.
           The reviewer of t1: Fine.
           The reviewer of t2: Fine.
-          Cost: none was reported.
+          Cost: $0.00 for 0 model calls.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
         > person: verify
@@ -252,7 +252,7 @@ fn in_place_the_next_task_gives_way_unless_its_subagent_is_at_work() {
           Review: passed.
           The reviewer of t1: Fine.
           The reviewer of t2: Fine.
-          Cost: none was reported.
+          Cost: $0.00 for 0 model calls.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
         > person: verify
@@ -286,7 +286,7 @@ fn in_worktrees_a_coder_reopens_it_before_it_has_landed() {
           Review: passed.
           The reviewer of a: Fine.
           The reviewer of b: Fine.
-          Cost: none was reported.
+          Cost: $0.00 for 0 model calls.
           phase: done
           ready: []
           combined_checks: test passed
@@ -296,7 +296,7 @@ fn in_worktrees_a_coder_reopens_it_before_it_has_landed() {
           Review: passed.
           The reviewer of a: Fine.
           The reviewer of b: Fine.
-          Cost: none was reported.
+          Cost: $0.00 for 0 model calls.
           next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
         > read a.txt b.txt
@@ -345,7 +345,7 @@ fn in_worktrees_replan_reopens_it_before_it_has_landed() {
           Review: passed.
           The reviewer of a: Fine.
           The reviewer of b: Fine.
-          Cost: none was reported.
+          Cost: $0.00 for 0 model calls.
           phase: done
           ready: []
           combined_checks: test passed
@@ -355,7 +355,7 @@ fn in_worktrees_replan_reopens_it_before_it_has_landed() {
           Review: passed.
           The reviewer of a: Fine.
           The reviewer of b: Fine.
-          Cost: none was reported.
+          Cost: $0.00 for 0 model calls.
           next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
         > read a.txt b.txt
@@ -386,7 +386,7 @@ fn after_landing_a_coder_reopens_it_and_the_run_lands_again() {
           Review: passed.
           The reviewer of a: Fine.
           The reviewer of b: Fine.
-          Cost: none was reported.
+          Cost: $0.00 for 0 model calls.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
         > read a.txt b.txt
@@ -417,7 +417,7 @@ fn after_landing_replan_reopens_it() {
           Review: passed.
           The reviewer of a: Fine.
           The reviewer of b: Fine.
-          Cost: none was reported.
+          Cost: $0.00 for 0 model calls.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
         > read a.txt b.txt
@@ -567,7 +567,7 @@ fn a_second_landing_keeps_what_the_person_wrote_after_the_first() {
           Review: passed.
           The reviewer of a: Fine.
           The reviewer of b: Fine.
-          Cost: none was reported.
+          Cost: $0.00 for 0 model calls.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
         > read a.txt b.txt
@@ -817,7 +817,7 @@ fn a_reviewer_reopens_it_once_its_files_have_changed() {
           Checks: test passed.
           Review: passed.
           The reviewer of t1: Fine.
-          Cost: none was reported.
+          Cost: $0.00 for 0 model calls.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
     "#]]);
@@ -841,7 +841,7 @@ fn more_files_send_it_back_to_a_coder() {
           Checks: test passed.
           Review: passed.
           The reviewer of t1: Fine.
-          Cost: none was reported.
+          Cost: $0.00 for 0 model calls.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
 
@@ -897,7 +897,7 @@ fn after_landing_it_goes_on_from_the_persons_files() {
           The reviewer of a: Fine.
           The reviewer of b: Fine.
           The reviewer of c: Fine.
-          Cost: none was reported.
+          Cost: $0.00 for 0 model calls.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
         > read a.txt

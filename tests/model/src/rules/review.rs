@@ -84,7 +84,7 @@ fn with_the_panel_off_score_13_gets_one_reviewer() {
           Checks: test passed.
           Review: passed.
           The reviewer of t1: Fine.
-          Cost: none was reported.
+          Cost: $0.00 for 0 model calls.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
     "#]]);
@@ -103,7 +103,7 @@ fn with_always_adversary_off_only_a_small_safe_change_passes_on_its_checks() {
           Changed: a.txt (+1 -1).
           Checks: test passed.
           Review: not needed at this risk.
-          Cost: none was reported.
+          Cost: $0.00 for 0 model calls.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
 

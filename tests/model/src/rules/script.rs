@@ -12,7 +12,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use capabilities::actions::Action;
-use driver::Reply;
+use driver::{Call, Reply};
 use expect_test::Expect;
 use serde_json::{Value, json};
 use workflow::calls::{Decision, Instruction, PromptAnswer};
@@ -151,6 +151,14 @@ fn run_check(it: Checking) -> (CheckStatus, String) {
         true => (CheckStatus::Passed, String::new()),
         false => (CheckStatus::Failed, format!("FAIL {}\n", it.check.run)),
     }
+}
+
+/// No command can be parsed here, and an unknown tool takes the same path.
+fn shell(agent: &Agent, text: &str) -> Said {
+    assert!(!agent.hook(&Action::Other("tool".into())).refused);
+    let edits = edits(text);
+    let edits = edits.iter().map(|(path, text)| (*path, text.as_deref()));
+    agent.shell(&Vec::from_iter(edits))
 }
 
 fn plain(value: &Value) -> String {
@@ -337,6 +345,16 @@ impl Player {
             "next" => agent.next(),
             "gate" => agent.gate(task),
             "state" => agent.state(rest),
+            "undo" => {
+                let files = Vec::from_iter(rest.split_whitespace());
+                agent.tool("pawl_state", json!({ "action": "undo", "files": files }))
+            }
+            "shell" => shell(&agent, rest),
+            // A command that needs the person's yes, from a hook that can or can't ask them.
+            "git" | "git?" => agent.call(Call::Consent {
+                command: format!("git {rest}"),
+                can_ask: verb == "git?",
+            }),
             "idle" => agent.idle(),
             "spend" => agent.spend(rest.parse().unwrap()),
             // `open AGENT TASK` leaves the subagent out.
@@ -428,12 +446,7 @@ impl Player {
         let edits = edits(rest);
         match verb {
             "write" => agent.write(edits[0].0, edits[0].1.as_ref().unwrap()),
-            // No command can be parsed here, and an unknown tool takes the same path.
-            "shell" => {
-                assert!(!agent.hook(&Action::Other("tool".into())).refused);
-                let edits = edits.iter().map(|(path, text)| (*path, text.as_deref()));
-                agent.shell(&Vec::from_iter(edits))
-            }
+            "shell" => shell(&agent, rest),
             "widen" => {
                 let (files, why) = first_word(rest);
                 agent.widen(&Vec::from_iter(files.split_terminator(',')), why)

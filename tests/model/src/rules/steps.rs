@@ -99,7 +99,7 @@ fn the_last_of_a_panel_ends_the_run() {
           The reviewer of t1: Fine.
           The reviewer of t1: Fine.
           The reviewer of t1: Fine.
-          Cost: none was reported.
+          Cost: $0.00 for 0 model calls.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
     "#]]);
@@ -144,7 +144,7 @@ fn a_question_inside_a_hook_becomes_a_call_that_asks_it() {
           Review: passed.
           The reviewer of a: Fine.
           The reviewer of b: Fine.
-          Cost: none was reported.
+          Cost: $0.00 for 0 model calls.
           phase: done
           ready: []
           combined_checks: test passed
@@ -154,7 +154,7 @@ fn a_question_inside_a_hook_becomes_a_call_that_asks_it() {
           Review: passed.
           The reviewer of a: Fine.
           The reviewer of b: Fine.
-          Cost: none was reported.
+          Cost: $0.00 for 0 model calls.
           next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
 

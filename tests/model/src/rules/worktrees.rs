@@ -47,7 +47,7 @@ fn green_apart_and_red_together_opens_a_repair_which_counts_against_max_replans(
           The reviewer of a: Fine.
           The reviewer of b: Fine.
           The reviewer of repair1: Fine.
-          Cost: none was reported.
+          Cost: $0.00 for 0 model calls.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
         > show /tasks/2/id /tasks/2/desc
@@ -78,7 +78,7 @@ fn a_check_kept_for_the_end_runs_once_on_the_combined_result() {
           Review: passed.
           The reviewer of c: Fine.
           The reviewer of d: Fine.
-          Cost: none was reported.
+          Cost: $0.00 for 0 model calls.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
         > checks
@@ -133,7 +133,7 @@ fn a_failed_task_stays_listed_reaches_no_file_and_can_be_retried() {
           The reviewer of a: Fine.
           The reviewer of b: Fine.
           The reviewer of c: Fine.
-          Cost: none was reported.
+          Cost: $0.00 for 0 model calls.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
         > read a.txt b.txt c.txt
@@ -184,7 +184,7 @@ fn with_on_failure_set_to_stop_the_rest_is_skipped_until_the_task_is_retried() {
           The reviewer of a: Fine.
           The reviewer of b: Fine.
           The reviewer of c: Fine.
-          Cost: none was reported.
+          Cost: $0.00 for 0 model calls.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
         > read a.txt b.txt c.txt

@@ -226,7 +226,7 @@ impl Agent {
 
     pub fn spend(&self, usd: f64) -> Said {
         let (tokens, steps) = (1000, 1);
-        self.call(Call::Spent(Spend { usd, tokens, steps }))
+        self.call(Call::Spent(Spend { usd, tokens, steps }, None))
     }
 
     /// Its OpenCode process exits.
@@ -268,6 +268,8 @@ impl Agent {
         match ruling {
             Ruling::Allowed => Said::default(),
             Ruling::Claims(files) => self.call(Call::Claim { files, since: None }),
+            Ruling::Watched => self.call(Call::Watch("command".into())),
+            Ruling::Asks | Ruling::NeedsCopy => panic!("No tool here is ruled {ruling:?}."),
             Ruling::Refused((rule, reason)) => self.call(Call::Refused(Refusal { rule, reason })),
         }
     }
@@ -299,7 +301,10 @@ impl Agent {
         }
         let since = self.project.tick();
         edits.iter().for_each(|(path, text)| self.edit(path, *text));
-        self.call(Call::Ran { since })
+        self.call(match self.seat.caller.role {
+            Role::Orchestrator => Call::Unwatch("command".into()),
+            _ => Call::Ran { since },
+        })
     }
 
     fn edit(&self, path: &str, text: Option<&str>) {

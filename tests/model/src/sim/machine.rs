@@ -10,8 +10,9 @@ use state::ledger::admit;
 use workflow::calls::{Answer, Flow, Input, Next, Outcome, Outlook, PromptAnswer, Query, Scene};
 use workflow::events::{Event, Started};
 use workflow::ids::{LeaseId, RunId, SessionId};
-use workflow::model::{Effect, JobResult, Message, Run, Site};
+use workflow::model::{Effect, JobResult, Message, Run, Share, Site};
 use workflow::rules::recorded::Record;
+use workflow::views::Verification;
 use workflow::wording::Question;
 
 use super::project::Project;
@@ -197,8 +198,11 @@ impl Machine for Host<'_> {
         Ok(outcome)
     }
 
-    fn query(&self, _: &Scene, query: &Query) -> Result<Flow<Answer>> {
+    fn query(&self, scene: &Scene, query: &Query) -> Result<Flow<Answer>> {
         let mut world = self.project.world_mut();
+        if let Query::Watch(input) = query {
+            return Ok(review_gate::watch(&world.repository, scene, input.clone()));
+        }
         if world.is_recorded {
             world.queries.push(query.clone());
         }
@@ -242,8 +246,10 @@ impl Machine for Host<'_> {
         Ok(self.project.world().sessions.get(session).cloned())
     }
 
-    fn latest_run(&self) -> Result<Option<RunId>> {
-        Ok(self.project.world().runs.last().map(|it| it.id.clone()))
+    fn latest_runs(&self, limit: u32) -> Result<Vec<RunId>> {
+        let runs = &self.project.world().runs;
+        let latest = runs.iter().rev().take(limit as usize);
+        Ok(latest.map(|it| it.id.clone()).collect())
     }
 
     fn open_runs(&self) -> Result<Vec<RunId>> {
@@ -263,6 +269,22 @@ impl Machine for Host<'_> {
 
     fn fresh_run_id(&self) -> RunId {
         RunId(format!("r{}", self.project.world().runs.len() + 1))
+    }
+
+    fn note_spend(&self, _: &SessionId, _: &Share) -> Result<()> {
+        Ok(())
+    }
+
+    fn take_spend(&self, _: &SessionId) -> Result<Vec<Share>> {
+        Ok(Vec::new())
+    }
+
+    fn verification(&self, _: bool) -> Result<Verification> {
+        Ok(serde_json::from_value(self.project.verify(false))?)
+    }
+
+    fn drop_copies(&self, _: &[String]) -> Result<()> {
+        Ok(())
     }
 
     fn lease(&self) -> LeaseId {

@@ -175,6 +175,10 @@ impl Repository {
                     self.write(it.worktree.as_ref(), &file.path, text.as_deref());
                 }
             }
+            Effect::AddChecks(checks) => {
+                let config = self.current().unwrap().with_checks(checks).unwrap();
+                self.write(None, "pawl.json", Some(&String::from(config)));
+            }
             Effect::Branch { name, commit } => {
                 if *self.branches.entry(name.clone()).or_insert(tree_in(commit)) != tree_in(commit)
                 {
@@ -288,6 +292,12 @@ impl Trees for Repository {
 
     fn patch_id(&self, before: &TreeId, after: &TreeId, paths: &[FilePath]) -> Read<String> {
         Ok(trees::patch(before, after, paths))
+    }
+
+    /// Each line of `tools` is a check's name, and its command too.
+    fn checks_in(&self, tree: &TreeId) -> Read<Vec<(String, String)>> {
+        let tools = trees::text_in(tree, "tools").unwrap_or_default();
+        Ok(tools.lines().map(|it| (it.into(), it.into())).collect())
     }
 
     fn recorded(&self, key: &str) -> Read<Option<String>> {

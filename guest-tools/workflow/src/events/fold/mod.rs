@@ -47,6 +47,7 @@ impl Run {
             jobs: vec![],
             waits: vec![],
             waivers: vec![],
+            offered: vec![],
             person: PersonsWord::default(),
             reminders: 0,
             spend: Spend::default(),
@@ -198,6 +199,11 @@ impl Run {
                 // A run that failed goes on with a new plan.
                 self.ending.take_if(|_| wait.kind == WaitKind::Plan);
                 self.waits.retain(|other| other.key() != wait.key());
+                self.offered.extend_from_slice(&wait.offered);
+                if let Some(id) = &wait.task {
+                    let names = wait.offered.iter().map(|it| it.name.clone());
+                    self.edit(id, |task| task.brings.extend(names));
+                }
                 self.waits.push(wait);
             }
             Event::Unanswered(key) => self.leave_waiting(&key, None),

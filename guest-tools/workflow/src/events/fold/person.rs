@@ -40,7 +40,10 @@ impl Run {
         self.person.way_out = decided.way_out;
         self.person.has_given_up = match decided.choice {
             Choice::Abort => true,
-            Choice::Reject => !matches!(decided.about, Some(WaitKind::Plan | WaitKind::Tests)),
+            Choice::Reject => !matches!(
+                decided.about,
+                Some(WaitKind::Plan | WaitKind::Tests | WaitKind::NewChecks)
+            ),
             Choice::Approve | Choice::Waive => false,
         };
         match (decided.choice, decided.about) {

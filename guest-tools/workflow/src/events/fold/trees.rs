@@ -96,6 +96,7 @@ impl Run {
             task.strays.extend(observed.strays);
             task.outputs.retain(|it| !observed.outputs.contains(it));
             task.outputs.extend(observed.outputs);
+            task.taken_over.extend(observed.joined);
             task.persons.lost = observed.lost;
             for save in observed.saved {
                 add_save(&mut task.persons.saved, save);

@@ -1,23 +1,76 @@
 //! Proposes checks from what a project's own files say about it.
 
-use std::path::Path;
+use std::collections::BTreeMap;
 
 use anyhow::Result;
 use serde_json::{Map, Value};
-use workflow::paths::file_name;
+use workflow::paths::{file_name, folder_of, kinds};
+use workflow::text::lists::ends_with_any;
 
 use crate::capabilities::effects::provision;
 use crate::capabilities::git::Git;
 use crate::capabilities::text;
 
+/// A project's files, on disk or in a tree.
+pub struct Sources<'a> {
+    git: &'a Git,
+    /// Those that git sees. In a tree, each has its object.
+    files: BTreeMap<String, Option<String>>,
+    is_on_disk: bool,
+}
+
+impl<'a> Sources<'a> {
+    pub fn on_disk(git: &'a Git) -> Result<Self> {
+        let files = git.files()?.into_iter().map(|it| (it, None)).collect();
+        Ok(Self {
+            git,
+            files,
+            is_on_disk: true,
+        })
+    }
+
+    pub fn in_tree(git: &'a Git, tree: &str) -> Result<Self> {
+        let files = git.objects_in(tree)?.into_iter();
+        let files = files.map(|(path, id)| (path, Some(id))).collect();
+        Ok(Self {
+            git,
+            files,
+            is_on_disk: false,
+        })
+    }
+
+    /// A file or a folder.
+    fn has(&self, name: &str) -> bool {
+        let folder = format!("{name}/");
+        let first_below = self.files.range(folder.clone()..).next();
+        self.files.contains_key(name)
+            || first_below.is_some_and(|(path, _)| path.starts_with(&folder))
+            || (self.is_on_disk && self.git.root().join(name).exists())
+    }
+
+    /// One that can't be read proposes nothing.
+    fn read(&self, name: &str) -> String {
+        let text = match self.files.get(name) {
+            _ if self.is_on_disk => text::read(&self.git.root().join(name)),
+            Some(Some(id)) => self.git.stored(id).map(|it| text::decode(&it)),
+            _ => Ok(String::new()),
+        };
+        text.unwrap_or_default()
+    }
+
+    /// The first few that fit.
+    fn sample(&self, fits: impl Fn(&str) -> bool) -> Vec<&String> {
+        self.files.keys().filter(|it| fits(it)).take(20).collect()
+    }
+}
+
 /// Each name with its command, the quick ones first. A Makefile's targets fill in what nothing else
 /// gave.
-pub fn checks(git: &Git) -> Result<Vec<(String, String)>> {
-    let root = &git.root();
+pub fn checks(root: &Sources) -> Vec<(String, String)> {
     let mut checks: Vec<(String, String)> = Vec::new();
     let kinds = [
-        ("node", node(git)),
-        ("python", python(git)?),
+        ("node", node(root)),
+        ("python", python(root)),
         ("rust", rust(root)),
         ("go", go(root)),
         ("make", make(root)),
@@ -32,7 +85,7 @@ pub fn checks(git: &Git) -> Result<Vec<(String, String)>> {
         }
     }
     checks.sort_by_key(|(name, _)| name.ends_with("test"));
-    Ok(checks)
+    checks
 }
 
 /// What a worktree needs: the dependencies and settings that git ignores, and the install that
@@ -58,18 +111,13 @@ pub fn worktree(git: &Git) -> Result<Option<Value>> {
 
 type Found = Vec<(&'static str, String)>;
 
-fn read(root: &Path, name: &str) -> String {
-    text::read(&root.join(name)).unwrap_or_default()
-}
-
-fn node(git: &Git) -> Found {
-    let root = git.root();
-    let manifest: Value = serde_json::from_str(&read(&root, "package.json")).unwrap_or_default();
+fn node(sources: &Sources) -> Found {
+    let (git, root) = (sources.git, sources.git.root());
+    let manifest: Value = serde_json::from_str(&sources.read("package.json")).unwrap_or_default();
     // A workspace keeps its lock file above its packages.
     let has = |lock: &str| {
-        root.ancestors()
-            .take_while(|it| it.starts_with(&git.top))
-            .any(|it| it.join(lock).exists())
+        let mut folders = root.ancestors().take_while(|it| it.starts_with(&git.top));
+        sources.has(lock) || folders.any(|it| it.join(lock).exists())
     };
     let locks = [
         ("pnpm-lock.yaml", "pnpm"),
@@ -91,16 +139,23 @@ fn node(git: &Git) -> Found {
         ("npm" | "pnpm" | "yarn", "test") => format!("{manager} test"),
         _ => format!("{manager} run {name}"),
     };
-    ["lint", "typecheck", "type-check", "check", "test"]
-        .into_iter()
-        .filter(is_usable)
-        .map(|it| (it, command(it)))
-        .collect()
+    let scripts = ["lint", "typecheck", "type-check", "check", "test"];
+    let mut found = Vec::from_iter(
+        scripts
+            .into_iter()
+            .filter(is_usable)
+            .map(|it| (it, command(it))),
+    );
+    let is_test = |path: &str| ends_with_any(path, ".js .mjs .cjs") && kinds::is_surely_test(path);
+    let is_nodes = |test: &String| sources.read(test).contains("node:test");
+    if !is_usable(&"test") && sources.sample(is_test).into_iter().any(is_nodes) {
+        found.push(("test", "node --test".into()));
+    }
+    found
 }
 
-fn python(git: &Git) -> Result<Found> {
-    let root = &git.root();
-    let has = |name: &str| root.join(name).exists();
+fn python(root: &Sources) -> Found {
+    let has = |name: &str| root.has(name);
     let files = [
         "pyproject.toml",
         "setup.py",
@@ -110,24 +165,26 @@ fn python(git: &Git) -> Result<Found> {
         "requirements.txt",
         "requirements-dev.txt",
     ];
-    if !files.into_iter().any(has) {
-        return Ok(Vec::new());
+    let is_test = |path: &str| {
+        path.ends_with("_test.py") || (path.ends_with(".py") && path.contains("test_"))
+    };
+    // With no settings, only tests where a runner looks first make it a Python project.
+    let is_near = |path: &str| is_test(path) && ["", "tests", "test"].contains(&folder_of(path));
+    if !files.into_iter().any(has) && root.sample(is_near).is_empty() {
+        return Vec::new();
     }
-    let settings = files.map(|name| read(root, name)).concat();
+    let settings = files.map(|name| root.read(name)).concat();
     let python = match [".venv", "venv"]
         .into_iter()
-        .find(|folder| has(&format!("{folder}/bin/python")))
+        .find(|folder| root.git.root().join(folder).join("bin/python").exists())
     {
         _ if has("uv.lock") => "uv run python".into(),
         _ if has("poetry.lock") => "poetry run python".into(),
         Some(folder) => format!("{folder}/bin/python"),
         None => if cfg!(windows) { "python" } else { "python3" }.to_owned(),
     };
-    let is_test = |path: &String| {
-        path.ends_with("_test.py") || (path.ends_with(".py") && path.contains("test_"))
-    };
-    let tests: Vec<String> = git.files()?.into_iter().filter(is_test).take(20).collect();
-    let has_case = |test: &String| read(root, test).contains("TestCase");
+    let tests = root.sample(is_test);
+    let has_case = |test: &&String| root.read(test).contains("TestCase");
     let is_unittest = !tests.is_empty() && tests.iter().all(has_case);
     let test = match settings.contains("pytest") || has("conftest.py") {
         false if is_unittest && has("tests") && !has("tests/__init__.py") => {
@@ -141,23 +198,19 @@ fn python(git: &Git) -> Result<Found> {
     let types = (settings.contains("[tool.mypy") || has("mypy.ini")).then_some("mypy .");
     let modules = [("lint", lint), ("typecheck", types), ("test", test)];
     let check = |(name, module): (_, Option<_>)| Some((name, format!("{python} -m {}", module?)));
-    Ok(modules.into_iter().filter_map(check).collect())
+    modules.into_iter().filter_map(check).collect()
 }
 
-fn rust(root: &Path) -> Found {
-    let command = match read(root, "Cargo.toml").contains("[workspace]") {
+fn rust(root: &Sources) -> Found {
+    let command = match root.read("Cargo.toml").contains("[workspace]") {
         true => "cargo test --workspace",
         false => "cargo test",
     };
-    Vec::from_iter(
-        root.join("Cargo.toml")
-            .exists()
-            .then(|| ("test", command.into())),
-    )
+    Vec::from_iter(root.has("Cargo.toml").then(|| ("test", command.into())))
 }
 
-fn go(root: &Path) -> Found {
-    if !root.join("go.mod").exists() {
+fn go(root: &Sources) -> Found {
+    if !root.has("go.mod") {
         return Vec::new();
     }
     vec![
@@ -166,9 +219,9 @@ fn go(root: &Path) -> Found {
     ]
 }
 
-fn make(root: &Path) -> Found {
+fn make(root: &Sources) -> Found {
     let makefile = ["GNUmakefile", "makefile", "Makefile"]
-        .map(|name| read(root, name))
+        .map(|name| root.read(name))
         .join("\n");
     let rules = || {
         makefile

@@ -1,0 +1,194 @@
+//! Looking at the person's tree before and after a command of the orchestrator's.
+
+use workflow::calls::{Answer, Flow, Scene, Trees, WatchInput, Watched, refuse};
+use workflow::ids::FilePath;
+use workflow::model::{Checkout, FileChange, change_to};
+use workflow::paths;
+use workflow::rules::recorded;
+use workflow::rules::watched::{self, NAME, Watch, Watches};
+use workflow::text::{distinct, listing};
+
+/// Where a command's end was never seen, a file that was written later than this is the person's.
+const LONGEST_COMMAND_MILLIS: u64 = 600_000;
+/// File times come from a coarser clock.
+const CLOCK_LAG_MILLIS: u64 = 10;
+
+struct Watcher<'a> {
+    git: &'a dyn Trees,
+    scene: &'a Scene,
+    watches: Watches,
+    seen: Watched,
+}
+
+pub fn watch(git: &dyn Trees, scene: &Scene, input: WatchInput) -> Flow<Answer> {
+    let before = Watches::read(git)?;
+    let mut it = Watcher {
+        git,
+        scene,
+        watches: before.clone(),
+        seen: Watched::default(),
+    };
+    match input {
+        WatchInput::Begin(call) => it.begin(call)?,
+        WatchInput::End { call, busy } => it.end(&call, &busy)?,
+        WatchInput::Sweep { own, held } => {
+            let is_over = |watch: &mut Watch| {
+                !held.contains(&watch.lease) || (own && is_callers(scene, watch))
+            };
+            for mut watch in Vec::from_iter(it.watches.open.extract_if(.., is_over)) {
+                let until = watch.since + LONGEST_COMMAND_MILLIS;
+                it.look(&mut watch, &[], Some(until))?;
+            }
+            it.seen.spared = (own && it.watches.open.is_empty()).then(|| it.watches.lost.clone());
+        }
+        WatchInput::List => it.seen.files = watched::left(git, None)?,
+        WatchInput::Undo(files) => it.undo(&scene.paths("files", &files)?)?,
+        WatchInput::Accept => {
+            (it.seen.files, it.watches.lost) = (watched::left(git, None)?, Vec::new());
+            it.settle();
+        }
+    }
+    if it.watches != before {
+        it.seen.records.push(it.watches.record());
+    }
+    Ok(Answer::Watched(it.seen.into()))
+}
+
+fn is_callers(scene: &Scene, watch: &Watch) -> bool {
+    let agent = scene.caller.agent();
+    agent.is_some_and(|it| it.session == watch.session)
+}
+
+impl Watcher<'_> {
+    fn take_own(&mut self) -> Option<Watch> {
+        let is_own = |it: &mut Watch| is_callers(self.scene, it);
+        self.watches.open.extract_if(.., is_own).next()
+    }
+
+    fn begin(&mut self, call: String) -> Flow<()> {
+        let owner = self.scene.caller.orchestrator("run this")?;
+        let mut watch = match self.take_own() {
+            Some(watch) => watch,
+            None => {
+                let tree = self.git.snapshot(None)?;
+                if self.watches.open.is_empty() {
+                    self.git.damaged_copies(NAME, None, &self.watches.lost)?;
+                }
+                self.git.keep_copies(NAME, &tree, &[])?;
+                Watch {
+                    session: owner.session,
+                    lease: owner.lease,
+                    calls: Vec::new(),
+                    tree,
+                    since: self.scene.now.saturating_sub(CLOCK_LAG_MILLIS),
+                }
+            }
+        };
+        watch.calls.retain(|it| *it != call);
+        watch.calls.push(call);
+        self.watches.open.push(watch);
+        Ok(())
+    }
+
+    fn end(&mut self, call: &String, busy: &[String]) -> Flow<()> {
+        let Some(mut watch) = self.take_own() else {
+            return Ok(());
+        };
+        if watch.calls.contains(call) {
+            watch.calls.retain(|it| it != call);
+            self.look(&mut watch, busy, None)?;
+        }
+        let goes_on = !watch.calls.is_empty();
+        self.watches.open.extend(goes_on.then_some(watch));
+        Ok(())
+    }
+
+    /// Puts on record what has changed since the watch last looked.
+    fn look(&mut self, watch: &mut Watch, busy: &[String], until: Option<u64>) -> Flow<()> {
+        let (git, tree) = (self.git, self.git.snapshot(None)?);
+        let is_in_time = |path: &FilePath| match until {
+            Some(until) => git.changed_at(path).map(|at| at <= until),
+            None => Ok(true),
+        };
+        let mut files = Vec::new();
+        for file in git.changes(&watch.tree, &tree)? {
+            if !paths::any_matches(busy, &file.path) && is_in_time(&file.path)? {
+                files.push(file);
+            }
+        }
+        for path in git.damaged_copies(NAME, Some(watch.since), &self.watches.lost)? {
+            let path = FilePath(path);
+            let is_new = !self.watches.lost.contains(&path.0) && change_to(&path, &files).is_none();
+            if is_new && is_in_time(&path)? {
+                self.watches.lost.push(path.0.clone());
+                self.seen.lost.push(path.0);
+            }
+        }
+        if !files.is_empty() {
+            git.keep(&NAME.into(), &watch.tree)?;
+            git.keep(&NAME.into(), &tree)?;
+            let earlier = watched::left(git, Some(&watch.tree))?;
+            let all = earlier.iter().chain(&self.seen.files).chain(&files);
+            self.watches.paths = distinct(all.map(|it| it.path.clone())).collect();
+            for file in &files {
+                // Edits in a row are one.
+                let first = change_to(&file.path, &earlier).unwrap_or(file);
+                let before = first.before.clone();
+                let edit = Some(FileChange {
+                    before,
+                    ..file.clone()
+                });
+                let edit = edit.filter(|it| it.before != it.after);
+                let record = recorded::of_command(&file.path, edit.as_ref());
+                self.seen.records.push(record);
+            }
+        }
+        self.seen.files.extend(files);
+        watch.tree = tree;
+        Ok(())
+    }
+
+    fn undo(&mut self, files: &[String]) -> Flow<()> {
+        let (git, now) = (self.git, self.git.snapshot(None)?);
+        let named = files.iter().map(|it| FilePath(it.clone()));
+        let mut edits = Vec::new();
+        for path in distinct(self.watches.paths.iter().cloned().chain(named)) {
+            edits.extend(watched::edit(git, &path)?);
+        }
+        edits.retain(|it| paths::any_matches(files, &it.path) && !it.is_opaque());
+        let since = git.changes(&git.with(&now, &edits)?, &now)?;
+        edits.retain(|it| !it.is_undone_by(&since));
+        let edited = listing(
+            edits
+                .iter()
+                .filter(|it| it.is_among(&since))
+                .map(|it| &it.path),
+        );
+        if !edited.is_empty() {
+            refuse!("Nothing was put back, since later edits would be lost in: {edited}.");
+        }
+        let is_named = |path: &mut String| paths::any_matches(files, path);
+        let lost = Vec::from_iter(self.watches.lost.extract_if(.., is_named));
+        if edits.is_empty() && lost.is_empty() {
+            refuse!(
+                "No command of yours has changed {}. To take back the last run, leave \"files\" out.",
+                listing(files)
+            );
+        }
+        git.keep(&NAME.into(), &now)?;
+        self.seen.checkout = Some(Checkout {
+            copies: Some(NAME.into()),
+            also: lost.clone(),
+            ..Checkout::new(None, now.clone(), git.without(&now, &edits)?)
+        });
+        (self.seen.files, self.seen.lost) = (edits, lost);
+        self.settle();
+        Ok(())
+    }
+
+    /// Takes the files that were seen off the record.
+    fn settle(&mut self) {
+        let Watched { files, records, .. } = &mut self.seen;
+        records.extend(files.iter().map(|it| recorded::of_command(&it.path, None)));
+    }
+}

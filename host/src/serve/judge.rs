@@ -1,0 +1,135 @@
+//! The hook before a tool call that is no dispatch.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+use driver::{Call, Reply};
+use workflow::calls::{Agent, Caller, Refusal};
+use workflow::model::Role;
+
+use super::copies;
+use super::hooks::Hooks;
+use super::protocol::{Action, Request, Response, Shell};
+use super::redirect::Redirect;
+use crate::capabilities::channel::Channel;
+use crate::capabilities::git::Git;
+use crate::capabilities::targets::{Sight, physical, slashed};
+use crate::capabilities::text::redact;
+use crate::sandbox::{Action as Judged, Carry, Ruling, ShellCall};
+
+impl Hooks {
+    /// The enforcer's ruling, and the call as it must be made in a worktree or a copy.
+    fn judge(&self, agent: &Agent, action: &Action) -> Result<(Ruling, Option<Action>)> {
+        let permit = match agent.role {
+            Role::Orchestrator => None,
+            _ => self.app.ledger.permit(&agent.session)?,
+        };
+        let (mut permit, persons) = (permit.as_deref(), &self.app.project().git);
+        let redirect = |persons: &Git, worktree: &Git, directory, action: &Action| {
+            Redirect {
+                persons,
+                worktree,
+                directory,
+            }
+            .action(action)
+        };
+        let mut worktree = permit.and_then(|it| it.worktree.as_ref());
+        let mut moved = worktree.and_then(|it| redirect(persons, it, &self.directory, action));
+        if matches!(action, Action::Shell(_))
+            && let Some((copy, there)) = permit.and_then(copies::of)
+        {
+            moved = match worktree.zip(moved) {
+                Some((own, moved)) => redirect(own, copy, &own.top, &moved),
+                None => redirect(persons, copy, &self.directory, action),
+            };
+            (permit, worktree) = (Some(there), Some(copy));
+        }
+        let sight = Sight::new(persons, worktree);
+        let resolve = |paths: &[PathBuf]| sight.resolve(paths).carry();
+        let judged = match moved.as_ref().unwrap_or(action) {
+            Action::Read { paths } => Judged::Read(resolve(paths)),
+            Action::Write { paths } => Judged::Write(resolve(paths)),
+            Action::Shell(shell) => Judged::Shell(ShellCall {
+                command: shell.command.clone(),
+                folder: slashed(&physical(&shell.folder)),
+                background: shell.background,
+            }),
+            Action::Other { name } => Judged::Other(name.clone()),
+            Action::Dispatch(_) => bail!("A dispatch is decided with the whole run."),
+        };
+        Ok((self.app.guests.check(agent.role, permit, judged)?, moved))
+    }
+
+    fn let_through(
+        &self,
+        agent: &Agent,
+        call: &str,
+        action: &Action,
+        moved: Option<Action>,
+    ) -> Response {
+        match (agent.role, action) {
+            (Role::Coder, Action::Shell(shell)) => self.windows.open(agent, call, shell.background),
+            (Role::Coder, Action::Other { .. }) => self.windows.open(agent, call, false),
+            (Role::Coder, Action::Write { paths }) if moved.is_none() => {
+                let targets = Sight::new(&self.app.project().git, None).resolve(paths);
+                if let Some(written) = self.app.written.lock().get_mut(&agent.session) {
+                    written.extend(targets.into_iter().map(|it| it.path));
+                }
+            }
+            _ => {}
+        }
+        Response {
+            moved,
+            ..Response::default()
+        }
+    }
+
+    /// The short path. It has no answer for a call that is not simply allowed, which `before` then
+    /// decides.
+    pub fn admit(&self, request: &Request, call: &str, action: &Action) -> Option<Response> {
+        let agent = self.agent(request).ok()?;
+        let (ruling, moved) = self.judge(&agent, action).ok()?;
+        matches!(ruling, Ruling::Allowed).then(|| self.let_through(&agent, call, action, moved))
+    }
+
+    pub(super) fn before(
+        &self,
+        agent: &Agent,
+        (call, action, can_ask): (&str, &Action, bool),
+        channel: &dyn Channel,
+    ) -> Result<Response> {
+        let (mut ruling, mut moved) = self.judge(agent, action)?;
+        if matches!(ruling, Ruling::NeedsCopy) {
+            self.copies.make(&self.app, &agent.session, channel)?;
+            (ruling, moved) = self.judge(agent, action)?;
+        }
+        let handle = |call| {
+            self.app
+                .handle(&Caller::Agent(agent.clone()), call, channel)
+        };
+        let reply = match (ruling, action) {
+            (Ruling::Allowed, _) => Reply::default(),
+            (Ruling::Claims(files), _) => {
+                let since = self.windows.since(&agent.session);
+                handle(Call::Claim { files, since })?
+            }
+            (Ruling::Watched, _) => handle(Call::Watch(call.into()))?,
+            (
+                Ruling::Asks,
+                Action::Shell(Shell { command: it, .. }) | Action::Other { name: it },
+            ) => {
+                let command = redact(it);
+                handle(Call::Consent { command, can_ask })?
+            }
+            (Ruling::Refused((rule, reason)), _) => {
+                let reason = redact(&reason);
+                handle(Call::Refused(Refusal { rule, reason }))?
+            }
+            (ruling, _) => bail!("{ruling:?} can't be carried out for this call."),
+        };
+        Ok(match reply.refused {
+            true => reply.into(),
+            false => self.let_through(agent, call, action, moved),
+        })
+    }
+}

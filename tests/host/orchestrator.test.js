@@ -1,0 +1,145 @@
+import assert from "node:assert/strict"
+import { test } from "node:test"
+import { freshFolder } from "../support/places.js"
+import { ADD, GOOD, task } from "../support/project.js"
+import { auto, opened, passes, person, refused, Session } from "../support/session.js"
+
+const script = (path, text) => `node -e 'require("fs").writeFileSync("${path}", "${text}")'`
+const IGNORED = { files: { ".gitignore": ".env\nnode_modules\n" } }
+
+/** Asks as the refusal says, and runs the command again. */
+async function withYes(session, command) {
+  assert.equal(await refused(session.sh(command), /they are asked first/), 'Call pawl_state {"action":"ask"}')
+  assert.equal((await session.state("ask")).allowed, true)
+  return session.sh(command)
+}
+
+test("the orchestrator runs commands and other tools with no run, and is refused plain writes", async () => {
+  const { project, session } = opened(IGNORED)
+  project.write("node_modules/a/index.js", "")
+  await session.say("Run the tests")
+  for (const command of [
+    "git diff; git log --oneline | head -1",
+    "node -e 'console.log(1)' 2>&1 > /dev/null",
+    "echo 1 > .pawl/scratch/a.js && sed -i s/1/2/ .pawl/scratch/a.js && node .pawl/scratch/a.js",
+    `cp src/math.js ${freshFolder()}/ && rm -rf node_modules && git apply --check /dev/null`,
+  ]) {
+    assert.doesNotMatch(await session.sh(command), /Pawl/, command)
+  }
+  assert.equal(await session.use("db_query", {}, () => "one row"), "one row")
+  for (const command of [
+    "echo x >> src/math.js",
+    "cd src && sed -i s/a/b/ math.js",
+    "echo x | tee new.js",
+    "echo KEY=1 > .env",
+    "rm README.md",
+    "cp README.md src/",
+    "git apply change.patch",
+    "git mv README.md b.md",
+    "git push > src/math.js",
+  ]) {
+    assert.match(await refused(session.sh(command), /edits nothing/), /pawl_triage/, command)
+  }
+  for (const command of ["git checkout -- src", "git reset --hard", "git clean -fdx", "rm -rf src", "pawl revert"]) {
+    await refused(session.sh(command), /"action":"undo"/)
+  }
+  await refused(session.sh("npm publish"), /publishes/)
+  await refused(session.sh("pawl approve"), /person's own/)
+  assert.deepEqual([project.runs(), project.git("status", "--short")], [[], ""])
+})
+
+test("what a script or a tool changes is told, shown by status and verify, and the person can keep it", async () => {
+  const { project, session } = opened()
+  project.write("README.md", "the person's edit")
+  assert.match(await session.sh(script("src/other.js", "changed")), /changed while your command ran: src\/other.js \(/)
+  assert.match(await session.use("fs_write", {}, () => project.write("new.js", "1")), /ran: new.js \(\+1 -0\)\./)
+  assert.match(project.pawl("status"), /never reviewed: src\/other.js, new.js\./)
+  project.fails(["verify"], /new.js: an agent's edit.*\n.*other.js: an agent's edit.*\nYour own edits:\n {2}README/)
+  assert.match(project.pawl("waive", "--reason", "I asked for it"), /now yours: src\/other.js, new.js/)
+  assert.deepEqual(JSON.parse(project.pawl("status", "--json")), { runs: [] })
+})
+
+test("the person's uncommitted and ignored work that a script destroys comes back", async () => {
+  const { project, session } = opened(IGNORED)
+  project.write(".env", "MASCOT=walrus\n")
+  project.write("notes.txt", "a day's work\n")
+  const told = await session.sh(`${script(".env", "")}; node -e 'require("fs").rmSync("notes.txt")'`)
+  await session.sh("node -e 0")
+  await session.idle()
+  const [, call] = told.match(/call pawl_state (\{.*\}),/)
+  assert.match((await session.tool("pawl_state", JSON.parse(call))).result, /Put back notes.txt, .env/)
+  assert.deepEqual([project.read(".env"), project.read("notes.txt")], ["MASCOT=walrus\n", "a day's work\n"])
+})
+
+test("a command's edit is on record though its host or its OpenCode dies meanwhile", async () => {
+  const { project, session } = opened()
+  const dying = async () => {
+    project.write("a.js", "1")
+    await session.killHost()
+  }
+  assert.match(await session.use("bash", { command: "make" }, dying), /ran: a.js/)
+  await session.core.before(session.caller, "last", "bash", { command: "make" })
+  project.write("b.js", "1")
+  await session.close()
+  await new Session(project).say("Hello")
+  assert.deepEqual(JSON.parse(project.pawl("status", "--json")).unreviewed_edits, ["a.js", "b.js"])
+})
+
+test("a commit and a push each need a person's yes, to a prompt that names what is unreviewed", async () => {
+  const { project, session } = opened()
+  const remote = freshFolder()
+  project.git("init", "--quiet", "--bare", remote)
+  project.git("remote", "add", "origin", remote)
+  await session.say("Add subtract")
+  await session.follow(await session.triage())
+  await session.sh(script("src/other.js", "changed"))
+  const commit = `git add -A && git commit -qm "$(cat <<'EOF'\nAdd subtract\nEOF\n)"`
+
+  session.answer = auto
+  await refused(session.sh(commit), /asked first/)
+  assert.match((await session.state("ask")).reason, /automatic/)
+  await refused(session.sh(commit), /asked first/)
+  await refused(session.sh(`${script("a.js", "1")} && git commit -am x`), /Run that by itself/)
+  await refused(session.use("github_create_pull_request", {}), /asked first/)
+
+  await session.say("Commit and push it")
+  session.answer = person
+  await withYes(session, commit)
+  assert.match(session.questions.at(-1).title, /UNREVIEWED: src\/other.js\. Allow to run it/)
+  assert.equal(project.git("log", "-1", "--format=%s"), "Add subtract")
+  assert.equal(project.git("ls-remote", "origin"), "")
+  await withYes(session, "git push -q origin main 2>&1 | tail -1")
+  assert.match(session.questions.at(-1).title, /UNREVIEWED: src\/other.js\./)
+  assert.match(project.git("ls-remote", "origin"), /refs\/heads\/main/)
+})
+
+test("a plan is undone with one command", async () => {
+  const { project, session } = opened({ config: { approve: { plan: false, merge: false } } })
+  const tasks = [task(), task({ id: "t2", deps: ["t1"] })]
+  const coder = (agent) => agent.write("src/math.js", agent.task === "t1" ? GOOD : `${GOOD}// More\n`)
+  await session.follow(await session.begin(tasks), { coder })
+  assert.match(project.pawl("revert", "--all"), /Reverted t2.*\nReverted t1/)
+  assert.equal(project.read("src/math.js"), ADD)
+})
+
+test("insights and the report count the orchestrator's spend, before triage and outside any run too", async () => {
+  const { project, session } = opened()
+  const spend = (usd) => session.spend(usd, 1000, "p/large")
+  await session.say("What does add do?")
+  spend(1)
+  await session.say("Add subtract")
+  spend(2)
+  const adversary = (agent) => {
+    agent.spend(4)
+    return passes(agent)
+  }
+  await session.follow(await session.triage(), { adversary })
+  spend(8)
+  await session.say("Thanks")
+  spend(16)
+  await session.idle()
+  const { usd, outside_runs, by_model } = JSON.parse(project.pawl("insights", "--json"))
+  const own = by_model.find(({ agent }) => agent === "orchestrator")
+  assert.deepEqual([usd, outside_runs.usd, own.name, own.usd], [31, 17, "p/large", 27])
+  assert.match(project.pawl("report"), /for \$14.00\.\n\n- The orchestrator's share \(p\/large\): \$10.00/)
+})
