@@ -404,7 +404,7 @@ var tools_default = {
     }
   },
   pawl_state: {
-    description: "The run. read: where it stands. full: with its evidence. update: set its goal or notes. reset: drop it. resume: take over one that an earlier session left.",
+    description: "The run. read: where it stands. full: with its evidence. update: set its goal or notes. reset: drop it. resume: take over one that was left. undo: take back the last change, or your own edits to files. ask: have the person allow a command.",
     input: {
       type: "object",
       properties: {
@@ -415,7 +415,9 @@ var tools_default = {
             "full",
             "update",
             "reset",
-            "resume"
+            "resume",
+            "undo",
+            "ask"
           ]
         },
         patch: {
@@ -431,6 +433,15 @@ var tools_default = {
         },
         run_id: {
           type: "string"
+        },
+        command: {
+          type: "string"
+        },
+        files: {
+          type: "array",
+          items: {
+            type: "string"
+          }
         }
       },
       required: [
