@@ -1,7 +1,15 @@
 // Timing, and the lines that a benchmark prints.
 import { execFileSync } from "node:child_process"
+import { readFileSync } from "node:fs"
 import { homedir } from "node:os"
-import { join } from "node:path"
+import { join, resolve } from "node:path"
+
+/** @param {string} file from this folder @returns {any[]} */
+export const jsonLines = (file) =>
+  readFileSync(resolve(import.meta.dirname, file), "utf8")
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line))
 
 export const median = (numbers) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1]
 

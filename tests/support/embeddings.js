@@ -4,7 +4,7 @@ import { join } from "node:path"
 import { cache } from "./places.js"
 import { Project } from "./project.js"
 
-const links = ["models", "runtime"].map((name) => [
+const links = ["models", "runtime", "subjects"].map((name) => [
   join(cache, "data/pawl", name),
   join(process.env.XDG_DATA_HOME, "pawl", name),
 ])

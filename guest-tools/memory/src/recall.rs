@@ -39,16 +39,16 @@ pub fn relevant(recall: &Recall) -> Result<Vec<String>, String> {
         model: &settings.embedding_model,
         method: SearchMethod::Hybrid,
         waits: recall.waits,
-        category: None,
-        limit: MAX_FOUND * 3,
     };
-    let hits = search.run(&recall.request)?.hits.into_iter();
-    let found = hits.map(shortened).filter(is_news);
-    let (summaries, decisions): (Vec<_>, Vec<_>) = found.partition(is_summary);
-    let mut decisions = decisions.into_iter().take(MAX_FOUND);
+    let found = search.run(&recall.request)?;
+    let best = |limit, is_of_kind: fn(&Note) -> bool| {
+        let hits = found.best(limit, |note| is_of_kind(note) && is_news(note));
+        hits.map(|hits| hits.into_iter().map(shortened))
+    };
+    let mut decisions = best(MAX_FOUND, |note| !is_summary(note))?;
     let mut ordered = Vec::from_iter(decisions.next());
     ordered.extend(tied.into_iter().take(MAX_TIED).chain(decisions));
-    ordered.extend(summaries.into_iter().next());
+    ordered.extend(best(1, is_summary)?);
 
     let (mut entries, mut seen, mut spent) = (Vec::new(), Vec::new(), 0);
     for note in ordered {

@@ -1,7 +1,7 @@
-//! Hybrid search: a passage scores its likeness in meaning, plus a share for the request's words
-//! that it holds.
+//! Hybrid search: a passage scores its likeness in meaning, plus a share for a subject that it has
+//! in common with the request, plus a share for the request's words that it holds.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use capabilities::memories;
 use workflow::calls::SearchMethod;
@@ -9,15 +9,27 @@ use workflow::text::terms::{identifiers, keywords, rarity};
 
 use crate::notes::Note;
 
+/// What these count for, beside the cosine.
+struct Weights {
+    kinship: f32,
+    words: f32,
+}
+
 // `docs/figures.md` says how these were calibrated.
-const WEIGHT_OF_WORDS: f32 = 0.3;
-const CUT_OFF: f32 = 0.32;
-const CUT_OFF_BY_MEANING: f32 = 0.26;
+const IN_SHORT_NOTE: Weights = Weights {
+    kinship: 5.0,
+    words: 0.25,
+};
+/// A long entry touches on subjects that it is not about, and is likelier to have the right words.
+const IN_PASSAGE: Weights = Weights {
+    kinship: 2.5,
+    words: 0.5,
+};
+const CUT_OFF: f32 = 0.34;
+const CUT_OFF_BY_MEANING: f32 = 0.3;
 const CUT_OFF_BY_WORDS: f32 = 0.33;
 /// What an identifier adds that few passages hold.
 const EXACT_MATCH: f32 = 0.5;
-
-const CANDIDATES: usize = 60;
 
 pub struct Hit {
     pub note: Note,
@@ -30,103 +42,124 @@ pub struct Search<'a> {
     pub model: &'a str,
     pub method: SearchMethod,
     pub waits: bool,
-    pub category: Option<&'a str>,
-    pub limit: usize,
 }
 
 #[derive(Default)]
 pub struct Found {
-    pub hits: Vec<Hit>,
+    /// Passages with their scores, best first. Those of run summaries follow all others.
+    ranked: Vec<(u32, f32)>,
     /// Why only keywords were used.
     pub without_model: Option<String>,
 }
 
 #[derive(Default, Clone, Copy)]
-struct Signals {
+struct Wording {
     /// The share of the request's words, by their rarity.
-    words: f32,
+    share: f32,
     exact: f32,
-    cosine: f32,
 }
 
-fn by_words(request: &str, total: usize) -> Result<Vec<(u32, Signals)>, String> {
-    let (mut signals, mut whole) = (BTreeMap::<u32, Signals>::new(), 0.0);
+/// Summaries do not count towards how common a word is, so no number of them lowers a decision.
+fn by_words(
+    request: &str,
+    passages: usize,
+    summaries: &BTreeSet<u32>,
+) -> Result<BTreeMap<u32, Wording>, String> {
+    let total = passages.saturating_sub(summaries.len());
+    let spread = |found: &[u32]| found.iter().filter(|id| !summaries.contains(id)).count();
+    let (mut worded, mut whole) = (BTreeMap::<u32, Wording>::new(), 0.0);
     for word in keywords(request) {
         let found = memories::containing(&word)?;
-        let weight = rarity(found.len(), total);
+        let weight = rarity(spread(&found), total);
         whole += weight;
         for id in found {
-            signals.entry(id).or_default().words += weight;
+            worded.entry(id).or_default().share += weight;
         }
     }
-    signals.values_mut().for_each(|it| it.words /= whole);
+    worded.values_mut().for_each(|it| it.share /= whole);
     let is_one_word = request.split_whitespace().count() == 1;
     let whole_request = is_one_word.then(|| vec![request.to_owned()]);
     for name in whole_request.unwrap_or_else(|| identifiers(request)) {
         let found = memories::containing(&name)?;
-        if is_one_word || found.len() <= 3.max(total / 50) {
+        if is_one_word || spread(&found) <= 3.max(total / 50) {
             for id in found {
-                signals.entry(id).or_default().exact = EXACT_MATCH;
+                worded.entry(id).or_default().exact = EXACT_MATCH;
             }
         }
     }
-    let mut ranked: Vec<(u32, Signals)> = signals.into_iter().collect();
-    ranked.sort_by(|(_, a), (_, b)| (b.words + b.exact).total_cmp(&(a.words + a.exact)));
-    Ok(ranked)
+    Ok(worded)
 }
 
 impl Search<'_> {
     pub fn run(&self, request: &str) -> Result<Found, String> {
-        let total = memories::passage_count()? as usize;
-        let mut found = Found::default();
-        if total == 0 {
-            return Ok(found);
+        let passages = memories::passage_count()? as usize;
+        if passages == 0 {
+            return Ok(Found::default());
         }
-        let room = CANDIDATES.max(self.limit * 4) * if self.category.is_some() { 10 } else { 1 };
-        let worded = match self.method {
-            SearchMethod::Vector => Vec::new(),
-            _ => by_words(request, total)?,
+        let summaries = BTreeSet::from_iter(memories::of_summaries()?);
+        let mut worded = match self.method {
+            SearchMethod::Vector => BTreeMap::new(),
+            _ => by_words(request, passages, &summaries)?,
         };
-        let mut signals: BTreeMap<u32, Signals> = worded.iter().take(room).copied().collect();
-        if self.method != SearchMethod::Keyword {
-            let also: Vec<u32> = signals.keys().copied().collect();
-            let near = memories::nearest(self.model, request, room as u32, &also, self.waits);
-            let worded = BTreeMap::from_iter(worded);
-            for it in near.iter().flatten() {
-                let own = worded.get(&it.passage).copied().unwrap_or_default();
-                signals.entry(it.passage).or_insert(own).cosine = it.cosine;
-            }
-            found.without_model = near.err();
-        }
-        let (weight, cut_off) = match (self.method, &found.without_model) {
-            (SearchMethod::Keyword, _) | (_, Some(_)) => (1.0, CUT_OFF_BY_WORDS),
-            (SearchMethod::Vector, _) => (0.0, CUT_OFF_BY_MEANING),
-            (SearchMethod::Hybrid, _) => (WEIGHT_OF_WORDS, CUT_OFF),
+        let compared = (self.method != SearchMethod::Keyword)
+            .then(|| memories::compare(self.model, request, self.waits));
+        let (likenesses, without_model) = match compared.transpose() {
+            Ok(likenesses) => (likenesses, None),
+            Err(why) => (None, Some(why)),
         };
-        let score = |(id, it): (u32, Signals)| (id, it.cosine + weight * it.words + it.exact);
-        let mut scores: Vec<(u32, f32)> = signals.into_iter().map(score).collect();
-        scores.retain(|(_, score)| *score >= cut_off);
-        scores.sort_by(|a, b| b.1.total_cmp(&a.1).then(b.0.cmp(&a.0)));
-        for (id, score) in scores {
-            let Some(passage) = memories::passage(id)? else {
-                continue;
+        let cut_off = match (&likenesses, self.method) {
+            (None, _) => CUT_OFF_BY_WORDS,
+            (_, SearchMethod::Vector) => CUT_OFF_BY_MEANING,
+            _ => CUT_OFF,
+        };
+        let mut ranked = Vec::new();
+        for it in likenesses.into_iter().flatten() {
+            let weights = if it.is_whole {
+                IN_SHORT_NOTE
+            } else {
+                IN_PASSAGE
             };
-            if found.hits.iter().all(|hit| hit.note.id != passage.note)
+            let Wording { share, exact } = worded.remove(&it.passage).unwrap_or_default();
+            let score = it.cosine + weights.kinship * it.kinship + weights.words * share + exact;
+            ranked.push((it.passage, score));
+        }
+        let by_words_alone = |(id, it): (u32, Wording)| (id, it.share + it.exact);
+        ranked.extend(worded.into_iter().map(by_words_alone));
+        ranked.retain(|(_, score)| *score >= cut_off);
+        ranked.sort_by(|a, b| b.1.total_cmp(&a.1).then(b.0.cmp(&a.0)));
+        ranked.sort_by_key(|(id, _)| summaries.contains(id));
+        Ok(Found {
+            ranked,
+            without_model,
+        })
+    }
+}
+
+impl Found {
+    pub fn best(
+        &self,
+        limit: usize,
+        is_wanted: impl Fn(&Note) -> bool,
+    ) -> Result<Vec<Hit>, String> {
+        let (mut hits, mut seen) = (Vec::new(), BTreeSet::new());
+        for &(id, score) in &self.ranked {
+            if hits.len() >= limit {
+                break;
+            }
+            if let Some(passage) = memories::passage(id)?
+                && seen.insert(passage.note)
                 && let Some(note) = memories::get(passage.note)?
-                && self.category.is_none_or(|it| it == note.category)
+                && is_wanted(&note)
             {
                 let (_heading, text) = passage.text.split_once('\n').unwrap_or_default();
                 let passage = text.to_owned();
-                found.hits.push(Hit {
+                hits.push(Hit {
                     note,
                     passage,
                     score,
                 });
             }
-            if found.hits.len() >= self.limit {
-                break;
-            }
         }
-        Ok(found)
+        Ok(hits)
     }
 }

@@ -11,6 +11,7 @@ use workflow::calls::{
 use workflow::text;
 use workflow::wording::RECALLED;
 
+use crate::learn::is_summary;
 use crate::notes::{self, Note, name};
 use crate::search::Search;
 
@@ -83,11 +84,12 @@ fn query(model: &str, is_agent: bool, arguments: &MemoryArguments) -> Flow<Value
         model,
         method: arguments.method.unwrap_or(SearchMethod::Hybrid),
         waits: true,
-        category: arguments.category.as_deref(),
-        limit: arguments.max_results.unwrap_or(5) as usize,
     };
     let found = search.run(required(request, "query", "query")?)?;
-    let results = found.hits.iter().map(|hit| {
+    let limit = arguments.max_results.unwrap_or(5) as usize;
+    let category = arguments.category.as_ref();
+    let hits = found.best(limit, |note| category.is_none_or(|it| *it == note.category))?;
+    let results = hits.iter().map(|hit| {
         let is_cut = is_agent && hit.note.content.len() > SHOWN_TO_AGENTS;
         let cut = is_cut.then(|| format!("… {} …", hit.passage));
         let content = cut.as_ref().unwrap_or(&hit.note.content);
@@ -143,13 +145,16 @@ fn save(scene: &Scene, model: &str, old: Note, arguments: MemoryArguments) -> Fl
 /// Another memory that says nearly the same, by meaning or by its words.
 fn twin_of(model: &str, note: &Note) -> Result<(Option<Note>, Option<String>), String> {
     let opening = notes::passages(note).into_iter().next().unwrap_or_default();
-    let near = memories::nearest(model, &opening, 5, &[], true);
-    for likeness in near.iter().flatten() {
-        if likeness.cosine >= DUPLICATE_COSINE
-            && let Some(other) = memories::passage(likeness.passage)?
-            && other.note != note.id
+    let is_other = |other: &Note| other.id != note.id && !is_summary(other);
+    let compared = memories::compare(model, &opening, true);
+    let likenesses = compared.iter().flatten();
+    let mut near = Vec::from_iter(likenesses.filter(|it| it.cosine >= DUPLICATE_COSINE));
+    near.sort_by(|a, b| b.cosine.total_cmp(&a.cosine));
+    for likeness in near {
+        if let Some(passage) = memories::passage(likeness.passage)?
+            && let Some(other) = memories::get(passage.note)?.filter(is_other)
         {
-            return Ok((memories::get(other.note)?, None));
+            return Ok((Some(other), None));
         }
     }
     let words = |note: &Note| BTreeSet::from_iter(text::words(&note.content));
@@ -157,15 +162,13 @@ fn twin_of(model: &str, note: &Note) -> Result<(Option<Note>, Option<String>), S
     let is_twin = |other: &Note| {
         let theirs = words(other);
         let shared = own.intersection(&theirs).count() as f32;
-        other.id != note.id && shared > DUPLICATE_WORDS * own.union(&theirs).count() as f32
+        shared > DUPLICATE_WORDS * own.union(&theirs).count() as f32
     };
     let search = Search {
         model,
         method: SearchMethod::Keyword,
         waits: false,
-        category: None,
-        limit: 4,
     };
-    let hits = search.run(&opening)?.hits.into_iter();
-    Ok((hits.map(|hit| hit.note).find(is_twin), near.err()))
+    let hits = search.run(&opening)?.best(3, is_other)?.into_iter();
+    Ok((hits.map(|hit| hit.note).find(is_twin), compared.err()))
 }

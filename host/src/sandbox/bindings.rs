@@ -78,7 +78,7 @@ carry! { both ways:
 carry! { inwards:
     FileChange => trees::FileChange { path, before, after, added, removed }
     Excerpt => memories::Excerpt { note, text }
-    Likeness => memories::Likeness { passage, cosine }
+    Likeness => memories::Likeness { passage, is_whole, cosine, kinship }
     Source => sources::Source { path, text, digest }
     Tally => sources::Tally { size, counts }
     Capture => syntax::Capture { name, start, end }

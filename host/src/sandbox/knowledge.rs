@@ -82,16 +82,12 @@ impl memories::Host for Context {
         self.store().passages_containing(&phrase).carry()
     }
 
-    fn nearest(
-        &mut self,
-        model: String,
-        text: String,
-        limit: u32,
-        also: Vec<u32>,
-        waits: bool,
-    ) -> Told<Vec<Likeness>> {
-        let (vectors, limit) = (&self.services.vectors, limit as usize);
-        vectors.nearest(&model, &text, limit, &also, waits).carry()
+    fn of_summaries(&mut self) -> Told<Vec<u32>> {
+        self.store().passages_of_summaries().carry()
+    }
+
+    fn compare(&mut self, model: String, text: String, waits: bool) -> Told<Vec<Likeness>> {
+        self.services.vectors.compare(&model, &text, waits).carry()
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod fetch;
 pub mod runtime;
+mod subjects;
 mod vectors;
 
 pub use self::vectors::{Likeness, Model, Patience, Vectors};

@@ -13,19 +13,26 @@ use fastembed::{
 use parking_lot::Mutex;
 
 use super::fetch;
+use super::subjects::{Profile, Subjects};
 use crate::capabilities::store::Store;
 use crate::capabilities::terminal;
 
 /// A model that could not be had is tried again after this long.
 const RETRY_AFTER: Duration = Duration::from_secs(300);
 const LONGEST_INPUT_TOKENS: usize = 256;
+const PROFILED_AT_ONCE: usize = 128;
 
 pub struct Likeness {
     pub passage: u32,
+    pub is_whole: bool,
     pub cosine: f32,
+    pub kinship: f32,
 }
 
-pub struct Model(TextEmbedding);
+pub struct Model {
+    embedder: TextEmbedding,
+    subjects: Subjects,
+}
 
 impl Model {
     /// Downloads what is missing. `name` is a folder below `root`, or a model on the hub.
@@ -59,24 +66,34 @@ impl Model {
         let loaded = TextEmbedding::try_new_from_user_defined(model, options);
         let folder = folder.display();
         let damaged = || format!("The model in {folder} is damaged. Delete that folder");
-        loaded.map(Self).with_context(damaged)
+        let mut embedder = loaded.with_context(damaged)?;
+        let subjects = Subjects::load(|text| embed(&mut embedder, text))?;
+        Ok(Self { embedder, subjects })
     }
 
-    /// One at a time, since a quantised model's result depends on the rest of a batch.
     pub fn embed(&mut self, text: &str) -> Result<Vec<f32>> {
-        let opening: String = text.chars().take(LONGEST_INPUT_TOKENS * 8).collect();
-        self.0
-            .embed([opening], None)?
-            .pop()
-            .context("The model gave no vector.")
+        embed(&mut self.embedder, text)
     }
+}
+
+/// One at a time, since a quantised model's result depends on the rest of a batch.
+fn embed(embedder: &mut TextEmbedding, text: &str) -> Result<Vec<f32>> {
+    let opening: String = text.chars().take(LONGEST_INPUT_TOKENS * 8).collect();
+    let mut vectors = embedder.embed([opening], None)?;
+    vectors.pop().context("The model gave no vector.")
+}
+
+struct Indexed {
+    vector: Vec<f32>,
+    profile: Profile,
+    is_whole: bool,
 }
 
 struct Index {
     name: String,
     model: Model,
     stamp: (u32, u32),
-    vectors: BTreeMap<u32, Vec<f32>>,
+    vectors: BTreeMap<u32, Indexed>,
 }
 
 impl Index {
@@ -91,6 +108,7 @@ impl Index {
         self.vectors.retain(|id, _| ids.contains(id));
         let mut missing = ids;
         missing.retain(|id| !self.vectors.contains_key(id));
+        let mut added = Vec::new();
         for (done, &id) in (1..).zip(&missing) {
             let vector = match store.vector(id, &self.name)? {
                 Some(vector) => vector,
@@ -106,7 +124,21 @@ impl Index {
                     vector
                 }
             };
-            self.vectors.insert(id, vector);
+            added.push((id, vector));
+        }
+        let mut profiles = Vec::new();
+        for some in added.chunks(PROFILED_AT_ONCE) {
+            let vectors = Vec::from_iter(some.iter().map(|(_, vector)| vector.as_slice()));
+            profiles.extend(self.model.subjects.profiles(&vectors)?);
+        }
+        for ((id, vector), profile) in added.into_iter().zip(profiles) {
+            let is_whole = store.is_whole(id)?;
+            let indexed = Indexed {
+                vector,
+                profile,
+                is_whole,
+            };
+            self.vectors.insert(id, indexed);
         }
         self.stamp = stamp;
         Ok(())
@@ -201,14 +233,8 @@ impl Vectors {
         slot.insert(loading).clone()
     }
 
-    pub fn nearest(
-        &self,
-        model: &str,
-        text: &str,
-        limit: usize,
-        also: &[u32],
-        waits: bool,
-    ) -> Result<Vec<Likeness>> {
+    /// Compares a text with every passage.
+    pub fn compare(&self, model: &str, text: &str, waits: bool) -> Result<Vec<Likeness>> {
         let is_endless = self.patience == Patience::Endless;
         let loading = self.loading(model, waits && is_endless);
         // Counted from the start of the loading, so that a slow download delays one call and not
@@ -224,18 +250,14 @@ impl Vectors {
         };
         index.catch_up(&self.store, &|_| {})?;
         let wanted = index.model.embed(text)?;
-        let likeness = |(passage, vector): (&u32, &Vec<f32>)| Likeness {
-            passage: *passage,
-            cosine: dot(&wanted, vector),
-        };
-        let mut near: Vec<Likeness> = index.vectors.iter().map(likeness).collect();
-        if near.len() > limit {
-            near.select_nth_unstable_by(limit, |a, b| b.cosine.total_cmp(&a.cosine));
-            near.truncate(limit);
-        }
-        near.sort_by(|a, b| b.cosine.total_cmp(&a.cosine));
-        let asked = also.iter().filter_map(|id| index.vectors.get_key_value(id));
-        near.extend(asked.map(likeness));
-        Ok(near)
+        let profile = index.model.subjects.profiles(&[&wanted])?.pop();
+        let profile = profile.context("The text has no profile.")?;
+        let likenesses = index.vectors.iter().map(|(id, it)| Likeness {
+            passage: *id,
+            is_whole: it.is_whole,
+            cosine: dot(&wanted, &it.vector),
+            kinship: profile.kinship(&it.profile),
+        });
+        Ok(likenesses.collect())
     }
 }

@@ -25,6 +25,7 @@ pub struct Excerpt {
 }
 
 const COLUMNS: &str = "id, category, title, content, tags, files, source, updated_at";
+const IS_SUMMARY: &str = r#"tags = '["run-summary"]'"#;
 
 fn texts(row: &Row, column: &str) -> rusqlite::Result<Vec<String>> {
     Ok(serde_json::from_str(&row.get::<_, String>(column)?).unwrap_or_default())
@@ -85,9 +86,12 @@ impl Store {
         Ok(self.rows(&query, [id], note)?.pop())
     }
 
+    /// Where the limit leaves some out, the summaries of runs go first.
     pub fn latest_memories(&self, category: Option<&str>, limit: u32) -> Result<Vec<Note>> {
         let query = format!(
-            "SELECT {COLUMNS} FROM memories WHERE category = coalesce(?, category) ORDER BY id DESC LIMIT ?"
+            "SELECT {COLUMNS} FROM memories WHERE id IN (
+                 SELECT id FROM memories WHERE category = coalesce(?, category) ORDER BY {IS_SUMMARY}, id DESC LIMIT ?
+             ) ORDER BY id DESC"
         );
         self.rows(&query, params![category, limit], note)
     }
@@ -116,6 +120,19 @@ impl Store {
 
     pub fn passage_ids(&self) -> Result<Vec<u32>> {
         self.values("SELECT id FROM passages", [])
+    }
+
+    /// Whether it is the only passage of its memory.
+    pub fn is_whole(&self, passage: u32) -> Result<bool> {
+        let query = "SELECT count(*) = 1 FROM passages WHERE memory = (SELECT memory FROM passages WHERE id = ?)";
+        Ok(self.value(query, [passage])? == Some(true))
+    }
+
+    pub fn passages_of_summaries(&self) -> Result<Vec<u32>> {
+        let query = format!(
+            "SELECT id FROM passages WHERE memory IN (SELECT id FROM memories WHERE {IS_SUMMARY})"
+        );
+        self.values(&query, [])
     }
 
     pub fn passages_containing(&self, phrase: &str) -> Result<Vec<u32>> {
