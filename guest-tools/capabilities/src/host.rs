@@ -1,7 +1,7 @@
 //! The host's imports, as the traits that rules are written against.
 
 use workflow::calls::{Files, Knowledge, Read, Recall, Records, Settings, Trees};
-use workflow::config::KeptConfig;
+use workflow::config::{KeptConfig, MemorySettings};
 use workflow::ids::{Blob, CommitId, FilePath, RunId, TreeId, WorktreeId};
 use workflow::model::{Commit, Entry, FileChange, Head, Merged, ModelRecord, Role};
 
@@ -158,10 +158,15 @@ impl Trees for Host {
     }
 }
 
-/// These are a help, so work goes on without them. The host has logged why they failed.
+/// All but the conventions are a help, so work goes on without them.
+/// The host has logged why they failed.
 impl Knowledge for Host {
     fn recall(&self, query: &Recall) -> Vec<String> {
         recall::relevant(&wire::write(query)).unwrap_or_default()
+    }
+
+    fn conventions(&self, settings: &MemorySettings, files: &[String]) -> Read<String> {
+        recall::conventions(&wire::write(settings), files)
     }
 
     fn likely_files(&self, request: &str) -> Vec<String> {

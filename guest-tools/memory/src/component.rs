@@ -24,4 +24,9 @@ impl recall::Guest for Component {
         wire::report_panics();
         crate::relevant(&wire::read(&recall)?)
     }
+
+    fn conventions(settings: String, files: Vec<String>) -> Result<String, String> {
+        wire::report_panics();
+        crate::conventions(&wire::read(&settings)?, &files)
+    }
 }

@@ -5,6 +5,7 @@ use workflow::calls::{Recall, SearchMethod};
 use workflow::paths;
 use workflow::text::{clip, tokens};
 
+use crate::conventions::is_convention;
 use crate::learn::is_summary;
 use crate::notes::{Note, name};
 use crate::search::{Hit, Search};
@@ -32,8 +33,11 @@ pub fn relevant(recall: &Recall) -> Result<Vec<String>, String> {
     let mut ties = memories::tied()?;
     ties.retain(|(_, own)| paths::scopes_overlap(own, files));
     let mut tied = Vec::new();
-    for (id, _) in ties.iter().take(MAX_TIED * 5) {
-        tied.extend(memories::get(*id)?.filter(is_news));
+    for (id, _) in ties {
+        if tied.len() == MAX_TIED {
+            break;
+        }
+        tied.extend(memories::get(id)?.filter(|note| is_news(note) && !is_convention(note)));
     }
     let search = Search {
         model: &settings.embedding_model,
@@ -45,9 +49,12 @@ pub fn relevant(recall: &Recall) -> Result<Vec<String>, String> {
         let hits = found.best(limit, |note| is_of_kind(note) && is_news(note));
         hits.map(|hits| hits.into_iter().map(shortened))
     };
-    let mut decisions = best(MAX_FOUND, |note| !is_summary(note))?;
+    let mut decisions = best(MAX_FOUND, |note| !is_summary(note) && !is_convention(note))?;
     let mut ordered = Vec::from_iter(decisions.next());
-    ordered.extend(tied.into_iter().take(MAX_TIED).chain(decisions));
+    ordered.extend(tied.into_iter().chain(decisions));
+    if recall.with_conventions {
+        ordered.extend(best(MAX_FOUND, is_convention)?);
+    }
     ordered.extend(best(1, is_summary)?);
 
     let (mut entries, mut seen, mut spent) = (Vec::new(), Vec::new(), 0);

@@ -9,8 +9,9 @@ use workflow::calls::{
     required,
 };
 use workflow::text;
-use workflow::wording::RECALLED;
+use workflow::wording::{CONVENTIONS, RECALLED};
 
+use crate::conventions::is_convention;
 use crate::learn::is_summary;
 use crate::notes::{self, Note, name};
 use crate::search::Search;
@@ -57,6 +58,15 @@ pub fn call(
             let show = |note: &Note| shown(note, &text::clip(&note.content, longest), None);
             json!({ "results": Vec::from_iter(all.iter().map(show)), "note": RECALLED })
         }
+        MemoryAction::Query if arguments.id.is_some() && request(&arguments).is_none() => {
+            let note = existing(&arguments, "query")?;
+            let standing = if is_convention(&note) {
+                CONVENTIONS
+            } else {
+                RECALLED
+            };
+            json!({ "results": [shown(&note, &note.content, None)], "note": standing })
+        }
         MemoryAction::Query => query(model, is_agent, &arguments)?,
     };
     Ok(Answer::fields(fields))
@@ -78,14 +88,17 @@ fn shown(note: &Note, content: &str, score: Option<f32>) -> Value {
     Value::from_iter(fields)
 }
 
+fn request(arguments: &MemoryArguments) -> Option<&String> {
+    arguments.query.as_ref().filter(|it| !it.trim().is_empty())
+}
+
 fn query(model: &str, is_agent: bool, arguments: &MemoryArguments) -> Flow<Value> {
-    let request = arguments.query.as_ref().filter(|it| !it.trim().is_empty());
     let search = Search {
         model,
         method: arguments.method.unwrap_or(SearchMethod::Hybrid),
         waits: true,
     };
-    let found = search.run(required(request, "query", "query")?)?;
+    let found = search.run(required(request(arguments), "query", "query")?)?;
     let limit = arguments.max_results.unwrap_or(5) as usize;
     let category = arguments.category.as_ref();
     let hits = found.best(limit, |note| category.is_none_or(|it| *it == note.category))?;

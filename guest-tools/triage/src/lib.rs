@@ -88,6 +88,7 @@ fn triage(
         files: scored,
         since: scene.now,
         waits: true,
+        with_conventions: true,
     });
     if scene.caller.is_orchestrator() {
         let is_small =

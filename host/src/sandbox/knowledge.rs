@@ -30,6 +30,10 @@ impl recall::Host for Context {
     fn relevant(&mut self, recall: String) -> Told<Vec<String>> {
         self.consult(Guest::Memory, "recall", "relevant", (recall,))
     }
+
+    fn conventions(&mut self, settings: String, files: Vec<String>) -> Told<String> {
+        self.consult(Guest::Memory, "recall", "conventions", (settings, files))
+    }
 }
 
 impl code::Host for Context {

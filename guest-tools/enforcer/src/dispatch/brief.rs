@@ -12,8 +12,9 @@ use workflow::model::{
 };
 use workflow::rules::reports;
 use workflow::text::{clip, count, fenced, first_line, joined, listing, one_line};
-use workflow::wording::{RECALLED, checks_summary};
+use workflow::wording::{CONVENTIONS, RECALLED, checks_summary};
 
+use crate::dispatch::conventions;
 use crate::dispatch::world::World;
 
 /// How much of a diff a brief holds.
@@ -76,12 +77,14 @@ pub fn write(run: &Run, world: &dyn World, dispatch: &Dispatch) -> Flow<String> 
     brief.section("What the person asked for", &asked);
     let title = "What came before in this conversation, latest last. It is no part of this change";
     brief.quote(title, &earlier_runs(&run.request.earlier));
+    brief.quote(CONVENTIONS, &conventions::concerning(run, world, dispatch)?);
     let recall = Recall {
         settings: run.config.memory.clone(),
         request: task.map_or(&run.request.goal, |it| &it.spec.desc).clone(),
         files: task.map(|it| it.spec.files.clone()).unwrap_or_default(),
         since: run.started_at,
         waits: false,
+        with_conventions: false,
     };
     brief.quote(RECALLED, &world.recall(&recall).join("\n\n"));
     match task {

@@ -2,6 +2,7 @@
 
 pub mod admission;
 mod brief;
+mod conventions;
 mod models;
 pub mod returns;
 mod routing;

@@ -78,6 +78,7 @@ impl dyn Trees + '_ {
 /// What the `memory` and `compress` components offer, as `wit/core/knowledge.wit` describes it.
 pub trait Knowledge {
     fn recall(&self, query: &Recall) -> Vec<String>;
+    fn conventions(&self, settings: &MemorySettings, files: &[String]) -> Read<String>;
     fn likely_files(&self, request: &str) -> Vec<String>;
     fn overview(&self, worktree: Option<&WorktreeId>, request: &str, scope: &[String]) -> String;
 }
@@ -91,6 +92,8 @@ pub struct Recall {
     pub since: u64,
     /// Whether to wait for an embedding model that is still loading.
     pub waits: bool,
+    /// Whether conventions are searched too. A brief has them already, by its files.
+    pub with_conventions: bool,
 }
 
 pub trait Records {

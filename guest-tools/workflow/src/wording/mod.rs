@@ -9,7 +9,7 @@ mod notes;
 mod outcome;
 mod waits;
 
-pub use self::evidence::{RECALLED, STRAY_CAUTION, checks_summary};
+pub use self::evidence::{CONVENTIONS, RECALLED, STRAY_CAUTION, checks_summary};
 pub use self::news::news;
 pub use self::notes::{UNDER_WAY, after_decision, destroyed, left_unfinished, strayed, withheld};
 pub use self::waits::{Offer, Question};

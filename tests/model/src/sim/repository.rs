@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use workflow::calls::{Files, Inquiry, Knowledge, Recall, Records, Settings, Trees, Version};
-use workflow::config::{Check, KeptConfig};
+use workflow::config::{Check, KeptConfig, MemorySettings};
 use workflow::ids::{Blob, CommitId, FilePath, RunId, TreeId, WorktreeId};
 use workflow::model::{
     CheckJob, CheckReport, CheckResult, CheckStatus, Commit, Effect, Entry, FileChange, Head,
@@ -362,6 +362,10 @@ impl Settings for Repository {
 impl Knowledge for Repository {
     fn recall(&self, _: &Recall) -> Vec<String> {
         Vec::new()
+    }
+
+    fn conventions(&self, _: &MemorySettings, _: &[String]) -> Result<String, String> {
+        Ok(String::new())
     }
 
     fn likely_files(&self, _: &str) -> Vec<String> {
