@@ -157,6 +157,19 @@ test("a finding becomes a lesson for its file, and a finished run leaves its sum
   )
 })
 
+test("a summary holds the coder's words without OpenCode's tags", async () => {
+  goOffline()
+  const { project, session, reply } = await begun()
+  await session.follow(reply, {
+    async coder(coder) {
+      await coder.write("src/math.js", GOOD)
+      return '<task id="ses_1" state="completed">\n<task_result>\nIt subtracts.\n</task_result>\n</task>'
+    },
+  })
+  const [{ content }] = project.call("memory", { action: "list" }).results
+  assert.equal(content, "t1: Add subtract (changed src/math.js). Its coder said: It subtracts.")
+})
+
 test("switched off, memory keeps and recalls nothing", async () => {
   const { project, session, reply } = await begun({ config: { memory: { enabled: false } } })
   await session.follow(reply)

@@ -31,5 +31,7 @@ for (const version of VERSIONS) {
       ["done", "done"],
     )
     assert.match(briefs[1], /Money is kept in cents: Prices are integers/)
+    const { results } = opencode.project.call("memory", { action: "list" })
+    assert.match(results[0].content, /^t1: Work out .* Its coder said: [^<>]+$/)
   })
 }

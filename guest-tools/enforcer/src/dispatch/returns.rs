@@ -28,9 +28,10 @@ pub fn close(draft: &mut Draft, returned: DispatchReturn) -> Flow<Answer> {
         text,
         hides_report,
     };
+    let words = reports::unwrapped(&returned.report);
     let mut event = Returned {
         ticket,
-        report: clip_middle(&returned.report, LONGEST_REPORT),
+        report: clip_middle(&words, LONGEST_REPORT),
         error: returned.error,
         fields: Vec::new(),
         millis: draft.scene.now.saturating_sub(at).try_into().unwrap_or(0),
@@ -48,11 +49,8 @@ pub fn close(draft: &mut Draft, returned: DispatchReturn) -> Flow<Answer> {
         Role::Coder if cut_short.is_none() => event.error,
         _ => None,
     };
-    // OpenCode wraps a subagent's last words in tags.
-    let is_tag = |line: &&str| line.starts_with("</task") || line.starts_with("</subagent");
-    let words: Vec<&str> = returned.report.lines().filter(|it| !is_tag(it)).collect();
     let owed = run.owed_fields(run.known_task(id)?, role, None);
-    event.fields = reports::fields(&words.join("\n"), &owed);
+    event.fields = reports::fields(&words, &owed);
     let error = event.error.as_deref().map(|it| first_line(it, 300));
     draft.emit(Event::Returned(event));
 

@@ -2,8 +2,30 @@
 
 use crate::model::Field;
 use crate::text;
+use crate::text::lists::listed;
 
 const LONGEST_FIELD: usize = 8000;
+/// OpenCode wraps a subagent's last words in these tags.
+const WRAPPERS: &str = "task task_result task_error subagent";
+
+/// An agent's own words: without OpenCode's tags around them, or its brief's ticket among them.
+pub fn unwrapped(report: &str) -> String {
+    let mut words = report.trim();
+    while let Some(inner) = inside_wrapper(words) {
+        words = inner.trim();
+    }
+    let is_ticket = |line: &&str| line.trim_start().starts_with("[pawl ticket ");
+    let own = text::joined(words.lines().filter(|line| !is_ticket(line)), "\n");
+    own.trim_end().into()
+}
+
+fn inside_wrapper(report: &str) -> Option<&str> {
+    let (tag, rest) = report.strip_prefix('<')?.split_once('>')?;
+    let name = text::before(tag, [' ']);
+    // A report that was cut short has lost its closing tags.
+    let inner = rest.strip_suffix(&format!("</{name}>")).unwrap_or(rest);
+    listed(WRAPPERS, name).then_some(inner)
+}
 
 /// What follows the name, where a line starts with it as `Name: …`, `**Name:** …`, `- name: …` or
 /// `## Name`.
@@ -48,6 +70,21 @@ pub fn form(names: &[String]) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_report_loses_its_wrappers_and_keeps_its_own_tags() {
+        let own = "Done.\n<task>\n</task>\n<b>Really</b>";
+        for report in [
+            format!(
+                "<task id=\"s\" state=\"completed\">\n<task_result>\n{own}\n</task_result>\n</task>"
+            ),
+            format!("<subagent sessionID=\"s\">\n{own}\n\n[pawl ticket r1/2]\n</subagent>\n"),
+            format!("<task id=\"s\">\n<task_result>\n{own}"),
+            own.into(),
+        ] {
+            assert_eq!(unwrapped(&report), own);
+        }
+    }
 
     #[test]
     fn parts_are_found_however_a_model_marks_them() {
