@@ -86,6 +86,37 @@ test("a query rises from names to whole files as max_tokens allows, and never pa
     assert.ok(Buffer.byteLength(find(limit)) <= limit * 3, `${limit}`)
 })
 
+test("a query leads with the code, and not with what only mentions it", () => {
+  const talk = "retry upload backoff, retry upload backoff\n".repeat(5)
+  const fixtures = Array.from({ length: 250 }, (_, n) => [`fixtures/retry-upload-${n}.json`, JSON.stringify(talk)])
+  const files = {
+    ...Object.fromEntries(fixtures),
+    "docs/retry-upload.md": `# Retry an upload with backoff\n${talk}`,
+    "examples/retry-upload.js": "function retryUploadWithBackoff() {}\n",
+    "types/upload.d.ts": "export declare function retryUpload(backoff: number): void\n",
+    "src/names.js": `export const NAMES = ${JSON.stringify(talk.split(" "))}\n`,
+    "src/net.rs": `${"fn other() { let a = 1; }\n".repeat(80)}fn retry_upload() { backoff(); }
+mod tests {\n  fn upload_retry_has_backoff() { retry_upload(); backoff(); }\n}\n`,
+  }
+  const project = new Project({ files })
+  const find = (query) => project.call("compress", { query }).content
+  assert.match(find("retry an upload with backoff"), /^## src\/net.rs:81\nfn retry_upload\(\) \{ backoff/)
+  assert.match(find("the docs on retrying an upload with backoff"), /^## docs\/retry-upload.md/)
+  assert.match(find("retry-upload-7.json"), /^## fixtures\/retry-upload-7.json/)
+})
+
+test("a query shows the place in a long function, and code outside any", () => {
+  const steps = "  total = total + 1000 + 2000 + 3000\n".repeat(200)
+  const route = `${filler("draw")}app.get("/coupons", (request) => redeem(request))\n`
+  const files = { "src/main.js": `function main() {\n${steps}  waiveShipping()\n${steps}}\n`, "src/app.js": route }
+  const project = new Project({ files })
+  const find = (query) => project.call("compress", { query, max_tokens: 300 }).content
+  assert.match(find("waive the shipping"), /^## src\/main.js:194\n[^#]*waiveShipping/)
+  assert.match(find("redeem a coupon"), /^## src\/app.js:\d+\n[^#]*app.get/)
+  project.write("src/data.js", `export const stamps = [${"1, ".repeat(2000)}]\n`)
+  assert.match(find("stamps"), /^## src\/data.js \(signatures\)/)
+})
+
 test("of two like files the one committed lately comes first, and an edit is seen at once", () => {
   const project = new Project({ files: { "a.js": "function tax() {}\n", "b.js": "function tax() {}\n" } })
   project.pawl("init", "--yes")

@@ -1,5 +1,6 @@
 //! `pawl_compress`: one file in fewer tokens, or the code that a request concerns.
 
+mod chunks;
 mod comments;
 #[cfg(target_arch = "wasm32")]
 mod component;
@@ -7,6 +8,7 @@ mod grammars;
 mod outline;
 mod pack;
 mod rank;
+mod request;
 
 use capabilities::extensions::{Call, Deed};
 use capabilities::project_rules;

@@ -15,7 +15,7 @@ use crate::comments::{self, slice};
 use crate::grammars;
 
 /// Raise it with any change here, so that cached outlines are made again.
-const FORMAT: &str = "2";
+const FORMAT: &str = "3";
 const LONGEST_VALUE: usize = 40;
 const DEFINING_WORDS: &str = "def class function func fn fun sub type struct enum interface trait \
                               impl module export public pub object defmodule defp async extern";
@@ -26,6 +26,7 @@ pub struct Definition {
     pub signature: String,
     pub line: usize,
     pub span: Range<usize>,
+    pub has_body: bool,
     pub has_members: bool,
     pub is_exported: bool,
 }
@@ -232,6 +233,7 @@ fn list(
             signature,
             line: line_of(start),
             span: start..end,
+            has_body: parts.body.is_some(),
             has_members: parts.members.is_some(),
         });
         types.extend((!parts.is_scope).then_some(end));
@@ -300,6 +302,7 @@ fn guessed(source: &Source, from: usize) -> Vec<Definition> {
                 signature: clip(line, 160),
                 line: number,
                 span,
+                has_body: false,
                 has_members: true,
                 is_exported: !line.starts_with([' ', '\t']),
             });

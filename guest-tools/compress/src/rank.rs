@@ -5,17 +5,20 @@ use std::collections::{HashMap, HashSet};
 
 use capabilities::sources::{self, Source, Tally};
 use workflow::paths::{self, kinds};
-use workflow::text::line_at;
 use workflow::text::lists::ends_with_any;
-use workflow::text::terms::{identifiers, keywords, rarity};
+use workflow::text::terms::rarity;
 
-use crate::comments::slice;
+use crate::chunks::{self, Chunk};
 use crate::outline::{Outline, words};
+use crate::request::{ASIDE, Request, Term};
 
 /// Only so many files are parsed, whatever the size of the project.
 const CANDIDATES: usize = 16;
+/// How many of them may be docs, tests, fixtures and the like, where no scope is given.
+const ASIDES: usize = 4;
 const REFERRERS: usize = 4;
-const MAX_TERMS: usize = 12;
+/// What the terms in a whole file count for, beside those in its best chunk.
+const WEIGHT_OF_FILE: f32 = 0.3;
 /// A file below this share of the best one's score is left out.
 const FAINTEST: f32 = 0.15;
 
@@ -24,42 +27,19 @@ pub struct Ranked {
     pub outline: Outline,
     /// The best file has 1.
     pub weight: f32,
-    /// The positions of the definitions that the request concerns, best first.
-    pub best: Vec<usize>,
-    /// The lines that hold its rarest term, from 0.
-    pub lines: Vec<usize>,
-}
-
-struct Term {
-    text: String,
-    weight: f32,
+    /// The parts that the request concerns, best first. The best has a score of 1.
+    pub chunks: Vec<Chunk>,
 }
 
 /// A text file's path, and how often it holds each term.
 type Counted<'a> = (&'a str, Tally);
-type Scored<'a> = (&'a str, f32);
 
-/// Terms match the start of a word, so `retries` finds `retry` and `retrying` by `retr`.
-fn stem(word: &str) -> String {
-    let endings = "ations ation ions ion ing ies ers er ed es s e y".split(' ');
-    let mut stems = endings.filter_map(|ending| word.strip_suffix(ending));
-    stems.find(|stem| stem.len() >= 4).unwrap_or(word).into()
-}
-
-fn search_terms(request: &str) -> Vec<String> {
-    let mut terms = Vec::from_iter(identifiers(request).iter().map(|name| name.to_lowercase()));
-    terms.extend(keywords(request).iter().map(|word| stem(word)));
-    terms.truncate(MAX_TERMS);
-    // Files are folded to lower case only as ASCII.
-    for term in terms.clone() {
-        let mut rest = term.chars();
-        if let Some(first) = rest.next().filter(|first| !first.is_ascii()) {
-            terms.push(first.to_uppercase().chain(rest).collect());
-        }
-    }
-    terms.sort();
-    terms.dedup();
-    terms
+struct Candidate<'a> {
+    path: &'a str,
+    /// By the terms in the whole file.
+    score: f32,
+    /// What its scores are multiplied by, for its kind and its age.
+    factor: f32,
 }
 
 fn is_searched(path: &str) -> bool {
@@ -76,7 +56,8 @@ pub fn rank(
     request: &str,
     scope: &[String],
 ) -> Result<Vec<Ranked>, String> {
-    let words = search_terms(request);
+    let request = Request::new(request);
+    let words = request.terms();
     let mut files = sources::paths(worktree)?;
     files.retain(|path| scope.is_empty() || paths::any_matches(scope, path));
     let tallies = files.iter().zip(sources::count(worktree, &files, &words)?);
@@ -89,13 +70,12 @@ pub fn rank(
     let terms: Vec<Term> = words.into_iter().enumerate().map(weigh).collect();
 
     let mut ranked = Vec::new();
-    let floor = if scope.is_empty() { 0.0 } else { 1.0 };
-    for candidate in by_terms(&texts, &terms, floor)? {
-        ranked.extend(examine(worktree, candidate, &terms)?);
+    for candidate in by_terms(&texts, &request, &terms, !scope.is_empty())? {
+        ranked.extend(examine(worktree, candidate, &request, &terms)?);
     }
     sort(&mut ranked);
-    for neighbour in imported(&ranked, &texts) {
-        ranked.extend(examine(worktree, neighbour, &terms)?);
+    for neighbour in imported(&ranked, &texts, &request) {
+        ranked.extend(examine(worktree, neighbour, &request, &terms)?);
     }
     add_references(&mut ranked);
     sort(&mut ranked);
@@ -112,9 +92,15 @@ fn sort(ranked: &mut [Ranked]) {
 /// The best candidates: by BM25 over the text, with more for a term in the path.
 fn by_terms<'a>(
     texts: &[Counted<'a>],
+    request: &Request,
     terms: &[Term],
-    floor: f32,
-) -> Result<Vec<Scored<'a>>, String> {
+    has_scope: bool,
+) -> Result<Vec<Candidate<'a>>, String> {
+    let (floor, mut room_aside) = if has_scope {
+        (1.0, CANDIDATES)
+    } else {
+        (0.0, ASIDES)
+    };
     let total_size: f32 = texts.iter().map(|(_, tally)| tally.size as f32).sum();
     let mean_size = total_size / texts.len() as f32 + 1.0;
     let mut scored = Vec::new();
@@ -133,64 +119,57 @@ fn by_terms<'a>(
         scored.extend((score > 0.0).then_some((*path, score)));
     }
     scored.sort_by(|a, b| b.1.total_cmp(&a.1));
-    let searched = scored.into_iter().filter(|(path, _)| is_searched(path));
-    let mut scored: Vec<Scored> = searched.take(CANDIDATES * 12).collect();
     let recent = (scored.len() > 1).then(sources::recent).transpose()?;
     let oldest_first = recent.unwrap_or_default().into_iter().enumerate().rev();
     let ages: HashMap<String, usize> = oldest_first.map(|(age, path)| (path, age)).collect();
-    let wants_tests = terms.iter().any(|term| term.text == "test");
-    for (path, score) in &mut scored {
-        let is_aside = !kinds::is_source(path) || (!wants_tests && kinds::is_test(path));
-        let for_recency = ages
-            .get(*path)
-            .map_or(0.0, |age| 2.0 / (*age as f32 + 10.0));
-        *score *= (if is_aside { 0.6 } else { 1.0 }) * (1.0 + for_recency);
+    let mut candidates = Vec::new();
+    for (path, score) in scored.into_iter().filter(|(path, _)| is_searched(path)) {
+        let for_kind = request.interest_in(path);
+        match room_aside {
+            _ if for_kind > ASIDE => {}
+            0 => continue,
+            _ => room_aside -= 1,
+        }
+        let for_recency = ages.get(path).map_or(0.0, |age| 1.0 / (*age as f32 + 10.0));
+        let factor = for_kind * (1.0 + for_recency);
+        candidates.push(Candidate {
+            path,
+            score,
+            factor,
+        });
+        if candidates.len() == CANDIDATES * 4 {
+            break;
+        }
     }
-    scored.sort_by(|a, b| b.1.total_cmp(&a.1));
-    scored.truncate(CANDIDATES);
-    Ok(scored)
+    candidates.sort_by(|a, b| (b.score * b.factor).total_cmp(&(a.score * a.factor)));
+    candidates.truncate(CANDIDATES);
+    Ok(candidates)
 }
 
-/// Parses a file, and adds to its score where it defines what the request names.
+/// Parses a file, and weighs it mostly by its best chunk.
 fn examine(
     worktree: Option<&str>,
-    (path, score): Scored,
+    candidate: Candidate,
+    request: &Request,
     terms: &[Term],
 ) -> Result<Option<Ranked>, String> {
-    let Ok(source) = sources::read(worktree, path) else {
+    let Ok(source) = sources::read(worktree, candidate.path) else {
         return Ok(None);
     };
-    let (outline, lower) = (Outline::of(&source)?, source.text.to_ascii_lowercase());
-    let present = Vec::from_iter(terms.iter().filter(|term| lower.contains(&term.text)));
-    let weight_in = |text: &str| {
-        let held = present.iter().filter(|term| text.contains(&term.text));
-        held.map(|term| term.weight).sum::<f32>()
-    };
-    let (mut scores, mut defined) = (Vec::new(), 0.0_f32);
-    for (position, definition) in outline.definitions.iter().enumerate() {
-        let in_name = weight_in(&definition.name.to_ascii_lowercase());
-        let body = (!definition.has_members).then(|| slice(&lower, definition.span.clone()));
-        defined = defined.max(in_name);
-        scores.push((position, 2.0 * in_name + body.map_or(0.0, weight_in)));
-    }
-    scores.sort_by(|a, b| b.1.total_cmp(&a.1));
-    let top = scores.first().map_or(0.0, |(_, score)| *score);
-    scores.retain(|(_, score)| *score > top / 2.0);
-    let rarest = present.iter().max_by(|a, b| a.weight.total_cmp(&b.weight));
-    let holding = rarest.iter().flat_map(|it| lower.match_indices(&it.text));
-    let lines = holding.map(|(at, _)| line_at(&lower, at) as usize - 1);
-    let is_main_code = kinds::is_source(path) && !kinds::is_test(path);
+    let outline = Outline::of(&source)?;
+    let mut chunks = chunks::concerned(&source, &outline, request, terms);
+    let best = chunks.first().map_or(0.0, |chunk| chunk.score);
+    chunks.iter_mut().for_each(|chunk| chunk.score /= best);
     Ok(Some(Ranked {
         source,
         outline,
-        weight: score + if is_main_code { 1.5 * defined } else { 0.0 },
-        best: scores.into_iter().map(|(position, _)| position).collect(),
-        lines: lines.take(3).collect(),
+        weight: (best + WEIGHT_OF_FILE * candidate.score) * candidate.factor,
+        chunks,
     }))
 }
 
 /// The neighbours that the best file imports, though they hold none of the request's terms.
-fn imported<'a>(ranked: &[Ranked], texts: &[Counted<'a>]) -> Vec<Scored<'a>> {
+fn imported<'a>(ranked: &[Ranked], texts: &[Counted<'a>], request: &Request) -> Vec<Candidate<'a>> {
     let Some(best) = ranked.first() else {
         return Vec::new();
     };
@@ -206,12 +185,17 @@ fn imported<'a>(ranked: &[Ranked], texts: &[Counted<'a>]) -> Vec<Scored<'a>> {
         path.starts_with(near) && is_named && !is_ranked() && is_searched(path)
     };
     let found = texts.iter().filter(is_imported).take(REFERRERS);
-    found.map(|(path, _)| (*path, best.weight * 0.1)).collect()
+    let candidate = |(path, _): &Counted<'a>| Candidate {
+        path,
+        score: best.weight * 0.1 / WEIGHT_OF_FILE,
+        factor: request.interest_in(path),
+    };
+    found.map(candidate).collect()
 }
 
-/// A file gains from each of the best ones that uses a name which it defines.
+/// A file gains from the best one that uses a name which it defines.
 fn add_references(ranked: &mut [Ranked]) {
-    let mut gains = vec![0.0; ranked.len()];
+    let mut gains = vec![0.0_f32; ranked.len()];
     for (position, referrer) in ranked.iter().enumerate().take(REFERRERS) {
         let long_words = words(&referrer.source.text).filter(|word| word.len() > 3);
         let mut used: HashSet<&str> = long_words.collect();
@@ -221,12 +205,13 @@ fn add_references(ranked: &mut [Ranked]) {
         for (other, (file, gain)) in ranked.iter().zip(&mut gains).enumerate() {
             let mut exported = file.outline.definitions.iter().filter(|it| it.is_exported);
             if other != position && exported.any(|it| used.contains(it.name.as_str())) {
-                *gain += referrer.weight * 0.1;
+                *gain = gain.max(referrer.weight * 0.1);
             }
         }
     }
-    ranked
-        .iter_mut()
-        .zip(gains)
-        .for_each(|(file, gain)| file.weight += gain);
+    // That the best file uses another is no reason for the other to lead.
+    let best = ranked.first().map_or(0.0, |file| file.weight);
+    for (file, gain) in ranked.iter_mut().zip(gains) {
+        file.weight += gain * (1.0 - file.weight / best);
+    }
 }
