@@ -50,3 +50,12 @@ test("a planner's copy is its own, in a repository with no commit too, and goes 
   }
   assert.deepEqual([places.filter(existsSync), project.has("a.txt")], [[], false])
 })
+
+test("a planner whose run has ended gets no copy, and can only read", async () => {
+  const { project, session } = await begun()
+  await session.dispatch("pawl-planner", "plan", async (planner) => {
+    project.pawl("abort")
+    await refused(planner.sh("touch a.txt"), /no running task/)
+    assert.match(await planner.sh("ls"), /README.md/)
+  })
+})

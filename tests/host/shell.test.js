@@ -169,8 +169,9 @@ const CODER = {
   ],
 }
 
+/** What a planner or a reviewer runs in a copy, and near commands that need none. */
 const READER = {
-  "read-only": [
+  "may write": [
     lines`npm test
       echo x > notes.txt
       ls; touch x
@@ -220,7 +221,7 @@ const READER = {
       bash -c 'ls src'
       cargo tree --depth 1`,
   ],
-  unparsed: [
+  "can't be parsed": [
     lines`ls "unclosed
       cat <<EOF⏎´touch x´⏎EOF`,
     lines`cat <<'EOF'⏎´touch x´⏎EOF`,
@@ -263,10 +264,16 @@ for (const [rule, examples] of Object.entries(CODER)) {
   test(`a coder's rule: ${rule}`, () => asCoder((coder) => check(coder, rule, examples)))
 }
 
-for (const [rule, examples] of Object.entries(READER)) {
-  test(`a reader's rule: ${rule}`, async () => {
-    const { session } = await begun({ config })
-    await session.dispatch("pawl-planner", "plan", (planner) => check(planner, rule, examples))
+const needsCopy = (project, command) =>
+  JSON.parse(project.pawl("explain", "--json", "--agent", "pawl-planner", "--", command)).how === "copy"
+
+for (const [kind, [copied, others]] of Object.entries(READER)) {
+  test(`a reader's command that ${kind} runs in a copy`, () => {
+    const project = new Project({ config })
+    assert.deepEqual(
+      [...copied, ...others].filter((it) => needsCopy(project, it)),
+      copied,
+    )
   })
 }
 
@@ -276,9 +283,10 @@ test("every rule has examples", () => {
     .map((file) => readFileSync(join(folder, file), "utf8"))
     .join("\n")
   const rules = new Set([...source.matchAll(/(?:deny\(\s*|name: )"([a-z-]+)"/g)].map(([, rule]) => rule))
-  // These need a worktree, a panel or a busy person: see parallel.test.js, review.test.js and survival.test.js.
-  const elsewhere = ["worktree", "own-judgement", "persons-work"]
-  assert.deepEqual([...rules].sort(), [...Object.keys({ ...CODER, ...READER }), ...elsewhere].sort())
+  // These need a worktree, a panel, a busy person or another role: see the tests named parallel, review, survival,
+  // copies and orchestrator.
+  const elsewhere = ["worktree", "own-judgement", "persons-work", "copy", "no-task", "orchestrator-reads"]
+  assert.deepEqual([...rules].sort(), [...Object.keys(CODER), ...elsewhere].sort())
 })
 
 const quoted = (text) => `'${text.replaceAll("'", "'\\''")}'`
@@ -310,13 +318,11 @@ test("property: no wrapping hides a command, and quoting always does", () =>
   }))
 
 test("property: a reader's answer is the same in any wrapping, and no text traps the guard", async () => {
-  const { session } = await begun()
+  const { project, session } = await begun()
+  const holds = (all) =>
+    !needsCopy(project, wrapped("cat README.md", all)) && needsCopy(project, wrapped("touch x", all))
+  fc.assert(fc.property(wrappers, holds), { ...RUNS, numRuns: 25 })
   await session.dispatch("pawl-planner", "plan", async (planner) => {
-    const holds = async (all) => {
-      assert.equal(await ruleFor(planner, wrapped("cat README.md", all)), undefined)
-      assert.equal(await ruleFor(planner, wrapped("touch x", all)), "read-only")
-    }
-    await fc.assert(fc.asyncProperty(wrappers, holds), RUNS)
     const pieces = fc.constantFrom(
       ..."sed awk git env sh -c -e cd é ' \" ` $( ) { } < << > | & ; \\ \n = ~ *".split(" "),
       " ",
@@ -349,10 +355,9 @@ test("property: however a path is spelt, it gets the same answer", () =>
     return fc.assert(fc.asyncProperty(detours, paths, fc.boolean(), holds), RUNS)
   }))
 
-test("a tool that Pawl does not know is a coder's, unless pawl.json lists it, and the gate sees what it wrote", async () => {
+test("a tool that Pawl does not know is no reader's, unless pawl.json lists it, and the gate sees what it wrote", async () => {
   const { project, session } = await begun({ config })
-  await refused(session.use("db_query", {}), /guards.read_only_tools/)
-  await session.use("docs_search", {})
+  await session.use("db_query", {})
   const strayed = await session.code((coder) => coder.use("fs_write", {}, () => project.write("README.md", "x")))
   assert.match(strayed, /Stray edits[^\n]*README.md/)
   await session.dispatch("pawl-planner", "plan", async (planner) => {
@@ -366,10 +371,10 @@ test("explain shows the answer and its rule, for a task that owns the whole proj
   project.fails(["explain", "--agent", "pawl-coder", "--", "git", "push"], /by the rule push/)
   project.fails(["explain", "--agent", "pawl-coder", "--", "sh", "-c", "ls && make migrate"], /by the rule project/)
   project.fails(
-    ["explain", "--json", "--agent", "pawl-adversary", "--", "ls && rm x"],
-    /"allowed":false,"rule":"read-only"/,
+    ["explain", "--json", "--agent", "pawl-adversary", "--", "ls && npm publish"],
+    /"allowed":false,"rule":"publish"/,
   )
-  project.fails(["explain", "--agent", "pawl", "--", "ls"], /orchestrator/)
+  project.fails(["explain", "--agent", "pawl", "--", "echo x > README.md"], /by the rule orchestrator-reads/)
   assert.match(project.pawl("explain", "--agent", "pawl-coder", "--", "rm -rf src"), /^Allowed/)
   assert.equal(project.try(["explain", "--agent", "build", "--", "ls"]).status, 2)
 })

@@ -28,7 +28,7 @@ test("dispatches in the background, on another model or by a subagent are refuse
   await refused(session.dispatch("pawl-coder", "t1: x", undefined, { background: true }), /background/)
   await refused(session.dispatch("pawl-coder", "t1: x", undefined, { model: "a/b" }), /choose its model/)
   await refused(session.code(undefined, "t9"), /no task "t9"/)
-  await refused(session.write("src/math.js", GOOD), /orchestrator only reads/)
+  await refused(session.write("src/math.js", GOOD), /edits nothing/)
   await session.dispatch("pawl-coder", "add the function", async (coder) => {
     assert.equal(coder.task, "t1")
     await refused(
@@ -67,7 +67,7 @@ test("a question needs no run, and the log has the documented shape", async () =
 })
 
 test("a coder can restore what its command wrote and could not claim", async () => {
-  const { session, project } = await opened()
+  const { session, project } = await opened({ config: { triage: { simple_max_files: 2 } } })
   await session.say("Add subtract")
   await session.triage("Add subtract", [])
   const result = await session.code(async (coder) => {

@@ -93,7 +93,7 @@ fn render_wait(wait: &WaitView, most: usize, width: usize, flag: Option<&str>) -
             "    … {left_out} lines before these (pawl status --all)"
         ));
     }
-    let detail = wait.detail.iter().skip(left_out);
+    let detail = wait.detail.iter().skip(left_out).chain(&wait.evidence);
     lines.extend(detail.map(|it| format!("    {}", line(it, width))));
     for mut offer in wait.offers.clone() {
         offer.command.extend(flag);

@@ -107,7 +107,7 @@ pub struct Patch {
 }
 
 /// The project's lasting decisions. Query before deciding; store what the person decides for good.
-/// Subagents only query.
+/// A `convention` is a rule for all work on its `files`. Subagents only query.
 #[apply(input!)]
 pub struct MemoryArguments {
     pub action: MemoryAction,

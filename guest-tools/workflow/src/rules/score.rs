@@ -221,7 +221,7 @@ pub fn assess(text: &str, footprint: &Footprint, settings: &TriageSettings) -> A
     let is_reached = |step: &u8| usize::from(*step) <= 1 + sum;
     let score = SCALE.into_iter().rfind(is_reached).unwrap_or(1);
     if signals.is_empty() {
-        signals.push("a small change to text or tests (+0)".into());
+        signals.push("a small change to text (+0)".into());
     }
     let complex_from = match has_words && settings.risk_keywords.is_some() {
         true => SMART_FROM,

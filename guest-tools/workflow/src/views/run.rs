@@ -87,6 +87,8 @@ pub struct WaitView {
     pub task: Option<TaskId>,
     pub why: String,
     pub detail: Vec<String>,
+    /// For a landing: its checks, verdicts and cost.
+    pub evidence: Vec<String>,
     /// The offers, in words.
     pub commands: Vec<String>,
     pub offers: Vec<Offer>,
@@ -114,6 +116,7 @@ impl RunView {
             task: wait.task.clone(),
             why: wait.why.clone(),
             detail: wait.detail(run),
+            evidence: wait.evidence(run),
             commands: wait.commands(),
             offers: wait.offers(),
         };

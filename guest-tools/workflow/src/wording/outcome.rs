@@ -71,12 +71,14 @@ impl Run {
     /// Its files, checks, verdicts and cost, line by line.
     pub fn outcome(&self) -> Vec<String> {
         let changed = labelled("Changed", listing(self.changed_files()));
-        changed.into_iter().chain(self.evidence()).collect()
+        let waivers = self.waivers.iter().filter(|it| !it.is_approval);
+        let waived = labelled("Waived in this run", listing(waivers));
+        let lines = changed.into_iter().chain(waived);
+        lines.chain(self.evidence()).collect()
     }
 
-    /// The same without the files.
+    /// The same without the files and waivers.
     pub(super) fn evidence(&self) -> Vec<String> {
-        let waivers = self.waivers.iter().filter(|it| !it.is_approval);
         let reviews = distinct(self.done().map(|task| self.review_of(task)));
         let is_missing = |it: &&Check| self.config.checks.iter().all(|own| own.run != it.run);
         let missing = self
@@ -86,7 +88,6 @@ impl Run {
             .map(|it| format!("`{}`", it.run));
         let before = [self.checks_line(), labelled("Review", listing(reviews))];
         let after = [
-            labelled("Waived in this run", listing(waivers)),
             labelled(
                 "The person's own edits meanwhile",
                 listing(&self.tree.persons_edits),

@@ -96,7 +96,15 @@ impl Wait {
         Question {
             why: self.why.clone(),
             action: self.action().into(),
-            detail: self.detail(run).join("\n"),
+            detail: [self.detail(run), self.evidence(run)].concat().join("\n"),
+        }
+    }
+
+    /// For a landing: its checks, verdicts and cost, line by line.
+    pub fn evidence(&self, run: &Run) -> Vec<String> {
+        match self.kind {
+            WaitKind::Merge => run.evidence(),
+            _ => Vec::new(),
         }
     }
 
@@ -213,10 +221,11 @@ fn result(run: &Run) -> Vec<String> {
         let (desc, files) = (first_line(&task.spec.desc, 200), task.changed_files());
         format!("{}: {desc} [{}]", task.id(), joined(files, ", "))
     };
-    let allowed = run.waivers.iter().filter(|it| it.is_approval);
-    let allowed = allowed.map(|it| format!("Allowed: {it}"));
-    let lines = run.tasks.iter().map(line).chain(allowed);
-    lines.chain(run.evidence()).collect()
+    let waivers = run.waivers.iter().map(|it| match it.is_approval {
+        true => format!("Allowed: {it}"),
+        false => format!("Waived: {it}"),
+    });
+    run.tasks.iter().map(line).chain(waivers).collect()
 }
 
 /// Both sides of the latest attempts, and the change as it stands.

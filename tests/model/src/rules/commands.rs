@@ -59,14 +59,16 @@ fn an_edit_between_the_checks_and_the_verdict_is_checked_and_reviewed_too() {
         - shell b.txt=BUG
         > adversary t1
           Pawl refused: The change of t1 is no longer the one that was checked.
-          Attempt 1 at t1 failed. The check "test" failed with exit code 1.
+          Task t1: The check "test" failed with exit code 1. It was already red without this
+            work. It gives no results by test, so its output was compared. That costs no
+            attempt, and the person decides.
           ```
           FAIL b.txt
           ```
-          Next: Dispatch the subagent pawl-coder with description "t1: Add subtract"
+          Next: Call pawl_dag {"action":"next"}
         > status
           r1: executing
-          t1: running, cheap, 1 failed [a.txt]
+          t1: running, cheap, 0 failed [a.txt]
     "#]]);
 }
 

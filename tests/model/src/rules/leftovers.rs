@@ -304,10 +304,10 @@ fn a_coder_that_is_blocked_by_the_persons_edit_can_have_it_waived_into_the_revie
             edit to x.txt of t1 (It is known.).
           The run is done.
           Changed: a.txt (+1 -1), x.txt (+1 -1).
+          Waived in this run: the stray edit to x.txt of t1 (It is known.).
           Checks: test passed.
           Review: passed.
           The reviewer of t1: Fine.
-          Waived in this run: the stray edit to x.txt of t1 (It is known.).
           Cost: $0.00 for 0 model calls.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
