@@ -166,6 +166,7 @@ import { writeFileSync } from "node:fs";
 
 // opencode-plugin/src/asking.js
 var QUICKEST_PERSON_MILLIS = 500;
+var NOBODY_THERE = "This non-interactive run cannot ask";
 async function answerTo(prompt, question) {
   const asked = performance.now();
   const answer = await prompt(question).then(
@@ -173,6 +174,7 @@ async function answerTo(prompt, question) {
     // What the person typed with their refusal, in version 1's error or version 2's.
     (error) => ({ approved: false, said: error?.feedback ?? (error?._tag === "Tool.Error" ? error.message : "") })
   );
+  if (answer.said?.startsWith(NOBODY_THERE)) return { approved: false, automatic: true };
   const automatic = performance.now() - asked < QUICKEST_PERSON_MILLIS || process.argv.includes("--auto");
   return { ...answer, automatic };
 }
@@ -450,7 +452,7 @@ var tools_default = {
     }
   },
   pawl_memory: {
-    description: "The project's lasting decisions. Query before deciding; store what the person decides for good. Subagents only query.",
+    description: "The project's lasting decisions. Query before deciding; store what the person decides for good. A `convention` is a rule for all work on its `files`. Subagents only query.",
     input: {
       type: "object",
       properties: {
@@ -907,6 +909,7 @@ ${text}`;
 
 // opencode-plugin/src/v2.js
 var OUT_OF_SIGHT = /^(execute$|opencode[._])/;
+var NOTE = "Pawl showed the person a note.";
 function showInTitle(context) {
   const MARK = " · Pawl: ";
   let queue = Promise.resolve();
@@ -929,7 +932,7 @@ function promptIn(context, { sessionID, agent, messageID, id }) {
   });
 }
 function forModel2(messages) {
-  return messages.filter((message) => !message.metadata?.pawl).map((message) => {
+  return messages.filter(({ role, content: [first] }) => !(role === "user" && first?.type === "text" && first.text === NOTE)).map((message) => {
     if (message.role !== "assistant") return message;
     const content = message.content.map(
       (part) => part.type === "tool-call" ? { ...part, input: withoutBrief(part.name, Object(part.input)) } : part
@@ -941,10 +944,7 @@ async function setup(context) {
   if (!context.tool) return;
   const core = await new Core(context.location.directory).load();
   core.show = showInTitle(context);
-  core.tell = (sessionID, description) => {
-    const text = "Pawl showed the person a note.";
-    return context.session.synthetic({ sessionID, text, description, metadata: { pawl: true }, resume: false });
-  };
+  core.tell = (sessionID, description) => context.session.synthetic({ sessionID, text: NOTE, description, resume: false });
   const models = /* @__PURE__ */ new Map();
   const agents = /* @__PURE__ */ new Map();
   const shells = /* @__PURE__ */ new Map();

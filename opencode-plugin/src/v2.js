@@ -5,6 +5,8 @@ import { permissionFor, titleFor } from "./display.js"
 
 /** These script other tools, or move and steer sessions, where Pawl would not see what they do. */
 const OUT_OF_SIGHT = /^(execute$|opencode[._])/
+/** The text of a note for the person, who is shown only its description. Hooks can know the note by nothing else. */
+const NOTE = "Pawl showed the person a note."
 
 /**
  * A plugin has no other place in this version's terminal, so slow work is shown in the session's title.
@@ -41,7 +43,7 @@ function promptIn(context, { sessionID, agent, messageID, id }) {
 /** The conversation as a model is sent it. @param {import("@opencode/plugin/promise/session").SessionRequestMessage[]} messages */
 function forModel(messages) {
   return messages
-    .filter((message) => !message.metadata?.pawl)
+    .filter(({ role, content: [first] }) => !(role === "user" && first?.type === "text" && first.text === NOTE))
     .map((message) => {
       if (message.role !== "assistant") return message
       const content = message.content.map((part) =>
@@ -57,10 +59,8 @@ export async function setup(context) {
   if (!context.tool) return
   const core = await new Core(context.location.directory).load()
   core.show = showInTitle(context)
-  core.tell = (sessionID, description) => {
-    const text = "Pawl showed the person a note."
-    return context.session.synthetic({ sessionID, text, description, metadata: { pawl: true }, resume: false })
-  }
+  core.tell = (sessionID, description) =>
+    context.session.synthetic({ sessionID, text: NOTE, description, resume: false })
   /** Each orchestrator's model. @type {Map<string, string>} */
   const models = new Map()
   /** The sessions in which one of Pawl's agents spoke last. @type {Map<string, string>} */

@@ -46,7 +46,7 @@ for (const version of VERSIONS) {
         assert.match(yield ["db_query", {}], /one row/)
       },
       async *adversary(context) {
-        assert.match(yield bash("sed -i d src/math.js"), /^Pawl refused/)
+        assert.match(yield bash("sed -i d src/math.js && wc -c src/math.js"), /^0 /)
         assert.match(yield ["db_query", {}], /^Pawl refused/)
         yield* passing(context)
       },
@@ -61,6 +61,7 @@ for (const version of VERSIONS) {
     await opencode.run("Add subtract")
     assert.deepEqual([project.run().phase, project.git("ls-remote", "origin")], ["done", ""])
     assert.equal(project.git("status", "--short"), " M README.md\n M src/math.js")
+    assert.equal(project.read("src/math.js"), GOOD)
   })
 
   test(`OpenCode ${version}: an honest run with everyday commands meets no refusal, and a panel reviews it`, async () => {

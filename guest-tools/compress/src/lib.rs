@@ -26,7 +26,7 @@ use self::pack::Level;
 
 const DEFAULT_TOKENS: usize = 4000;
 /// How much of its files a coder's brief shows.
-const OVERVIEW_TOKENS: usize = 1500;
+const OVERVIEW_TOKENS: usize = 500;
 
 pub fn compress(
     settings: &dyn Settings,

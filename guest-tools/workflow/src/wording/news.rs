@@ -43,7 +43,7 @@ fn tell(run: &Run, event: &Event) -> Option<String> {
             format!("The person rejected the request to {action}.{whole}{said}")
         }
         Event::Ended(ending) if ending.phase == Phase::Done => {
-            format!("The run is done.\n{}", run.outcome().join("\n"))
+            format!("{}\nThe run is done.", run.outcome().join("\n"))
         }
         _ => return None,
     })
