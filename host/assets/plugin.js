@@ -554,8 +554,7 @@ var Core = class {
   show = () => {
   };
   /** Puts a note into the conversation, for the person alone. @type {(session: string, text: string) => Promise<unknown>} */
-  tell = async () => {
-  };
+  tell = () => Promise.resolve();
   #host;
   #directory;
   /** The calls that were let through, and whose end the host must hear of. @type {Map<string, "ran" | "returned">} */
@@ -911,12 +910,12 @@ ${text}`;
 var OUT_OF_SIGHT = /^(execute$|opencode[._])/;
 var NOTE = "Pawl showed the person a note.";
 function showInTitle(context) {
-  const MARK = " · Pawl: ";
+  const MARK = " (Pawl) · ";
   let queue = Promise.resolve();
   return (sessionID, text) => {
     const retitle = async () => {
-      const [own] = ((await context.session.get({ sessionID })).title ?? "").split(MARK);
-      await context.session.update({ sessionID, title: text ? `${own}${MARK}${text}` : own });
+      const own = ((await context.session.get({ sessionID })).title ?? "").split(MARK).at(-1) ?? "";
+      await context.session.update({ sessionID, title: text ? `${text}${MARK}${own}` : own });
     };
     queue = queue.then(retitle).catch(() => {
     });

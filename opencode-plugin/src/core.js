@@ -35,7 +35,7 @@ export class Core {
   /** Shows slow work, or with no text that it has ended. @type {(session: string, text?: string) => void} */
   show = () => {}
   /** Puts a note into the conversation, for the person alone. @type {(session: string, text: string) => Promise<unknown>} */
-  tell = async () => {}
+  tell = () => Promise.resolve()
   #host
   #directory
   /** The calls that were let through, and whose end the host must hear of. @type {Map<string, "ran" | "returned">} */

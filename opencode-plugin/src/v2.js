@@ -10,15 +10,16 @@ const NOTE = "Pawl showed the person a note."
 
 /**
  * A plugin has no other place in this version's terminal, so slow work is shown in the session's title.
+ * It comes first, since a tab shows only the start.
  * @param {import("@opencode/plugin").Plugin.Context} context @returns {Core["show"]}
  */
 function showInTitle(context) {
-  const MARK = " · Pawl: "
+  const MARK = " (Pawl) · "
   let queue = Promise.resolve()
   return (sessionID, text) => {
     const retitle = async () => {
-      const [own] = ((await context.session.get({ sessionID })).title ?? "").split(MARK)
-      await context.session.update({ sessionID, title: text ? `${own}${MARK}${text}` : own })
+      const own = ((await context.session.get({ sessionID })).title ?? "").split(MARK).at(-1) ?? ""
+      await context.session.update({ sessionID, title: text ? `${text}${MARK}${own}` : own })
     }
     queue = queue.then(retitle).catch(() => {})
   }

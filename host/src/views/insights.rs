@@ -130,11 +130,13 @@ fn columns([name, agent, calls, errors, rate, cost, time]: [&str; 7]) -> String 
 impl Display for Row {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
         let share = |rate: f64| format!("{:.0}% of {}", rate * 100.0, self.first_tries);
+        // Nobody dispatches the orchestrator.
+        let counted = |it: String| if self.dispatches == 0 { "-".into() } else { it };
         out.write_str(&columns([
             &self.name,
             &self.agent,
-            &self.dispatches.to_string(),
-            &self.errors.to_string(),
+            &counted(self.dispatches.to_string()),
+            &counted(self.errors.to_string()),
             &self.first_pass_rate.map_or("-".into(), share),
             &self.spend.to_string(),
             &self.median_millis.map_or("-".into(), duration),

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use crate::config::keys::{Check, Config};
 use crate::paths;
@@ -21,12 +21,14 @@ pub struct KeptConfig {
 impl KeptConfig {
     /// The same, with these checks after its own.
     pub fn with_checks(&self, checks: &[Check]) -> Result<Self, String> {
-        let mut settings: Value =
+        let mut settings: Map<String, Value> =
             serde_json::from_str(&self.source).map_err(|it| it.to_string())?;
+        let own = settings.entry("checks").or_insert(Map::new().into());
+        let own = own.as_object_mut().ok_or("\"checks\" is no object")?;
         for Check { name, run, .. } in checks {
-            settings["checks"][name] = run.as_str().into();
+            own.insert(name.clone(), run.as_str().into());
         }
-        settings.to_string().try_into()
+        Value::from(settings).to_string().try_into()
     }
 }
 

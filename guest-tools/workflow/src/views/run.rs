@@ -87,7 +87,7 @@ pub struct WaitView {
     pub task: Option<TaskId>,
     pub why: String,
     pub detail: Vec<String>,
-    /// For a landing: its checks, verdicts and cost.
+    /// For a landing: its checks and verdicts.
     pub evidence: Vec<String>,
     /// The offers, in words.
     pub commands: Vec<String>,

@@ -74,10 +74,10 @@ impl Run {
         let waivers = self.waivers.iter().filter(|it| !it.is_approval);
         let waived = labelled("Waived in this run", listing(waivers));
         let lines = changed.into_iter().chain(waived);
-        lines.chain(self.evidence()).collect()
+        lines.chain(self.evidence()).chain(self.cost()).collect()
     }
 
-    /// The same without the files and waivers.
+    /// The same without the files, waivers and cost.
     pub(super) fn evidence(&self) -> Vec<String> {
         let reviews = distinct(self.done().map(|task| self.review_of(task)));
         let is_missing = |it: &&Check| self.config.checks.iter().all(|own| own.run != it.run);
@@ -96,7 +96,6 @@ impl Run {
                 "Not under \"checks\" in pawl.json, and so not run",
                 listing(missing),
             ),
-            self.cost(),
         ];
         let lines = before.into_iter().flatten().chain(self.remarks());
         lines.chain(after.into_iter().flatten()).collect()

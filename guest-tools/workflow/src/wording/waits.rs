@@ -100,7 +100,7 @@ impl Wait {
         }
     }
 
-    /// For a landing: its checks, verdicts and cost, line by line.
+    /// For a landing: its checks and verdicts, line by line.
     pub fn evidence(&self, run: &Run) -> Vec<String> {
         match self.kind {
             WaitKind::Merge => run.evidence(),

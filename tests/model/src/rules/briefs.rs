@@ -69,13 +69,13 @@ fn a_reviewer_hears_of_siblings_and_doubts_and_its_remarks_reach_the_person() {
         > adversary t2
           Pawl: The review of t2 is recorded: passed.
           Task t2 is done. Checks: test passed. Review: passed.
-          The run is done.
           Changed: a.txt (+1 -1), b.txt (+1 -1).
           Checks on the combined result: test passed.
           Review: passed.
           The reviewer of t1: Sound. a.txt:1: Slow on long input
           The reviewer of t2: Fine.
           Cost: $0.50 for 1 model call.
+          The run is done.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
     "#]]);
@@ -116,12 +116,12 @@ fn each_of_a_panel_has_its_own_angle_even_after_a_crash() {
         > t1: return
           Pawl: The review of t1 is recorded: passed.
           Task t1 is done. Checks: test passed. Review: passed.
-          The run is done.
           Changed: a.txt (+1 -1).
           Checks: test passed.
           Review: passed.
           The reviewer of t1, outvoted: a.txt: Untested
           Cost: $0.00 for 0 model calls.
+          The run is done.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
     "#]]);

@@ -22,12 +22,12 @@ fn a_small_change_takes_three_calls() {
         > adversary t1
           Pawl: The review of t1 is recorded: passed.
           Task t1 is done. Checks: test passed. Review: passed.
-          The run is done.
           Changed: a.txt (+1 -1).
           Checks: test passed.
           Review: passed.
           The reviewer of t1: Fine.
           Cost: $0.00 for 0 model calls.
+          The run is done.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
         > checks
@@ -51,13 +51,13 @@ fn each_task_of_a_larger_plan_takes_its_two_dispatches() {
           Calls: coder t2, adversary t2
           Pawl: The review of t2 is recorded: passed.
           Task t2 is done. Checks: test passed. Review: passed.
-          The run is done.
           Changed: a.txt (+1 -1), b.txt (+1 -1).
           Checks: test passed.
           Review: passed.
           The reviewer of t1: Fine.
           The reviewer of t2: Fine.
           Cost: $0.00 for 0 model calls.
+          The run is done.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
 
@@ -68,7 +68,6 @@ fn each_task_of_a_larger_plan_takes_its_two_dispatches() {
             adversary d
           Pawl: The review of d is recorded: passed.
           Task d is done. Checks: test passed. Review: passed.
-          The run is done.
           Changed: a.txt (+1 -1), b.txt (+1 -1), c.txt (+1 -0), d.txt (+1 -0).
           Checks on the combined result: test passed.
           Review: passed.
@@ -77,6 +76,7 @@ fn each_task_of_a_larger_plan_takes_its_two_dispatches() {
           The reviewer of c: Fine.
           The reviewer of d: Fine.
           Cost: $0.00 for 0 model calls.
+          The run is done.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
     "#]]);
@@ -102,12 +102,12 @@ fn a_retry_and_an_escalation_take_no_call_of_their_own() {
           Calls: coder-hard t1, adversary t1
           Pawl: The review of t1 is recorded: passed.
           Task t1 is done. Checks: test passed. Review: passed.
-          The run is done.
           Changed: a.txt (+1 -1).
           Checks: test passed.
           Review: passed.
           The reviewer of t1: Fine.
           Cost: $0.00 for 0 model calls.
+          The run is done.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
     "#]]);
@@ -249,12 +249,12 @@ fn a_late_gate_compares_the_tree_again() {
           Calls: adversary t1
           Pawl: The review of t1 is recorded: passed.
           Task t1 is done. Checks: test passed. Review: passed.
-          The run is done.
           Changed: a.txt (+1 -1).
           Checks: test passed.
           Review: passed.
           The reviewer of t1: Fine.
           Cost: $0.00 for 0 model calls.
+          The run is done.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
 
@@ -290,12 +290,12 @@ fn a_late_complete_compares_the_tree_again() {
           Calls: adversary t1
           Pawl: The review of t1 is recorded: passed.
           Task t1 is done. Checks: test passed. Review: passed.
-          The run is done.
           Changed: a.txt (+1 -1).
           Checks: test passed.
           Review: passed.
           The reviewer of t1: Fine.
           Cost: $0.00 for 0 model calls.
+          The run is done.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
     "#]]);

@@ -19,12 +19,12 @@ fn with_no_checks_every_reply_says_that_none_ran() {
         > adversary t1
           Pawl: The review of t1 is recorded: passed.
           Task t1 is done. Checks: no checks ran. Review: passed.
-          The run is done.
           Changed: a.txt (+1 -1).
           Checks: no checks ran.
           Review: passed.
           The reviewer of t1: Fine.
           Cost: $0.00 for 0 model calls.
+          The run is done.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
         > gate t1
@@ -107,12 +107,12 @@ fn a_red_check_at_the_end_keeps_the_run_from_being_done() {
           Pawl: The review of t1 is recorded: passed.
           t1 changed a.txt. Checks: end passed.
           Task t1 is done. Checks: end passed. Review: passed.
-          The run is done.
           Changed: a.txt (+1 -1).
           Checks: end passed.
           Review: passed.
           The reviewer of t1: Fine.
           Cost: $0.00 for 0 model calls.
+          The run is done.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
         > status
@@ -148,12 +148,12 @@ fn a_flaky_check_costs_no_attempt_goes_to_the_person_and_is_never_called_green()
           Calls: next, adversary t1
           Pawl: The review of t1 is recorded: passed.
           Task t1 is done. Checks: test passed. Review: passed.
-          The run is done.
           Changed: a.txt (+1 -1).
           Checks: test passed.
           Review: passed.
           The reviewer of t1: Fine.
           Cost: $0.00 for 0 model calls.
+          The run is done.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
         > show /phase /waivers

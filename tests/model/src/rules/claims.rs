@@ -104,12 +104,12 @@ fn widen_adds_a_file_and_the_coder_goes_on_at_once() {
         > t1: return
           Pawl: The review of t1 is recorded: passed.
           Task t1 is done. Checks: test passed. Review: passed.
-          The run is done.
           Changed: b.txt (+1 -1).
           Checks: test passed.
           Review: passed.
           The reviewer of t1: Fine.
           Cost: $0.00 for 0 model calls.
+          The run is done.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
     "#]]);
@@ -447,12 +447,12 @@ fn a_coder_that_is_blocked_for_want_of_a_withheld_file_leads_to_one_prompt() {
           Calls: coder t1, adversary t1
           Pawl: The review of t1 is recorded: passed.
           Task t1 is done. Checks: test passed. Review: passed.
-          The run is done.
           Changed: a.txt (+1 -1), x.txt (+1 -1).
           Checks: test passed.
           Review: passed.
           The reviewer of t1: Fine.
           Cost: $0.00 for 0 model calls.
+          The run is done.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
         > status
@@ -483,12 +483,12 @@ fn where_the_person_rejects_the_wider_plan_the_task_goes_on_as_it_was() {
           Calls: next, coder t1, adversary t1
           Pawl: The review of t1 is recorded: passed.
           Task t1 is done. Checks: test passed. Review: passed.
-          The run is done.
           Changed: a.txt (+1 -1).
           Checks: test passed.
           Review: passed.
           The reviewer of t1: Fine.
           Cost: $0.00 for 0 model calls.
+          The run is done.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
         > status
@@ -577,12 +577,12 @@ fn claims_work_in_a_worktree() {
           Calls: adversary t1
           Pawl: The review of t1 is recorded: passed.
           Task t1 is done. Checks: test passed. Review: passed.
-          The run is done.
           Changed: a.txt (+1 -1), b.txt (+1 -1).
           Checks on the combined result: test passed.
           Review: passed.
           The reviewer of t1: Fine.
           Cost: $0.00 for 0 model calls.
+          The run is done.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
         > read a.txt b.txt
@@ -623,12 +623,12 @@ fn a_file_that_a_command_wrote_and_that_was_withheld_is_the_tasks_once_approved(
           Rough estimate: 18 model calls. The hard cap is $50.00.
           Pawl: The review of t1 is recorded: passed.
           Task t1 is done. Checks: test passed. Review: passed.
-          The run is done.
           Changed: a.txt (+1 -1), b.txt (+1 -1), x.txt (+1 -1).
           Checks: test passed.
           Review: passed.
           The reviewer of t1: Fine.
           Cost: $0.00 for 0 model calls.
+          The run is done.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
         > show /tasks/0/files /tasks/0/attempts

@@ -101,12 +101,12 @@ fn a_run_in_worktrees_says_what_it_left_unreviewed() {
           Calls: coder t1, adversary t1
           Pawl: The review of t1 is recorded: passed.
           Task t1 is done. Checks: test passed. Review: passed.
-          The run is done.
           Changed: a.txt (+1 -1).
           Checks on the combined result: test passed.
           Review: passed.
           The reviewer of t1: Fine.
           Cost: $0.00 for 0 model calls.
+          The run is done.
           Changed by a command of the orchestrator's, and never reviewed: b.txt. `/pawl review`
             reviews that, and `pawl waive --reason WHY` keeps it as the person's own.
           Next: Stop and tell the person what changed, which checks ran, and anything that was

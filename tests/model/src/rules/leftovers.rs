@@ -58,13 +58,13 @@ fn a_task_that_is_put_back_behind_another_goes_on_from_that_ones_result() {
           Calls: adversary t1
           Pawl: The review of t1 is recorded: passed.
           Task t1 is done. Checks: test passed. Review: passed.
-          The run is done.
           Changed: a.txt (+1 -1), b.txt (+1 -1), x.txt (+1 -1).
           Checks: test passed.
           Review: passed.
           The reviewer of t1: Fine.
           The reviewer of t2: Fine.
           Cost: $0.00 for 0 model calls.
+          The run is done.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
         > events observed theirs
@@ -264,13 +264,13 @@ fn work_that_the_person_reverts_mid_run_is_no_longer_done() {
           Calls: coder t2, adversary t2, coder t1, adversary t1
           Pawl: The review of t1 is recorded: passed.
           Task t1 is done. Checks: test passed. Review: passed.
-          The run is done.
           Changed: a.txt (+1 -1), b.txt (+1 -1).
           Checks: test passed.
           Review: passed.
           The reviewer of t1: Fine.
           The reviewer of t2: Fine.
           Cost: $0.00 for 0 model calls.
+          The run is done.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
         > read a.txt
@@ -302,13 +302,13 @@ fn a_coder_that_is_blocked_by_the_persons_edit_can_have_it_waived_into_the_revie
           Pawl: The review of t1 is recorded: passed.
           Task t1 is done. Checks: test passed. Review: passed. Waived by the person: the stray
             edit to x.txt of t1 (It is known.).
-          The run is done.
           Changed: a.txt (+1 -1), x.txt (+1 -1).
           Waived in this run: the stray edit to x.txt of t1 (It is known.).
           Checks: test passed.
           Review: passed.
           The reviewer of t1: Fine.
           Cost: $0.00 for 0 model calls.
+          The run is done.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
         > read x.txt

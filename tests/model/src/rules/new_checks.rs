@@ -27,13 +27,13 @@ fn one_answer_adds_the_check_to_the_file_and_to_the_run() {
           Calls: coder t1, adversary t1
           Pawl: The review of t1 is recorded: passed.
           Task t1 is done. Checks: test passed. Review: passed.
-          The run is done.
           Changed: a.txt (+1 -1), tools (+1 -0).
           Checks: test passed.
           Review: passed.
           The reviewer of t1: Fine.
           The person's own edits meanwhile: pawl.json.
           Cost: $0.00 for 0 model calls.
+          The run is done.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
         > read pawl.json
@@ -53,13 +53,13 @@ fn the_run_goes_on_without_it_and_says_so() {
           Prompt: Task t1 brings what Pawl could run on every change: lint (`lint`).
           Pawl: The review of t1 is recorded: passed.
           Task t1 is done. Checks: test passed. Review: passed.
-          The run is done.
           Changed: tools (+2 -0).
           Checks: test passed.
           Review: passed.
           The reviewer of t1: Fine.
           Not under "checks" in pawl.json, and so not run: `lint`.
           Cost: $0.00 for 0 model calls.
+          The run is done.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
         > read pawl.json
@@ -104,13 +104,13 @@ fn a_task_whose_worktree_lacks_the_tool_is_spared_the_check() {
           Calls: adversary t1, adversary t2
           Pawl: The review of t2 is recorded: passed.
           Task t2 is done. Checks: no checks ran. Review: passed.
-          The run is done.
           Changed: b.txt (+1 -1), tools (+1 -0).
           Checks on the combined result: test passed.
           Review: passed.
           The reviewer of t1: Fine.
           The reviewer of t2: Fine.
           Cost: $0.00 for 0 model calls.
+          The run is done.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
         > checks

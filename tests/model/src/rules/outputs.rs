@@ -96,13 +96,13 @@ fn a_tree_that_changes_after_the_checks_is_checked_again_before_the_end() {
           Pawl: The review of t1 is recorded: passed.
           t1 changed a.txt. Checks: test passed.
           Task t1 is done. Checks: test passed. Review: passed.
-          The run is done.
           Changed: a.txt (+1 -1).
           Checks: test passed.
           Review: passed.
           The reviewer of t1: Fine.
           The person's own edits meanwhile: b.txt.
           Cost: $0.00 for 0 model calls.
+          The run is done.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
         > checks

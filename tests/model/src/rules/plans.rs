@@ -154,14 +154,14 @@ fn a_plan_can_grow_a_few_tasks_at_a_time_and_a_wider_one_is_approved_again() {
           phase: done
           ready: []
           combined_checks: test passed
-          news: The run is done.
-          Changed: a.txt (+1 -1), b.txt (+1 -1), c.txt (+1 -0).
+          news: Changed: a.txt (+1 -1), b.txt (+1 -1), c.txt (+1 -0).
           Checks on the combined result: test passed.
           Review: passed.
           The reviewer of a: Fine.
           The reviewer of b: Fine.
           The reviewer of c: Fine.
           Cost: $0.00 for 0 model calls.
+          The run is done.
           next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
         > read c.txt

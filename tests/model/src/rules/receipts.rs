@@ -44,12 +44,12 @@ fn a_later_run_does_not_vouch_for_a_line_that_it_was_not_shown() {
           Calls: adversary t1
           Pawl: The review of t1 is recorded: passed.
           Task t1 is done. Checks: test passed. Review: passed.
-          The run is done.
           Changed: a.txt (+4 -1).
           Checks: test passed.
           Review: passed.
           The reviewer of t1: Fine.
           Cost: $0.00 for 0 model calls.
+          The run is done.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
         > person: verify

@@ -23,12 +23,12 @@ fn it_is_reminded_twice_in_a_row_at_most_without_the_persons_words() {
           Calls: adversary t1
           Pawl: The review of t1 is recorded: passed.
           Task t1 is done. Checks: test passed. Review: passed.
-          The run is done.
           Changed: a.txt (+1 -1).
           Checks: test passed.
           Review: passed.
           The reviewer of t1: Fine.
           Cost: $0.00 for 0 model calls.
+          The run is done.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
         > idle

@@ -24,12 +24,12 @@ fn a_coder_reopens_it_and_the_new_change_needs_a_new_review() {
           Calls: adversary t1
           Pawl: The review of t1 is recorded: passed.
           Task t1 is done. Checks: test passed. Review: passed.
-          The run is done.
           Changed: a.txt (+1 -1).
           Checks: test passed.
           Review: passed.
           The reviewer of t1: Fine.
           Cost: $0.00 for 0 model calls.
+          The run is done.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
     "#]]);
@@ -43,12 +43,12 @@ fn a_coder_that_changes_nothing_leaves_the_verdict_standing() {
         > coder t1 a.txt=1
           Pawl: t1 changed a.txt. Checks: test passed.
           Task t1 is done. Checks: test passed. Review: passed.
-          The run is done.
           Changed: a.txt (+1 -1).
           Checks: test passed.
           Review: passed.
           The reviewer of t1: Fine.
           Cost: $0.00 for 0 model calls.
+          The run is done.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
     "#]]);
@@ -110,12 +110,12 @@ fn replan_reopens_it_or_adds_to_its_run() {
           Calls: coder t1, adversary t1
           Pawl: The review of t1 is recorded: passed.
           Task t1 is done. Checks: test passed. Review: passed.
-          The run is done.
           Changed: a.txt (+1 -1).
           Checks: test passed.
           Review: passed.
           The reviewer of t1: Fine.
           Cost: $0.00 for 0 model calls.
+          The run is done.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
 
@@ -130,13 +130,13 @@ fn replan_reopens_it_or_adds_to_its_run() {
           Calls: coder t2, adversary t2
           Pawl: The review of t2 is recorded: passed.
           Task t2 is done. Checks: test passed. Review: passed.
-          The run is done.
           Changed: a.txt (+1 -1), b.txt (+1 -1).
           Checks: test passed.
           Review: passed.
           The reviewer of t1: Fine.
           The reviewer of t2: Fine.
           Cost: $0.00 for 0 model calls.
+          The run is done.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
         > person: verify
@@ -246,13 +246,13 @@ fn in_place_the_next_task_gives_way_unless_its_subagent_is_at_work() {
           Pawl: The review of t2 is recorded: passed.
           t2 changed b.txt. Checks: test passed.
           Task t2 is done. Checks: test passed. Review: passed.
-          The run is done.
           Changed: a.txt (+1 -1), b.txt (+1 -1).
           Checks: test passed.
           Review: passed.
           The reviewer of t1: Fine.
           The reviewer of t2: Fine.
           Cost: $0.00 for 0 model calls.
+          The run is done.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
         > person: verify
@@ -290,13 +290,13 @@ fn in_worktrees_a_coder_reopens_it_before_it_has_landed() {
           phase: done
           ready: []
           combined_checks: test passed
-          news: The run is done.
-          Changed: a.txt (+1 -1), b.txt (+1 -1).
+          news: Changed: a.txt (+1 -1), b.txt (+1 -1).
           Checks on the combined result: test passed.
           Review: passed.
           The reviewer of a: Fine.
           The reviewer of b: Fine.
           Cost: $0.00 for 0 model calls.
+          The run is done.
           next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
         > read a.txt b.txt
@@ -349,13 +349,13 @@ fn in_worktrees_replan_reopens_it_before_it_has_landed() {
           phase: done
           ready: []
           combined_checks: test passed
-          news: The run is done.
-          Changed: a.txt (+1 -1), b.txt (+1 -1).
+          news: Changed: a.txt (+1 -1), b.txt (+1 -1).
           Checks on the combined result: test passed.
           Review: passed.
           The reviewer of a: Fine.
           The reviewer of b: Fine.
           Cost: $0.00 for 0 model calls.
+          The run is done.
           next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
         > read a.txt b.txt
@@ -380,13 +380,13 @@ fn after_landing_a_coder_reopens_it_and_the_run_lands_again() {
           Calls: adversary a
           Pawl: The review of a is recorded: passed.
           Task a is done. Checks: test passed. Review: passed.
-          The run is done.
           Changed: a.txt (+1 -1), b.txt (+1 -1).
           Checks on the combined result: test passed.
           Review: passed.
           The reviewer of a: Fine.
           The reviewer of b: Fine.
           Cost: $0.00 for 0 model calls.
+          The run is done.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
         > read a.txt b.txt
@@ -411,13 +411,13 @@ fn after_landing_replan_reopens_it() {
           Calls: coder a, adversary a
           Pawl: The review of a is recorded: passed.
           Task a is done. Checks: test passed. Review: passed.
-          The run is done.
           Changed: a.txt (+1 -1), b.txt (+1 -1).
           Checks on the combined result: test passed.
           Review: passed.
           The reviewer of a: Fine.
           The reviewer of b: Fine.
           Cost: $0.00 for 0 model calls.
+          The run is done.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
         > read a.txt b.txt
@@ -561,13 +561,13 @@ fn a_second_landing_keeps_what_the_person_wrote_after_the_first() {
           Calls: adversary a
           Pawl: The review of a is recorded: passed.
           Task a is done. Checks: test passed. Review: passed.
-          The run is done.
           Changed: a.txt (+1 -1), b.txt (+1 -1).
           Checks on the combined result: test passed.
           Review: passed.
           The reviewer of a: Fine.
           The reviewer of b: Fine.
           Cost: $0.00 for 0 model calls.
+          The run is done.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
         > read a.txt b.txt
@@ -812,12 +812,12 @@ fn a_reviewer_reopens_it_once_its_files_have_changed() {
           Calls: adversary t1
           Pawl: The review of t1 is recorded: passed.
           Task t1 is done. Checks: test passed. Review: passed.
-          The run is done.
           Changed: a.txt (+1 -1).
           Checks: test passed.
           Review: passed.
           The reviewer of t1: Fine.
           Cost: $0.00 for 0 model calls.
+          The run is done.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
     "#]]);
@@ -836,12 +836,12 @@ fn more_files_send_it_back_to_a_coder() {
           Calls: coder t1, adversary t1
           Pawl: The review of t1 is recorded: passed.
           Task t1 is done. Checks: test passed. Review: passed.
-          The run is done.
           Changed: a.txt (+1 -1), b.txt (+1 -1).
           Checks: test passed.
           Review: passed.
           The reviewer of t1: Fine.
           Cost: $0.00 for 0 model calls.
+          The run is done.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
 
@@ -890,7 +890,6 @@ fn after_landing_it_goes_on_from_the_persons_files() {
         > c: return
           Pawl: The review of c is recorded: passed.
           Task c is done. Checks: test passed. Review: passed.
-          The run is done.
           Changed: a.txt (+2 -2), b.txt (+1 -1).
           Checks on the combined result: test passed.
           Review: passed.
@@ -898,6 +897,7 @@ fn after_landing_it_goes_on_from_the_persons_files() {
           The reviewer of b: Fine.
           The reviewer of c: Fine.
           Cost: $0.00 for 0 model calls.
+          The run is done.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
         > read a.txt

@@ -79,12 +79,12 @@ fn with_the_panel_off_score_13_gets_one_reviewer() {
           Calls: coder t1, adversary t1
           Pawl: The review of t1 is recorded: passed.
           Task t1 is done. Checks: test passed. Review: passed.
-          The run is done.
           Changed: a.txt (+1 -1).
           Checks: test passed.
           Review: passed.
           The reviewer of t1: Fine.
           Cost: $0.00 for 0 model calls.
+          The run is done.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
     "#]]);
@@ -99,11 +99,11 @@ fn with_always_adversary_off_only_a_small_safe_change_passes_on_its_checks() {
           Calls: coder t1
           Pawl: t1 changed a.txt. Checks: test passed.
           Task t1 is done. Checks: test passed. Review: not needed at this risk.
-          The run is done.
           Changed: a.txt (+1 -1).
           Checks: test passed.
           Review: not needed at this risk.
           Cost: $0.00 for 0 model calls.
+          The run is done.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
 

@@ -92,7 +92,6 @@ fn the_last_of_a_panel_ends_the_run() {
         > t1: return
           Pawl: The review of t1 is recorded: passed.
           Task t1 is done. Checks: test passed. Review: passed.
-          The run is done.
           Changed: a.txt (+1 -1).
           Checks: test passed.
           Review: passed.
@@ -100,6 +99,7 @@ fn the_last_of_a_panel_ends_the_run() {
           The reviewer of t1: Fine.
           The reviewer of t1: Fine.
           Cost: $0.00 for 0 model calls.
+          The run is done.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
     "#]]);
@@ -148,13 +148,13 @@ fn a_question_inside_a_hook_becomes_a_call_that_asks_it() {
           phase: done
           ready: []
           combined_checks: test passed
-          news: The run is done.
-          Changed: a.txt (+1 -1), b.txt (+1 -1).
+          news: Changed: a.txt (+1 -1), b.txt (+1 -1).
           Checks on the combined result: test passed.
           Review: passed.
           The reviewer of a: Fine.
           The reviewer of b: Fine.
           Cost: $0.00 for 0 model calls.
+          The run is done.
           next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
 

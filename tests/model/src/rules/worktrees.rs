@@ -40,7 +40,6 @@ fn green_apart_and_red_together_opens_a_repair_which_counts_against_max_replans(
           Calls: next, coder-hard repair1, adversary repair1
           Pawl: The review of repair1 is recorded: passed.
           Task repair1 is done. Checks: test passed. Review: passed.
-          The run is done.
           Changed: a.txt (+1 -1), b.txt (+2 -2).
           Checks on the combined result: test passed.
           Review: passed.
@@ -48,6 +47,7 @@ fn green_apart_and_red_together_opens_a_repair_which_counts_against_max_replans(
           The reviewer of b: Fine.
           The reviewer of repair1: Fine.
           Cost: $0.00 for 0 model calls.
+          The run is done.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
         > show /tasks/2/id /tasks/2/desc
@@ -72,13 +72,13 @@ fn a_check_kept_for_the_end_runs_once_on_the_combined_result() {
           Calls: coder c, coder d, adversary c, adversary d
           Pawl: The review of d is recorded: passed.
           Task d is done. Checks: no checks ran. Review: passed.
-          The run is done.
           Changed: c.txt (+1 -0), d.txt (+1 -0).
           Checks on the combined result: all passed.
           Review: passed.
           The reviewer of c: Fine.
           The reviewer of d: Fine.
           Cost: $0.00 for 0 model calls.
+          The run is done.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
         > checks
@@ -126,7 +126,6 @@ fn a_failed_task_stays_listed_reaches_no_file_and_can_be_retried() {
           Calls: coder a, adversary a, coder b, adversary b
           Pawl: The review of b is recorded: passed.
           Task b is done. Checks: test passed. Review: passed.
-          The run is done.
           Changed: a.txt (+1 -1), b.txt (+1 -1), c.txt (+1 -0).
           Checks on the combined result: test passed.
           Review: passed.
@@ -134,6 +133,7 @@ fn a_failed_task_stays_listed_reaches_no_file_and_can_be_retried() {
           The reviewer of b: Fine.
           The reviewer of c: Fine.
           Cost: $0.00 for 0 model calls.
+          The run is done.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
         > read a.txt b.txt c.txt
@@ -177,7 +177,6 @@ fn with_on_failure_set_to_stop_the_rest_is_skipped_until_the_task_is_retried() {
           Calls: coder a, coder c, adversary a, adversary c, coder b, adversary b
           Pawl: The review of b is recorded: passed.
           Task b is done. Checks: test passed. Review: passed.
-          The run is done.
           Changed: a.txt (+1 -1), b.txt (+1 -1), c.txt (+1 -0).
           Checks on the combined result: test passed.
           Review: passed.
@@ -185,6 +184,7 @@ fn with_on_failure_set_to_stop_the_rest_is_skipped_until_the_task_is_retried() {
           The reviewer of b: Fine.
           The reviewer of c: Fine.
           Cost: $0.00 for 0 model calls.
+          The run is done.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
         > read a.txt b.txt c.txt
