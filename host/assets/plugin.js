@@ -347,7 +347,7 @@ var tools_default = {
     }
   },
   pawl_review_gate: {
-    description: "The gate. decide (default): pass, retry or escalate a task on Pawl's evidence. verdict: the adversary's review. blocked: a coder can't do its task; say why in summary. widen: a coder asks for more files, and goes on. restore: a coder undoes its edits to files.",
+    description: "decide (default): judge a task on Pawl's evidence. verdict: the adversary's review. A coder's: blocked (why, in summary), widen (ask for more files), restore (undo its edits to files).",
     input: {
       type: "object",
       properties: {
@@ -406,7 +406,7 @@ var tools_default = {
     }
   },
   pawl_state: {
-    description: "The run. read: where it stands. full: with its evidence. update: set its goal or notes. reset: drop it. resume: take over one that was left. undo: take back the last change, or your own edits to files. ask: have the person allow a command.",
+    description: "The run: read, full (with evidence), update, reset (drop it), resume (one that was left), undo (the last run, or your own edits to files), ask (the person to allow a command).",
     input: {
       type: "object",
       properties: {

@@ -59,3 +59,19 @@ test("a planner whose run has ended gets no copy, and can only read", async () =
     assert.match(await planner.sh("ls"), /README.md/)
   })
 })
+
+test("a virtual environment that is active leads into the copy, and no link leads out of it", async (context) => {
+  const { project, session } = opened({ files: { ".gitignore": ".venv\n" } })
+  project.write(".venv/bin/where", `#!/bin/sh\necho ${project.dir} $VIRTUAL_ENV\n`)
+  project.sh(`chmod +x .venv/bin/where && ln -s ${project.path("README.md")} link.md`)
+  const { PATH } = process.env
+  Object.assign(process.env, { PATH: `${project.path(".venv/bin")}:${PATH}`, VIRTUAL_ENV: project.path(".venv") })
+  context.after(() => Object.assign(process.env, { PATH }) && delete process.env.VIRTUAL_ENV)
+  await session.say("Rewrite the codebase")
+  await session.triage("Rewrite the codebase", [])
+  await session.dispatch("pawl-planner", "plan", async (planner) => {
+    const [copy, found] = (await planner.sh("pwd; where")).trim().split("\n")
+    assert.equal(found, `${copy} ${copy}/.venv`)
+    await refused(planner.sh("echo x >> link.md"), /would touch/)
+  })
+})

@@ -56,6 +56,30 @@ test("a plan in worktrees from an empty folder ends verified too", async () => {
   assert.match(project.pawl("verify"), /^Verified/)
 })
 
+test("a runner is offered with the first test, and not before", async () => {
+  const { project, session } = emptyFolder()
+  const parts = {
+    t1: { "pyproject.toml": "[project]\nname = 'add'\n", "tests/__init__.py": "" },
+    t2: { "add.py": STARTS["python3 -m unittest"]["add.py"], "tests/test_add.py": PYTHON_TEST },
+  }
+  const tasks = Object.entries(parts).map(([id, files]) => ({ id, desc: id, tier: "cheap", files: Object.keys(files) }))
+  tasks[1].deps = ["t1"]
+  await session.follow(await session.begin(tasks), { coder: (coder) => writesAll(parts[coder.task])(coder) })
+  assert.deepEqual(JSON.parse(project.read("pawl.json")).checks, { test: "python3 -m unittest" })
+  assert.match(project.pawl("verify"), /^Verified/)
+})
+
+test("a test script that had nothing to run is offered too, and an undo says that it stays", async () => {
+  const { project, session } = emptyFolder()
+  project.write("package.json", STARTS["npm test"]["package.json"])
+  project.commit("Start")
+  await session.say("Start a calculator")
+  await session.follow(await session.triage("Start a calculator", []), { coder: writesAll(NODE) })
+  assert.match(project.pawl("verify"), /^Verified/)
+  await session.say("Undo that")
+  assert.match((await session.state("undo")).result, /pawl.json keeps the checks that it added: test\./)
+})
+
 test("a first linter is added from the command line, and pawl.json keeps its comments", async () => {
   const { project, session } = opened({ files: { "package.json": '{"scripts":{"typecheck":"false"}}' } })
   project.write("pawl.json", '{\r\n  // Ours\r\n  "checks": {\r\n    "unit": "true # tests"\r\n  }\r\n}\r\n')

@@ -71,6 +71,91 @@ test("the person's uncommitted and ignored work that a script destroys comes bac
   assert.deepEqual([project.read(".env"), project.read("notes.txt")], ["MASCOT=walrus\n", "a day's work\n"])
 })
 
+test("undoing a command's edit spares what the person has saved, before it or since", async () => {
+  const { project, session } = opened(IGNORED)
+  const append = (text) => session.sh(`node -e 'fs.appendFileSync("README.md", "${text}\\n")'`)
+  const undo = (file) => session.state("undo", { files: [file] })
+  project.write(".env", "MASCOT=walrus\n")
+  await append("first")
+  const saved = `${project.read("README.md")}the person's\n`
+  project.write("README.md", saved)
+  await append("second")
+  await append("third")
+  await undo("README.md")
+  assert.match((await undo("README.md")).error, /later edits would be lost/)
+  assert.equal(project.read("README.md"), saved)
+  assert.match(project.pawl("status"), /never reviewed: README.md/)
+
+  await session.sh(script(".env", ""))
+  project.write(".env", "NEW=otter\n")
+  assert.match((await undo(".")).error, /would be lost in: .*\.env/)
+  assert.equal(project.read(".env"), "NEW=otter\n")
+})
+
+test("each of the orchestrator's commands runs, asks or is refused", () => {
+  const { project } = opened()
+  const expected = {
+    runs: [
+      "sqlite3 app.db 'select 1'",
+      "wget -O - example.invalid",
+      "perl -Ilib src/math.js",
+      "git branch --sort -committerdate",
+      "git fetch; git lfs status",
+      "gh api repos/a/b/pulls; gh api graphql -f query=x",
+      `cd ${freshFolder()} && git apply a.patch`,
+    ],
+    asks: [
+      "git fetch && git rebase origin/main",
+      "set -e; export A=1; git add -A; printf x > /tmp/m && uv run git commit -F /tmp/m",
+      "git push && gh pr view",
+      "git checkout -b topic main",
+      "git restore --staged README.md",
+      "git branch -d old",
+      "git worktree remove /tmp/other",
+      "git remote add origin ../a",
+      "git ci -am alias",
+      "gh api repos/a/b/pulls -f head=c",
+      "gh repo create a --source=. --push",
+      "direnv exec . git push",
+    ],
+    refused: [
+      "git checkout HEAD -- .",
+      "git checkout main README.md",
+      "git restore --staged --worktree .",
+      "git switch --discard-changes main",
+      "git stash clear",
+      "git branch -D old",
+      "git config core.hooksPath x",
+      "chmod +x README.md",
+    ],
+  }
+  const found = { runs: [], asks: [], refused: [] }
+  for (const command of Object.values(expected).flat()) {
+    const { allowed, rule } = JSON.parse(project.try(["explain", "--json", "--agent", "pawl", "--", command]).stdout)
+    found[allowed ? "runs" : rule === "needs-yes" ? "asks" : "refused"].push(command)
+  }
+  assert.deepEqual(found, expected)
+})
+
+test("the prompt claims nothing for another branch, or for a commit that lacks a new file", async () => {
+  const { project, session } = opened()
+  project.sh("git switch -qc topic && echo 1 > a.js && git add a.js && git commit -qm a && git switch -q main")
+  await session.say("Add subtract")
+  const coder = async (agent) => {
+    await agent.write("src/math.js", GOOD)
+    await agent.write("src/new.js", "1\n")
+  }
+  await session.follow(await session.triage("Add subtract", []), { coder })
+  session.answer = person
+  const prompt = async (command) => (await session.state("ask", { command })).error ?? session.questions.at(-1).title
+  assert.match(await prompt("git add -A && git commit -m x"), /All that has changed is reviewed/)
+  assert.match(await prompt("git commit -am x"), /as they are, passed .* LEFT OUT, .*: src\/new.js\./)
+  assert.match(await prompt("git push origin topic"), /NOT JUDGED: topic\./)
+  assert.match(await prompt("git reset --hard"), /can discard work/)
+  project.git("commit", "-qam", "Half")
+  assert.match(await prompt("git push"), /UNREVIEWED: src\/math.js/)
+})
+
 test("a command's edit is on record though its host or its OpenCode dies meanwhile", async () => {
   const { project, session } = opened()
   const dying = async () => {

@@ -107,7 +107,9 @@ fn for_unknown_tool(role: Role, guards: &Guards, name: &str) -> Result<Ruling, R
     let words = words(name);
     let has = |list: &str| words.iter().any(|word| listed(list, word));
     let is_request = has("pr mr") || (has("pull merge") && has("request"));
-    let sends = has("commit push") || (is_request && has("create open merge"));
+    let moves = has("git") && has("add reset checkout switch stash merge rebase pull");
+    let writes = has("github gitlab gitea") && has("file files") && has("create update delete");
+    let sends = has("commit push") || moves || writes || (is_request && has("create open merge"));
     Ok(
         match sends && !has("get list search read show comment review") {
             true => Ruling::Asks,

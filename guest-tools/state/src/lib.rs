@@ -24,6 +24,9 @@ pub fn decide(world: &dyn World, scene: &Scene, run: Run, input: StateInput) -> 
             draft.run.require_live()?;
             decisions::abort(draft, "The orchestrator reset it.".into()).map(Answer::from)
         }
+        StateInput::Withdraw => {
+            decisions::abort(draft, "The person took it back.".into()).map(Answer::from)
+        }
         StateInput::Decision(decision) => {
             decisions::command(draft, world, decision).map(Answer::Text)
         }
@@ -36,6 +39,7 @@ pub fn decide(world: &dyn World, scene: &Scene, run: Run, input: StateInput) -> 
         }
         StateInput::Diff(task) => revert::diff(&draft.run, world, &task).map(Answer::Text),
         StateInput::Revert(task) => revert::begin(draft, world, &task).map(Answer::from),
+        StateInput::TryRevertAll => revert::try_all(draft, world).map(Answer::from),
         StateInput::Resume(job) if job.purpose == Purpose::AddChecks => {
             decisions::adopt_checks(draft, &job)
         }

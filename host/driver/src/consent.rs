@@ -6,8 +6,7 @@ use serde_json::{Value, json};
 use workflow::calls::{Instruction, PromptAnswer, required};
 use workflow::ids::SessionId;
 use workflow::model::Declined;
-use workflow::text::lists::listed;
-use workflow::text::words;
+use workflow::rules::sending::Sending;
 use workflow::wording::{Question, commands};
 
 use crate::call::Reply;
@@ -34,12 +33,10 @@ impl Drive<'_> {
 
     /// With the number of the person's latest message.
     fn question(&self, session: &SessionId, command: &str) -> Result<(u64, Question)> {
-        let sends = words(command)
-            .iter()
-            .any(|it| listed("push pr mr request", it));
-        let found = self.machine.verification(sends)?;
+        let found = self.machine.verification(Sending(command).judged())?;
         let message = self.machine.message(session)?.map_or(0, |it| it.number);
-        Ok((message, commands::question(command.trim(), &found)))
+        let beside = self.machine.beside()?;
+        Ok((message, commands::question(command.trim(), &found, &beside)))
     }
 
     /// Why the command may not run, unless the person says yes.

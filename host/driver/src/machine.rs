@@ -8,6 +8,7 @@ use workflow::events::Event;
 use workflow::ids::{LeaseId, RunId, SessionId};
 use workflow::model::{Effect, JobResult, Message, Run, Share};
 use workflow::rules::recorded::Record;
+use workflow::rules::sending::{Beside, Judged};
 use workflow::views::Verification;
 use workflow::wording::Question;
 
@@ -33,9 +34,9 @@ pub trait Machine {
     fn note_spend(&self, session: &SessionId, share: &Share) -> Result<()>;
     /// Takes what has been kept under that message.
     fn take_spend(&self, session: &SessionId) -> Result<Vec<Share>>;
-    /// What `pawl verify` finds: since the last commit, or with `sent` since the last one that has
-    /// left this machine.
-    fn verification(&self, sent: bool) -> Result<Verification>;
+    /// What `pawl verify` finds.
+    fn verification(&self, judged: Judged) -> Result<Verification>;
+    fn beside(&self) -> Result<Beside>;
 
     /// This call's own, which `hold_lease` takes until the call ends.
     fn lease(&self) -> LeaseId;

@@ -135,7 +135,7 @@ impl Drive<'_> {
         let mut goal = Goal::Record;
         match (action, unfinished) {
             (StateAction::Read | StateAction::Full, _) | (StateAction::Reset, None) => {}
-            (StateAction::Undo, _) => return self.undo(arguments.files),
+            (StateAction::Undo, _) => return self.undo(arguments.files, run_id),
             (StateAction::Ask, _) => return self.ask_to_run(arguments.command),
             (StateAction::Update, _) => {
                 let patch = required(arguments.patch, "patch", "update")?;

@@ -3,9 +3,9 @@
 use std::mem::take;
 use std::sync::Arc;
 
-use anyhow::Result;
 use serde_json::{Value, json};
 use workflow::calls::{GateInput, Goal, Instruction, StateInput, WatchInput, refuse};
+use workflow::ids::RunId;
 use workflow::model::Run;
 use workflow::text::{first_line, listing};
 
@@ -15,9 +15,9 @@ const RUNS_SEARCHED: u32 = 50;
 
 impl Drive<'_> {
     /// `pawl_state undo`.
-    pub fn undo(&mut self, files: Vec<String>) -> Driven<(Value, Instruction)> {
+    pub fn undo(&mut self, files: Vec<String>, run: Option<RunId>) -> Driven<(Value, Instruction)> {
         let fields = match files.is_empty() {
-            true => self.undo_run()?,
+            true => self.undo_run(run)?,
             false => {
                 let put_back = self.watch(WatchInput::Undo(files))?;
                 json!({ "result": format!("Put back {}.", listing(put_back.paths())) })
@@ -26,36 +26,68 @@ impl Drive<'_> {
         Ok((fields, self.drive(Goal::Record)?))
     }
 
-    /// The session's latest change that is still there, or in a session with none the project's.
-    fn run_to_undo(&self) -> Result<Option<Arc<Run>>> {
+    /// The one that is named, or else the session's latest, where nothing else can be meant.
+    fn run_to_undo(&self, named: Option<RunId>) -> Driven<Arc<Run>> {
         let mut runs = Vec::new();
         for id in self.machine.latest_runs(RUNS_SEARCHED)? {
             runs.extend(self.machine.run(&id)?);
         }
-        let has_own = runs
-            .iter()
-            .any(|it| self.caller.belongs_to(it) && !it.tasks.is_empty());
-        runs.retain(|it| self.caller.belongs_to(it) || (!has_own && it.has_ended()));
-        Ok(runs.into_iter().find(|it| !it.is_spent()))
+        runs.retain(|it| match it.has_ended() {
+            true => !it.is_spent(),
+            false => self.caller.belongs_to(it),
+        });
+        runs.retain(|it| named.as_ref().is_none_or(|id| *id == it.id));
+        let own = runs.iter().find(|it| self.caller.belongs_to(it));
+        let edits = listing(self.watch(WatchInput::List)?.paths());
+        let Some(run) = own.or(runs.first()) else {
+            refuse!(
+                "No run has a change to take back. For what a command changed, give \"files\"."
+            );
+        };
+        let doubt = match own {
+            _ if named.is_some() => return Ok(run.clone()),
+            _ if !edits.is_empty() => {
+                format!("Commands have changed {edits}. If the person means that, give \"files\".")
+            }
+            None => "This session has no change to take back.".into(),
+            Some(_) => return Ok(run.clone()),
+        };
+        let (id, goal) = (&run.id, first_line(&run.request.goal, 200));
+        refuse!("{doubt} If they mean the run for {goal:?}, give run_id \"{id}\".")
     }
 
-    fn undo_run(&mut self) -> Driven<Value> {
-        let Some(run) = self.run_to_undo()? else {
-            refuse!("No run has a change to take back.");
-        };
+    fn undo_run(&mut self, named: Option<RunId>) -> Driven<Value> {
+        let run = self.run_to_undo(named)?;
         let (scene, _) = self.scene(None)?;
         let asked = run.request.messages.first().map(|it| it.number);
-        if scene.message.map(|it| it.number) <= asked {
+        if self.caller.belongs_to(&run) && scene.message.map(|it| it.number) <= asked {
             refuse!("The person has not written since they asked for that change.");
         }
         if self.own_run()?.is_some_and(|it| !it.has_ended()) {
             self.try_to_look(GateInput::LastLook(None))?;
-            self.tell(StateInput::Reset)?;
+            self.tell(StateInput::Withdraw)?;
         }
-        let own = self.id.replace(run.id.clone());
-        let reverted = self.revert_all();
-        (self.id, self.summary) = (own, None);
-        reverted?;
+        let is_in_files = self.machine.run(&run.id)?;
+        if is_in_files.is_some_and(|it| !it.revertible().is_empty()) {
+            let own = self.id.replace(run.id.clone());
+            let reverted = self.revert_all();
+            self.id = own;
+            reverted?;
+        } else {
+            self.news
+                .push("Nothing of it was in the person's files.".into());
+        }
+        self.summary = None;
+        let added = run
+            .offered
+            .iter()
+            .filter(|it| run.config.checks.iter().any(|own| own.name == it.name));
+        let names = listing(added.map(|it| &it.name));
+        if !names.is_empty() {
+            self.news.push(format!(
+                "pawl.json keeps the checks that it added: {names}. Tell the person to take out any that no longer apply."
+            ));
+        }
         let (goal, result) = (first_line(&run.request.goal, 200), take(&mut self.news));
         Ok(json!({ "undone": goal, "result": result.join(" ") }))
     }
@@ -66,6 +98,7 @@ impl Drive<'_> {
         if tasks.is_empty() {
             refuse!("Nothing of the last run is in the person's files.");
         }
+        self.decide(StateInput::TryRevertAll)?;
         for task in tasks {
             self.decide(StateInput::Revert(task))?;
             self.drive(Goal::Record)?;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use serde_json::{Map, Value};
 use workflow::paths::{file_name, folder_of, kinds};
-use workflow::text::lists::ends_with_any;
+use workflow::text::lists::{contains_any, ends_with_any};
 
 use crate::capabilities::effects::provision;
 use crate::capabilities::git::Git;
@@ -130,10 +130,13 @@ fn node(sources: &Sources) -> Found {
     let declared = declared.filter(|name| ["npm", "pnpm", "yarn", "bun"].contains(name));
     let locked = locks.iter().find(|(lock, _)| has(lock));
     let manager = declared.or(locked.map(|(_, name)| *name)).unwrap_or("npm");
+    // These runners fail where they find no test, and a task's check must be able to pass.
+    let has_tests = sources.is_on_disk || !sources.sample(kinds::is_surely_test).is_empty();
     let is_usable = |name: &&str| {
-        manifest["scripts"][name]
-            .as_str()
-            .is_some_and(|it| !it.contains("no test specified"))
+        manifest["scripts"][name].as_str().is_some_and(|it| {
+            !it.contains("no test specified")
+                && (has_tests || !contains_any(it, "jest vitest mocha"))
+        })
     };
     let command = |name| match (manager, name) {
         ("npm" | "pnpm" | "yarn", "test") => format!("{manager} test"),
@@ -191,6 +194,8 @@ fn python(root: &Sources) -> Found {
             Some("unittest discover -s tests")
         }
         false if is_unittest => Some("unittest"),
+        // A task's check must be able to pass, and pytest fails where it finds no test.
+        _ if tests.is_empty() && !root.is_on_disk => None,
         uses_pytest => (uses_pytest || !tests.is_empty() || has("tests")).then_some("pytest"),
     };
     let lint = (settings.contains("[tool.ruff") || has("ruff.toml") || has(".ruff.toml"))

@@ -1,13 +1,13 @@
 //! `pawl verify`.
 
 use anyhow::Result;
+use workflow::rules::sending::Judged;
 use workflow::text::{count, listing};
 use workflow::views::{Missing, Problem, Verification};
 
 use super::context::open;
 use crate::capabilities::terminal::say_either;
 use crate::capabilities::text::line;
-use crate::machine::Judged;
 
 #[derive(clap::Args)]
 pub struct Options {

@@ -17,12 +17,12 @@ use workflow::events::Event;
 use workflow::ids::{LeaseId, RunId, SessionId};
 use workflow::model::{Effect, FileChange, JobResult, Message, Run, Share};
 use workflow::rules::recorded::Record;
+use workflow::rules::sending::{Beside, Judged};
 use workflow::rules::watched;
 use workflow::views::Verification;
 use workflow::wording::Question;
 
 use super::app::App;
-use super::verify::Judged;
 use crate::capabilities::channel::{Channel, POLL};
 use crate::capabilities::copies::{self, Copies};
 use crate::capabilities::targets::slashed;
@@ -154,14 +154,12 @@ impl Machine for Host<'_> {
         self.app.store().take_spend(session)
     }
 
-    fn verification(&self, sent: bool) -> Result<Verification> {
-        self.app.verify(
-            match sent {
-                true => Judged::Unsent,
-                false => Judged::Uncommitted,
-            },
-            false,
-        )
+    fn verification(&self, judged: Judged) -> Result<Verification> {
+        self.app.verify(judged, false)
+    }
+
+    fn beside(&self) -> Result<Beside> {
+        self.app.project().git.beside()
     }
 
     fn lease(&self) -> LeaseId {

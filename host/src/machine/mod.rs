@@ -5,4 +5,4 @@ mod call;
 mod verify;
 
 pub use self::app::App;
-pub use self::verify::{Judged, config_in};
+pub use self::verify::config_in;

@@ -5,6 +5,7 @@ use serde_json::json;
 use workflow::calls::{Inquiry, Query, Version};
 use workflow::config::KeptConfig;
 use workflow::ids::TreeId;
+use workflow::rules::sending::Judged;
 use workflow::views::Verification;
 
 use super::app::App;
@@ -14,14 +15,6 @@ use crate::capabilities::text::decode;
 
 /// How far back it looks for receipts.
 const RUNS_SEARCHED: u32 = 200;
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Judged {
-    Uncommitted,
-    Staged,
-    /// The files, since the last commit that others have.
-    Unsent,
-}
 
 /// `pawl.json` as it is in `tree`. Where that is as in `working`, the file on disk is read, which
 /// may be ignored or a link.
@@ -46,15 +39,18 @@ impl App {
     pub fn verify(&self, judged: Judged, allow_waived: bool) -> Result<Verification> {
         let (project, git) = (self.project(), &self.project().git);
         let working = git.snapshot()?;
-        let (base, index) = match judged {
-            Judged::Unsent => (TreeId(git.last_shared_tree(CONFIG_FILE)?), working.clone()),
-            _ => (TreeId(git.head_tree()?), git.staged()?),
+        let head = TreeId(git.head_tree()?);
+        let shared = || git.last_shared_tree(CONFIG_FILE).map(TreeId);
+        let (base, tree, index) = match judged {
+            Judged::Unsent => (shared()?, working.clone(), working.clone()),
+            Judged::UnsentCommits => (shared()?, head.clone(), head),
+            _ => (head, working.clone(), git.staged()?),
         };
         let version = |tree: TreeId| {
             config_in(project, &tree, &working).map(|config| Version { tree, config })
         };
         let inquiry = Inquiry {
-            tree: version(working.clone())?,
+            tree: version(tree)?,
             index: version(index)?,
             // A committed file that can't be read exempts nothing, and the change may be what mends it.
             head: match version(base.clone()) {

@@ -152,7 +152,9 @@ impl Hooks {
                 reply
             }
             Method::Tool { name, arguments } => {
-                handle(App::tool_call(name, arguments.clone(), since))?
+                let mut call = App::tool_call(name, arguments.clone(), since);
+                self.judge_what_is_asked(&agent, &mut call)?;
+                handle(call)?
             }
             Method::Interrupted => {
                 self.attribute_open_windows(channel)?;

@@ -3,15 +3,16 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
-use driver::{Call, Reply};
-use workflow::calls::{Agent, Caller, Refusal};
+use driver::{Call, Reply, ToolCall};
+use workflow::calls::{Agent, Caller, Refusal, StateAction};
 use workflow::model::Role;
 
 use super::copies;
 use super::hooks::Hooks;
 use super::protocol::{Action, Request, Response, Shell};
-use super::redirect::Redirect;
+use super::redirect::{Redirect, exports};
 use crate::capabilities::channel::Channel;
+use crate::capabilities::effects::provision::Move;
 use crate::capabilities::git::Git;
 use crate::capabilities::targets::{Sight, physical, slashed};
 use crate::capabilities::text::redact;
@@ -57,7 +58,30 @@ impl Hooks {
             Action::Other { name } => Judged::Other(name.clone()),
             Action::Dispatch(_) => bail!("A dispatch is decided with the whole run."),
         };
+        if let (Some(Action::Shell(shell)), Some(there)) = (&mut moved, worktree) {
+            shell
+                .command
+                .insert_str(0, &exports(&Move::new(persons, there)));
+        }
         Ok((self.app.guests.check(agent.role, permit, judged)?, moved))
+    }
+
+    /// The person is not asked about a command that would be refused after their yes.
+    pub(super) fn judge_what_is_asked(&self, agent: &Agent, call: &mut Call) -> Result<()> {
+        if let Call::Tool { call, .. } = call
+            && let ToolCall::State(arguments) = call
+            && let (StateAction::Ask, Some(command)) = (&arguments.action, &arguments.command)
+        {
+            let shell = Action::Shell(Shell {
+                command: command.clone(),
+                folder: self.directory.clone(),
+                background: false,
+            });
+            if let (Ruling::Refused((_, reason)), _) = self.judge(agent, &shell)? {
+                *call = ToolCall::Invalid(redact(reason.trim_end_matches('.')));
+            }
+        }
+        Ok(())
     }
 
     fn let_through(

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::protocol::{Action, Shell};
-use crate::capabilities::effects::provision::replace_path;
+use crate::capabilities::effects::provision::{Move, replace_path};
 use crate::capabilities::git::Git;
 use crate::capabilities::targets::{physical, slashed};
 
@@ -73,4 +73,21 @@ impl Redirect<'_> {
         }
         command
     }
+}
+
+/// What a command starts with where variables name the person's tree, as an active virtual
+/// environment's do.
+pub fn exports(moved: &Move) -> String {
+    let export = |(name, value): (&str, String)| {
+        let is_moved = |part: &&str| Path::new(part).starts_with(moved.to);
+        let own = Vec::from_iter(value.split(':').filter(is_moved)).join(":");
+        // The shell may have more on its path than this process.
+        let (value, rest) = match name {
+            "PATH" => (&own, r#":"$PATH""#),
+            _ => (&value, ""),
+        };
+        let value = shell_words::quote(value);
+        (cfg!(unix) && !own.is_empty()).then(|| format!("export {name}={value}{rest}\n"))
+    };
+    moved.variables().filter_map(export).collect()
 }

@@ -6,7 +6,7 @@ use workflow::calls::{Permit, Refusal};
 use workflow::paths::{self, kinds};
 use workflow::text::lists::{listed, starts_with_any};
 
-use crate::shell::invocation::{Invocation, Word, plain};
+use crate::shell::invocation::{Invocation, Word, gives, plain};
 use crate::shell::ownership::{
     holds_only_own_files, holds_protected, is_throw_away, require_no_loss,
 };
@@ -56,17 +56,20 @@ pub fn check(permit: &Permit, invocation: &Invocation) -> Result<(), Refusal> {
 
 /// All that a program or its redirections plainly write or remove.
 pub fn plain_writes(invocation: &Invocation) -> Vec<Target> {
-    let words = [written(invocation), removed(invocation)].concat();
+    let mut words = [written(invocation), removed(invocation)].concat();
+    words.retain(|it| it.text != "-");
     let mut targets = Vec::from_iter(words.iter().flat_map(|it| invocation.locate(it)));
-    // An editor's script stands among its files.
-    targets.retain(|it| it.exists || !listed("sed gsed perl yq", invocation.program()));
-    targets.extend(
-        invocation
-            .writes
-            .iter()
-            .flat_map(|it| invocation.locate(it)),
-    );
+    // An editor's script, or a mode, stands among the files.
+    targets.retain(|it| it.exists || !listed("sed gsed perl yq chmod chown", invocation.program()));
+    targets.extend(redirected(invocation));
     targets
+}
+
+/// Where its redirections lead. They follow a link, as `rm` and `mv` do not.
+pub fn redirected(invocation: &Invocation) -> Vec<Target> {
+    let is_device = |it: &&Word| it.text.starts_with("/dev/");
+    let files = invocation.writes.iter().filter(|it| !is_device(it));
+    files.filter_map(|it| invocation.reach(it)).collect()
 }
 
 /// A device, or a place for temporary files.
@@ -106,12 +109,16 @@ fn replaced(invocation: &Invocation) -> Vec<Word> {
 /// The files that a program plainly writes.
 fn written(invocation: &Invocation) -> Vec<Word> {
     let operands = |valued| invocation.operands(valued).into_iter().cloned();
-    let in_place = || invocation.has("-i --in-place --inplace");
+    // Perl's `-Ilib` and `-Mstrict` are no clusters.
+    let mut flags = invocation
+        .options()
+        .filter(|it| !starts_with_any(&it.text, "-I -M -m"));
+    let in_place = flags.any(|it| gives(&it.text, "-i --in-place --inplace"));
     match invocation.program() {
         "rm" | "rmdir" | "unlink" | "shred" | "rimraf" => operands("").collect(),
         "tee" | "sponge" | "chmod" | "chown" => operands("").collect(),
         "touch" | "truncate" => operands("-r --reference").collect(),
-        "sed" | "gsed" | "perl" | "yq" if in_place() => operands("-e -f").collect(),
+        "sed" | "gsed" | "perl" | "yq" if in_place => operands("-e -f").collect(),
         "sqlite3" if !invocation.has("-readonly --readonly") => operands("").take(1).collect(),
         "dd" => invocation.values("of"),
         "curl" | "sort" => invocation.values("-o --output"),

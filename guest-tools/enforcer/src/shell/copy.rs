@@ -11,7 +11,7 @@ use crate::shell::{coder, git};
 const STAY: &str = "Your commands run in a copy, so use paths relative to where they start.";
 
 fn is_outside(target: &Target) -> bool {
-    paths::is_absolute(&target.path) && !coder::is_nobodys(target)
+    target.is_the_persons || (paths::is_absolute(&target.path) && !coder::is_nobodys(target))
 }
 
 /// With no permit there is no copy yet, and only what lies outside the project can be judged.

@@ -19,6 +19,11 @@ const READING: &str = "status diff log show blame annotate grep shortlog describ
 const MOVING: &str = "add stage commit merge rebase pull cherry-pick revert am switch reset rm mv \
                       bisect update-index update-ref read-tree checkout-index sparse-checkout \
                       filter-branch filter-repo stash";
+/// The rest of git's own that are in everyday use.
+const OTHERS: &str = "fetch clone init ls-remote branch tag remote config worktree submodule lfs \
+                      apply clean restore checkout reflog symbolic-ref archive bundle format-patch \
+                      hash-object write-tree merge-tree merge-file notes difftool verify-commit \
+                      verify-tag var help gc fsck maintenance repack check-ref-format patch-id";
 const LISTING: &str = "-l --list --contains --no-contains --merged --no-merged --points-at";
 const CHANGING: &str = "-d -D -m -M -c -C -f -u --delete --move --copy --force --set-upstream-to \
                         --unset-upstream --edit-description";
@@ -33,7 +38,14 @@ const CONFIGURES: &str = "writes git's settings. Pass `git -c NAME=VALUE` for on
 pub fn subcommand(git: &Invocation) -> (Invocation, Invocation) {
     let words = past_flags(git.arguments(), GLOBAL_VALUES);
     let global = git.up_to(words);
-    let mut inner = Invocation::new(words.to_vec(), git.folder.clone());
+    // The `-committerdate` of `--sort -committerdate` is no cluster of flags.
+    let before = [""]
+        .into_iter()
+        .chain(words.iter().map(|it| it.text.as_str()));
+    let own = before
+        .zip(words)
+        .filter(|(before, it)| *before != "--sort" && it.text != "--sort");
+    let mut inner = Invocation::new(own.map(|(_, it)| it.clone()).collect(), git.folder.clone());
     inner.in_own_repository = git.in_own_repository;
     for folder in global.values("-C") {
         inner.folder = inner.reach(&folder).map(|target| target.absolute);
@@ -60,6 +72,25 @@ pub fn reads(git: &Invocation) -> bool {
                 && (gets || (operands.len() <= 1 && first != "edit"))
         }
         name => listed(READING, name) || git.words.is_empty(),
+    }
+}
+
+/// Whether the subcommand may be an alias, and so anything.
+pub fn is_unknown(git: &Invocation) -> bool {
+    !reads(git) && !listed(OTHERS, git.program()) && !listed(MOVING, git.program())
+}
+
+/// Whether a subcommand that moves HEAD, the index or the stash also throws away what is there.
+pub fn overwrites(git: &Invocation) -> bool {
+    let operands = git.operands("-b -B --orphan");
+    match git.program() {
+        "restore" => git.has("-W --worktree"),
+        "checkout" | "switch" if git.has("-f --force --discard-changes") => true,
+        "checkout" => operands.len() > 1 || git.options().count() < git.arguments().len(),
+        "stash" => operands
+            .first()
+            .is_some_and(|it| listed("drop clear", &it.text)),
+        _ => false,
     }
 }
 

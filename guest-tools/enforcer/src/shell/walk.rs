@@ -41,6 +41,8 @@ const WRAPPERS: &[(&str, &str, usize)] = &[
     ("bundle exec", "", 0),
     ("uv run", "--with --python -p --project", 0),
     ("poetry run", "", 0),
+    ("direnv exec", "", 1),
+    ("nix develop", "", 0),
     ("pipx run", "", 0),
     ("python -m", "", 0),
     ("python3 -m", "", 0),

@@ -39,12 +39,13 @@ pub fn watch(git: &dyn Trees, scene: &Scene, input: WatchInput) -> Flow<Answer> 
                 let until = watch.since + LONGEST_COMMAND_MILLIS;
                 it.look(&mut watch, &[], Some(until))?;
             }
-            it.seen.spared = (own && it.watches.open.is_empty()).then(|| it.watches.lost.clone());
+            it.seen.spared = (own && it.watches.open.is_empty()).then(|| it.watches.lost_paths());
         }
         WatchInput::List => it.seen.files = watched::left(git, None)?,
         WatchInput::Undo(files) => it.undo(&scene.paths("files", &files)?)?,
         WatchInput::Accept => {
-            (it.seen.files, it.watches.lost) = (watched::left(git, None)?, Vec::new());
+            it.seen.files = watched::left(git, None)?;
+            it.watches.lost.clear();
             it.settle();
         }
     }
@@ -72,7 +73,8 @@ impl Watcher<'_> {
             None => {
                 let tree = self.git.snapshot(None)?;
                 if self.watches.open.is_empty() {
-                    self.git.damaged_copies(NAME, None, &self.watches.lost)?;
+                    self.git
+                        .damaged_copies(NAME, None, &self.watches.lost_paths())?;
                 }
                 self.git.keep_copies(NAME, &tree, &[])?;
                 Watch {
@@ -116,11 +118,14 @@ impl Watcher<'_> {
                 files.push(file);
             }
         }
-        for path in git.damaged_copies(NAME, Some(watch.since), &self.watches.lost)? {
+        for path in git.damaged_copies(NAME, Some(watch.since), &self.watches.lost_paths())? {
             let path = FilePath(path);
-            let is_new = !self.watches.lost.contains(&path.0) && change_to(&path, &files).is_none();
+            let is_new =
+                !self.watches.lost.contains_key(&path.0) && change_to(&path, &files).is_none();
             if is_new && is_in_time(&path)? {
-                self.watches.lost.push(path.0.clone());
+                self.watches
+                    .lost
+                    .insert(path.0.clone(), git.changed_at(&path)?);
                 self.seen.lost.push(path.0);
             }
         }
@@ -131,20 +136,34 @@ impl Watcher<'_> {
             let all = earlier.iter().chain(&self.seen.files).chain(&files);
             self.watches.paths = distinct(all.map(|it| it.path.clone())).collect();
             for file in &files {
-                // Edits in a row are one.
-                let first = change_to(&file.path, &earlier).unwrap_or(file);
-                let before = first.before.clone();
-                let edit = Some(FileChange {
-                    before,
-                    ..file.clone()
-                });
-                let edit = edit.filter(|it| it.before != it.after);
-                let record = recorded::of_command(&file.path, edit.as_ref());
-                self.seen.records.push(record);
+                self.record(file, change_to(&file.path, &earlier))?;
             }
         }
         self.seen.files.extend(files);
         watch.tree = tree;
+        Ok(())
+    }
+
+    /// A file's edits are reviewed as one, and undone as one only back to the person's last save.
+    fn record(&mut self, file: &FileChange, earlier: Option<&FileChange>) -> Flow<()> {
+        let from = |first: &FileChange| FileChange {
+            before: first.before.clone(),
+            ..file.clone()
+        };
+        let latest = self.watches.latest_edit(self.git, &file.path)?;
+        let in_a_row = latest.filter(|it| earlier.is_some() && it.after == file.before);
+        let (whole, part) = (
+            from(earlier.unwrap_or(file)),
+            from(in_a_row.as_ref().unwrap_or(file)),
+        );
+        self.watches.since_save.retain(|it| it.path != file.path);
+        self.watches
+            .since_save
+            .extend((part != whole).then_some(part));
+        let edit = Some(&whole).filter(|it| it.before != it.after);
+        self.seen
+            .records
+            .push(recorded::of_command(&file.path, edit));
         Ok(())
     }
 
@@ -153,22 +172,28 @@ impl Watcher<'_> {
         let named = files.iter().map(|it| FilePath(it.clone()));
         let mut edits = Vec::new();
         for path in distinct(self.watches.paths.iter().cloned().chain(named)) {
-            edits.extend(watched::edit(git, &path)?);
+            edits.extend(self.watches.latest_edit(git, &path)?);
         }
         edits.retain(|it| paths::any_matches(files, &it.path) && !it.is_opaque());
         let since = git.changes(&git.with(&now, &edits)?, &now)?;
         edits.retain(|it| !it.is_undone_by(&since));
-        let edited = listing(
-            edits
-                .iter()
-                .filter(|it| it.is_among(&since))
-                .map(|it| &it.path),
+        let edited = edits.iter().filter(|it| it.is_among(&since));
+        let (mut edited, mut lost) = (
+            Vec::from_iter(edited.map(|it| it.path.0.clone())),
+            Vec::new(),
         );
+        let is_named = |path: &String, _: &mut u64| paths::any_matches(files, path);
+        for (path, at) in self.watches.lost.extract_if(.., is_named) {
+            let path = FilePath(path);
+            match git.exists(None, &path)? && git.changed_at(&path)? != at {
+                true => edited.push(format!("{path} (until the person moves it away)")),
+                false => lost.push(path.0),
+            }
+        }
         if !edited.is_empty() {
+            let edited = listing(edited);
             refuse!("Nothing was put back, since later edits would be lost in: {edited}.");
         }
-        let is_named = |path: &mut String| paths::any_matches(files, path);
-        let lost = Vec::from_iter(self.watches.lost.extract_if(.., is_named));
         if edits.is_empty() && lost.is_empty() {
             refuse!(
                 "No command of yours has changed {}. To take back the last run, leave \"files\" out.",
@@ -186,9 +211,12 @@ impl Watcher<'_> {
         Ok(())
     }
 
-    /// Takes the files that were seen off the record.
+    /// Takes the files that were seen off the record, but for what lies before a save.
     fn settle(&mut self) {
         let Watched { files, records, .. } = &mut self.seen;
-        records.extend(files.iter().map(|it| recorded::of_command(&it.path, None)));
+        let parts = &mut self.watches.since_save;
+        let whole = files.iter().filter(|it| !parts.contains(it));
+        records.extend(whole.map(|it| recorded::of_command(&it.path, None)));
+        parts.retain(|it| change_to(&it.path, files).is_none());
     }
 }

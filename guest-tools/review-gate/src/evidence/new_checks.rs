@@ -24,7 +24,10 @@ pub fn offer(Case { git, run, task }: Case, evidence: &Evidence) -> Flow<Option<
     }
     let mut found = git.checks_in(&evidence.tree)?;
     found.retain(|(name, command)| !has_kind(name) && known().all(|it| it.run != *command));
-    if !found.is_empty() {
+    // What was there before and is no check, the person has left out, unless it had nothing to run.
+    let is_new_test = |it: &FileChange| it.before.is_none() && kinds::is_surely_test(&it.path);
+    let may_be_first = run.config.checks.is_empty() && evidence.files.iter().any(is_new_test);
+    if !found.is_empty() && !may_be_first {
         let before = git.checks_in(&task.require_baseline()?.base)?;
         found.retain(|(name, _)| before.iter().all(|(old, _)| old != name));
     }

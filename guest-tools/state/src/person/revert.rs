@@ -42,7 +42,8 @@ pub fn diff(run: &Run, git: &dyn Trees, id: &TaskId) -> Flow<String> {
     Ok(git.patch(&task.require_baseline()?.base, &tree, &paths)?)
 }
 
-pub fn begin(draft: &mut Draft, git: &dyn Trees, id: &TaskId) -> Flow<()> {
+/// `now` without the task's change.
+fn reverted(draft: &Draft, git: &dyn Trees, id: &TaskId, now: &TreeId) -> Flow<TreeId> {
     let run = &draft.run;
     if run.in_worktrees() && run.landed().is_none() {
         refuse!(
@@ -68,8 +69,7 @@ pub fn begin(draft: &mut Draft, git: &dyn Trees, id: &TaskId) -> Flow<()> {
         );
     }
     files = task.coders_part(&files);
-    let now = git.snapshot(None)?;
-    let since = git.changes(&tree, &now)?;
+    let since = git.changes(&tree, now)?;
     let is_edited = |file: &&FileChange| file.is_among(&since) && !file.is_undone_by(&since);
     let edited = listing(files.iter().filter(is_edited).map(|it| &it.path));
     if !edited.is_empty() {
@@ -77,10 +77,24 @@ pub fn begin(draft: &mut Draft, git: &dyn Trees, id: &TaskId) -> Flow<()> {
             "Nothing was reverted, since later edits would be lost in: {edited}. `pawl diff {id}` shows the task's part."
         );
     }
+    Ok(git.without(now, &files)?)
+}
+
+pub fn try_all(draft: &Draft, git: &dyn Trees) -> Flow<()> {
+    let mut tree = git.snapshot(None)?;
+    for id in draft.run.revertible() {
+        tree = reverted(draft, git, &id, &tree)?;
+    }
+    Ok(())
+}
+
+pub fn begin(draft: &mut Draft, git: &dyn Trees, id: &TaskId) -> Flow<()> {
+    let (run, now) = (&draft.run, git.snapshot(None)?);
+    let after = reverted(draft, git, id, &now)?;
     git.keep(&run.id, &now)?;
     let checkout = Checkout {
         copies: Some(run.copies(id)),
-        ..Checkout::new(None, now.clone(), git.without(&now, &files)?)
+        ..Checkout::new(None, now, after)
     };
     draft.request(Some(id), Effect::Checkout(checkout), Purpose::Revert);
     Ok(())

@@ -115,12 +115,19 @@ pub enum EnforcerInput {
 pub enum StateInput {
     Update(Patch),
     Reset,
+    /// Drops a run whose change the person wants undone.
+    Withdraw,
     Adopt,
     Decision(Decision),
-    Answer { wait: Wait, answer: PromptAnswer },
+    Answer {
+        wait: Wait,
+        answer: PromptAnswer,
+    },
     ApproveByConfig(Wait),
     Diff(TaskId),
     Revert(TaskId),
+    /// Refuses unless every task could be reverted, one after the other.
+    TryRevertAll,
     Resume(Box<Job>),
 }
 

@@ -50,9 +50,8 @@ pub enum DagAction {
     Replan,
 }
 
-/// The gate. decide (default): pass, retry or escalate a task on Pawl's evidence. verdict: the
-/// adversary's review. blocked: a coder can't do its task; say why in summary. widen: a coder asks
-/// for more files, and goes on. restore: a coder undoes its edits to files.
+/// decide (default): judge a task on Pawl's evidence. verdict: the adversary's review. A coder's:
+/// blocked (why, in summary), widen (ask for more files), restore (undo its edits to files).
 #[apply(input!)]
 pub struct GateArguments {
     pub task_id: TaskId,
@@ -75,9 +74,8 @@ pub enum GateAction {
     Restore,
 }
 
-/// The run. read: where it stands. full: with its evidence. update: set its goal or notes. reset:
-/// drop it. resume: take over one that was left. undo: take back the last change, or your own
-/// edits to files. ask: have the person allow a command.
+/// The run: read, full (with evidence), update, reset (drop it), resume (one that was left), undo
+/// (the last run, or your own edits to files), ask (the person to allow a command).
 #[apply(input!)]
 pub struct StateArguments {
     pub action: StateAction,

@@ -14,4 +14,5 @@ pub mod reports;
 pub mod review;
 pub mod schedule;
 pub mod score;
+pub mod sending;
 pub mod watched;

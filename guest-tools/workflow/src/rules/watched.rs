@@ -1,6 +1,8 @@
 //! What the orchestrator's commands have changed. Such an edit belongs to no run, so it is a
 //! record of the project's until a task has had it reviewed.
 
+use std::collections::BTreeMap;
+
 use crate::calls::{Flow, Trees};
 use crate::ids::{FilePath, LeaseId, SessionId, TreeId};
 use crate::json::write;
@@ -19,8 +21,10 @@ pub struct Watches {
     pub open: Vec<Watch>,
     /// The files that may have an edit on record.
     pub paths: Vec<FilePath>,
-    /// Ignored files that a command has damaged, and whose copies are kept.
-    pub lost: Vec<String>,
+    /// Where the person has saved a file between two commands, what the later one did to it.
+    pub since_save: Vec<FileChange>,
+    /// Ignored files that a command has damaged, and whose copies are kept, with when it did.
+    pub lost: BTreeMap<String, u64>,
 }
 
 /// One session's commands that are running, and the tree as it was last seen.
@@ -36,6 +40,18 @@ pub struct Watch {
 impl Watches {
     pub fn read(git: &dyn Trees) -> Flow<Self> {
         Ok(recorded::read(git, KEY)?.unwrap_or_default())
+    }
+
+    pub fn lost_paths(&self) -> Vec<String> {
+        self.lost.keys().cloned().collect()
+    }
+
+    /// What commands did to a file since anyone else wrote it.
+    pub fn latest_edit(&self, git: &dyn Trees, path: &FilePath) -> Flow<Option<FileChange>> {
+        match change_to(path, &self.since_save) {
+            Some(edit) => Ok(Some(edit.clone())),
+            None => edit(git, path),
+        }
     }
 
     pub fn record(&self) -> Record {

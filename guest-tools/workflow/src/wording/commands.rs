@@ -4,6 +4,7 @@ use serde_json::json;
 
 use crate::calls::Watched;
 use crate::model::FileChange;
+use crate::rules::sending::{Beside, Sending};
 use crate::text::{first_line, listing};
 use crate::views::Verification;
 use crate::wording::waits::Question;
@@ -47,11 +48,22 @@ pub fn unreviewed(files: &[FileChange]) -> String {
     )
 }
 
-/// `found` is for all that the command could commit or send.
-pub fn question(command: &str, found: &Verification) -> Question {
+/// `found` is for the files or the commits that the command would take.
+pub fn question(command: &str, found: &Verification, beside: &Beside) -> Question {
     let problems = || found.problems.iter().filter(|it| &*it.file != ".");
+    let mut left_out = Sending(command).left_out(beside);
+    left_out.retain(|path| found.proven.iter().any(|it| it.0 == **path));
+    let caveats = [
+        ("NOT JUDGED", listing(Sending(command).unjudged(beside))),
+        ("LEFT OUT, as git does not track it yet", listing(left_out)),
+    ];
+    let caveats = caveats.iter().filter(|(_, what)| !what.is_empty());
+    let caveats = String::from_iter(caveats.map(|(label, what)| format!(" {label}: {what}.")));
     let standing = match listing(problems().map(|it| &it.file)) {
-        _ if found.judged_nothing => "There is no change for Pawl to judge.".into(),
+        _ if found.judged_nothing => "There is no change for Pawl to judge here.".into(),
+        _ if found.verified && !caveats.is_empty() => {
+            "Your files, as they are, passed review and the checks.".into()
+        }
         _ if found.verified => "All that has changed is reviewed, and the checks passed.".into(),
         files if files.is_empty() => {
             "Nothing is unreviewed, but the checks have not passed on this tree.".into()
@@ -66,7 +78,7 @@ pub fn question(command: &str, found: &Verification) -> Question {
         .iter()
         .map(|it| format!("Missing: {}.", it.what));
     Question {
-        why: format!("The orchestrator asks to run `{start}`. {standing}"),
+        why: format!("The orchestrator asks to run `{start}`. {standing}{caveats}"),
         action: "run it".into(),
         detail: Vec::from_iter(whole.into_iter().chain(files).chain(missing)).join("\n"),
     }

@@ -144,7 +144,7 @@ impl Run {
     /// What the reviewers said of the changes that passed, a panel's minority too.
     fn remarks(&self) -> Vec<String> {
         let of_verdict = |task: &Task, it: &Verdict| {
-            let doubt = if it.passed { "" } else { ", outvoted" };
+            let doubt = if it.passed { "" } else { ", who failed it" };
             let findings = it.findings.iter().map(ToString::to_string);
             let said = Some(it.summary.clone()).filter(|it| !it.is_empty());
             let said = joined(said.into_iter().chain(findings), " ");

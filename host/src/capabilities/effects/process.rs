@@ -42,11 +42,9 @@ pub fn run(
 ) -> Result<Finished> {
     let started = Instant::now();
     let (mut reader, writer) = std::io::pipe()?;
-    let variables = ["PATH", "VIRTUAL_ENV", "PYTHONPATH", "NODE_PATH"]
-        .map(|name| Some((name, moved.text(&std::env::var(name).ok()?))));
     let mut child = shell(&moved.text(script))
         .current_dir(folder)
-        .envs(variables.into_iter().flatten())
+        .envs(moved.variables())
         // `CI` keeps test runners out of watch mode.
         .envs([("CI", "true"), ("NO_COLOR", "1"), (AGENT_VARIABLE, "check")])
         .env("PWD", folder)

@@ -164,6 +164,12 @@ impl<'a> Move<'a> {
         replace_path(text, &from, &to)
     }
 
+    /// Those that may name a checkout, as they are for the new one.
+    pub fn variables(&self) -> impl Iterator<Item = (&'static str, String)> {
+        let names = ["PATH", "VIRTUAL_ENV", "PYTHONPATH", "NODE_PATH"].into_iter();
+        names.filter_map(|name| Some((name, self.text(&std::env::var(name).ok()?))))
+    }
+
     /// Copies a file or folder.
     fn all(&self, path: &str) -> Result<()> {
         let walk = WalkDir::new(self.from.join(path)).follow_root_links(false);

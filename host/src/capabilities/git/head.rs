@@ -3,8 +3,10 @@
 use anyhow::Result;
 use workflow::ids::CommitId;
 use workflow::model::Head;
+use workflow::rules::sending::Beside;
 
 use super::Git;
+use super::call::Call;
 
 const UNDER_WAY: &[(&str, &str)] = &[
     ("MERGE_HEAD", "a merge"),
@@ -64,6 +66,19 @@ impl Git {
             tree if tree.is_empty() => self.head_tree(),
             tree => Ok(tree),
         }
+    }
+
+    pub fn beside(&self) -> Result<Beside> {
+        let untracked = Call::new(&self.root(), "ls-files -z --others --exclude-standard");
+        let refs = self.call("for-each-ref --format=%(refname:short) --no-merged=HEAD");
+        let refs = match self.resolve("HEAD")? {
+            Some(_) => refs.arg("refs/heads").arg("refs/tags").line()?,
+            None => String::new(),
+        };
+        Ok(Beside {
+            refs: refs.lines().map(String::from).collect(),
+            untracked: untracked.records()?,
+        })
     }
 
     pub fn fork_point(&self, revision: &str) -> Result<Option<String>> {

@@ -155,7 +155,6 @@ fn a_landing_shows_its_evidence_and_a_typed_rejection_reopens_it() {
           Checks on the combined result: test passed.
           Review: passed.
           The reviewer of t1: Fine.
-          Cost: $0.25 for 1 model call.
           phase: awaiting_merge_approval
           ready: []
           combined_checks: test passed

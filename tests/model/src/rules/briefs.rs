@@ -119,7 +119,7 @@ fn each_of_a_panel_has_its_own_angle_even_after_a_crash() {
           Changed: a.txt (+1 -1).
           Checks: test passed.
           Review: passed.
-          The reviewer of t1, outvoted: a.txt: Untested
+          The reviewer of t1, who failed it: a.txt: Untested
           Cost: $0.00 for 0 model calls.
           The run is done.
           Next: Stop and tell the person what changed, which checks ran, and anything that was

@@ -219,7 +219,6 @@ fn in_worktrees_the_last_complete_asks_to_land_as_in_0_1_0() {
           Review: passed.
           The reviewer of a: Fine.
           The reviewer of b: Fine.
-          Cost: $0.00 for 0 model calls.
           phase: awaiting_merge_approval
           ready: []
           combined_checks: test passed

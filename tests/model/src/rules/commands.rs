@@ -235,7 +235,7 @@ fn only_a_person_says_yes_and_a_no_stands_until_they_write() {
         - prompts automatic
         > git? commit
           Prompt: The orchestrator asks to run `git commit`. There is no change for Pawl to
-            judge.
+            judge here.
           Pawl refused: The yes was automatic, and only a person can allow this.
           Next: Stop and tell the person that it was not run, unless they said what to do
             instead.
@@ -248,13 +248,13 @@ fn only_a_person_says_yes_and_a_no_stands_until_they_write() {
         - prompts rejected Not on main
         > git? commit
           Prompt: The orchestrator asks to run `git commit`. There is no change for Pawl to
-            judge.
+            judge here.
           Pawl refused: The person rejected it: Not on main
           Next: Stop and tell the person that it was not run, unless they said what to do
             instead.
         - prompts approved
         > git? switch -c fix
           Prompt: The orchestrator asks to run `git switch -c fix`. There is no change for Pawl
-            to judge.
+            to judge here.
     "#]]);
 }

@@ -150,7 +150,6 @@ fn a_plan_can_grow_a_few_tasks_at_a_time_and_a_wider_one_is_approved_again() {
           The reviewer of a: Fine.
           The reviewer of b: Fine.
           The reviewer of c: Fine.
-          Cost: $0.00 for 0 model calls.
           phase: done
           ready: []
           combined_checks: test passed

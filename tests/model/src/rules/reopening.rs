@@ -286,7 +286,6 @@ fn in_worktrees_a_coder_reopens_it_before_it_has_landed() {
           Review: passed.
           The reviewer of a: Fine.
           The reviewer of b: Fine.
-          Cost: $0.00 for 0 model calls.
           phase: done
           ready: []
           combined_checks: test passed
@@ -345,7 +344,6 @@ fn in_worktrees_replan_reopens_it_before_it_has_landed() {
           Review: passed.
           The reviewer of a: Fine.
           The reviewer of b: Fine.
-          Cost: $0.00 for 0 model calls.
           phase: done
           ready: []
           combined_checks: test passed

@@ -144,7 +144,6 @@ fn a_question_inside_a_hook_becomes_a_call_that_asks_it() {
           Review: passed.
           The reviewer of a: Fine.
           The reviewer of b: Fine.
-          Cost: $0.00 for 0 model calls.
           phase: done
           ready: []
           combined_checks: test passed

@@ -29,7 +29,7 @@ fn each_undo_takes_back_one_run() {
           result: Reverted t1: a.txt. The files as they were are in git tree b0144867a4a7.
           next: To change anything, call pawl_triage with the request and the files it touches.
         > undo
-          error: No run has a change to take back.
+          error: No run has a change to take back. For what a command changed, give "files".
           next: To change anything, call pawl_triage with the request and the files it touches.
         > read a.txt
           a.txt: "0\n"
@@ -64,6 +64,48 @@ fn a_landed_plan_is_undone_whole_and_no_later_edit_is_lost() {
 }
 
 #[test]
+fn nothing_of_a_plan_is_undone_unless_all_can_be() {
+    play(expect![[r#"
+        - project {"approve":{"plan":false,"merge":false}}
+        - begin t1 a.txt; t2 b.txt {"deps":["t1"]}
+        - follow
+        - say Undo that
+        - person: write a.txt=mine
+        > undo
+          error: Nothing was reverted, since later edits would be lost in: a.txt. `pawl diff t1`
+            shows the task's part.
+          next: To change anything, call pawl_triage with the request and the files it touches.
+        > read a.txt b.txt
+          a.txt: "mine\n"
+          b.txt: "1\n"
+    "#]]);
+}
+
+#[test]
+fn an_earlier_run_is_not_undone_in_place_of_what_came_after_it() {
+    play(expect![[r#"
+        - ask Add subtract in a.txt
+        - follow
+        - ask Add more in b.txt
+        - say Never mind, undo that
+        > undo
+          undone: Add more
+          result: Nothing of it was in the person's files.
+          next: Stop and tell the person that the work is not done, and why: The person took it
+            back.
+        - say Format it
+        - shell b.txt=formatted
+        - say Undo that
+        > undo
+          error: Commands have changed b.txt. If the person means that, give "files". If they
+            mean the run for "Add subtract", give run_id "r1".
+          next: To change anything, call pawl_triage with the request and the files it touches.
+        > read a.txt
+          a.txt: "1\n"
+    "#]]);
+}
+
+#[test]
 fn a_run_that_is_under_way_is_dropped_and_an_earlier_one_left_alone() {
     play(expect![[r#"
         - ask Add subtract in a.txt
@@ -74,8 +116,8 @@ fn a_run_that_is_under_way_is_dropped_and_an_earlier_one_left_alone() {
         > undo
           undone: Add more
           result: Reverted t1: b.txt. The files as they were are in git tree 5b019db5e9e4.
-          next: Stop and tell the person that the work is not done, and why: The orchestrator
-            reset it.
+          next: Stop and tell the person that the work is not done, and why: The person took it
+            back.
         > read a.txt b.txt
           a.txt: "1\n"
           b.txt: "0\n"
@@ -87,9 +129,10 @@ fn a_run_that_is_under_way_is_dropped_and_an_earlier_one_left_alone() {
         - coder t1
         - say No, undo that
         > undo
-          error: Nothing of the last run is in the person's files.
-          next: Stop and tell the person that the work is not done, and why: The orchestrator
-            reset it.
+          undone: Add more
+          result: Nothing of it was in the person's files.
+          next: Stop and tell the person that the work is not done, and why: The person took it
+            back.
         > read a.txt b.txt
           a.txt: "1\n"
           b.txt: "0\n"

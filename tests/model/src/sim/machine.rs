@@ -12,6 +12,7 @@ use workflow::events::{Event, Started};
 use workflow::ids::{LeaseId, RunId, SessionId};
 use workflow::model::{Effect, JobResult, Message, Run, Share, Site};
 use workflow::rules::recorded::Record;
+use workflow::rules::sending::{Beside, Judged};
 use workflow::views::Verification;
 use workflow::wording::Question;
 
@@ -279,8 +280,12 @@ impl Machine for Host<'_> {
         Ok(Vec::new())
     }
 
-    fn verification(&self, _: bool) -> Result<Verification> {
+    fn verification(&self, _: Judged) -> Result<Verification> {
         Ok(serde_json::from_value(self.project.verify(false))?)
+    }
+
+    fn beside(&self) -> Result<Beside> {
+        Ok(Beside::default())
     }
 
     fn drop_copies(&self, _: &[String]) -> Result<()> {
