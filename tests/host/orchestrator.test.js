@@ -149,11 +149,41 @@ test("the prompt claims nothing for another branch, or for a commit that lacks a
   session.answer = person
   const prompt = async (command) => (await session.state("ask", { command })).error ?? session.questions.at(-1).title
   assert.match(await prompt("git add -A && git commit -m x"), /All that has changed is reviewed/)
-  assert.match(await prompt("git commit -am x"), /as they are, passed .* LEFT OUT, .*: src\/new.js\./)
+  assert.match(await prompt("git commit -am x"), /as they are, passed .* LEFT OUT .*: src\/new.js\./)
+  assert.match(await prompt("git add src/new.js && git commit -m x && git push"), /LEFT OUT .*: src\/math.js\./)
   assert.match(await prompt("git push origin topic"), /NOT JUDGED: topic\./)
   assert.match(await prompt("git reset --hard"), /can discard work/)
   project.git("commit", "-qam", "Half")
   assert.match(await prompt("git push"), /UNREVIEWED: src\/math.js/)
+})
+
+test("an unreviewed edit that is only in the index or in HEAD is named before a commit and push", async () => {
+  const { project, session } = opened()
+  const before = project.read("src/other.js")
+  await session.sh(script("src/other.js", "changed"))
+  project.git("add", "-A")
+  project.write("src/other.js", before)
+  session.answer = person
+  for (const settle of ["status", "commit -m Staged"]) {
+    project.git(...settle.split(" "))
+    await session.state("ask", { command: "git commit -m 'Fix a request' && git push" })
+    assert.match(session.questions.at(-1).title, /UNREVIEWED: src\/other.js/)
+  }
+})
+
+test("an earlier run is undone by its id, but not under a later one, and is then not remembered as done", async () => {
+  const { project, session } = opened()
+  await session.say("Add subtract")
+  await session.follow(await session.triage())
+  const { id: run_id } = project.run()
+  await session.say("Add more")
+  await session.triage("Add more", ["src/other.js"])
+  await session.say("Undo the earlier one")
+  assert.match((await session.state("undo", { run_id })).error, /later run is under way/)
+  await session.state("reset")
+  await session.state("undo", { run_id })
+  assert.equal(project.read("src/math.js"), ADD)
+  assert.match(project.pawl("memory"), /Undone, in whole or part: Add subtract/)
 })
 
 test("a command's edit is on record though its host or its OpenCode dies meanwhile", async () => {

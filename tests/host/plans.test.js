@@ -1,6 +1,6 @@
 import assert from "node:assert/strict"
 import { test } from "node:test"
-import { Project, task } from "../support/project.js"
+import { GOOD, Project, task } from "../support/project.js"
 import { begun, opened, person, refused } from "../support/session.js"
 
 const TWO = [task(), task({ id: "t2", files: ["src/other.js"] })]
@@ -61,4 +61,15 @@ test("a refused prompt leaves the run waiting, a smaller plan is no way round, a
   project.pawl("abort")
   assert.equal(project.run().phase, "aborted")
   project.fails(["approve"], /Nothing waits for you/)
+})
+
+test("a weakening that was approved, and then dropped by a replan, leaves the work verified", async () => {
+  const { project, session } = opened({ files: { "tests/a.test.js": "1\n" } })
+  const other = task({ id: "t2", files: ["src/other.js"] })
+  const coder = (agent) => agent.write(agent.task === "t1" ? "src/math.js" : "src/other.js", GOOD)
+  session.answer = () => (session.questions.length === 2 ? Promise.reject({ feedback: "Spare the test" }) : person())
+  const weakening = { ...other, files: [...other.files, "tests/a.test.js"], weakens: ["tests/a.test.js"] }
+  await session.follow(await session.begin([task(), weakening]), { coder })
+  await session.follow(await session.dag("replan", { tasks: [other] }), { coder })
+  assert.match(project.pawl("verify"), /^Verified/)
 })

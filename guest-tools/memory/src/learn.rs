@@ -1,5 +1,6 @@
 //! What Pawl remembers by itself: a finding that cost an attempt, and a finished run.
 
+use capabilities::memories;
 use workflow::calls::Lesson;
 use workflow::ids::FilePath;
 use workflow::model::Finding;
@@ -8,6 +9,7 @@ use workflow::text::{clip, digest, first_line, joined, listing};
 use crate::notes::{self, Note};
 
 const LESSONS_PER_REVIEW: usize = 5;
+const SUMMARIES_SEARCHED: u32 = 200;
 const SUMMARY_TAG: &str = "run-summary";
 
 pub fn is_summary(note: &Note) -> bool {
@@ -32,6 +34,16 @@ pub fn learn(lesson: Lesson) -> Result<(), String> {
                 source: Some(run.0),
                 ..notes::blank("technical")
             };
+            notes::save(&summary).map(drop)
+        }
+        Lesson::UndoneRun(run) => {
+            let mut latest = memories::latest(Some("technical"), SUMMARIES_SEARCHED)?.into_iter();
+            let Some(mut summary) = latest.find(|it| it.source.as_ref() == Some(&run.0)) else {
+                return Ok(());
+            };
+            if let Some(goal) = summary.title.strip_prefix("Done: ") {
+                summary.title = format!("Undone, in whole or part: {goal}");
+            }
             notes::save(&summary).map(drop)
         }
     }

@@ -7,6 +7,7 @@ use workflow::calls::{Instruction, PromptAnswer, required};
 use workflow::ids::SessionId;
 use workflow::model::Declined;
 use workflow::rules::sending::Sending;
+use workflow::views::Verification;
 use workflow::wording::{Question, commands};
 
 use crate::call::Reply;
@@ -33,7 +34,12 @@ impl Drive<'_> {
 
     /// With the number of the person's latest message.
     fn question(&self, session: &SessionId, command: &str) -> Result<(u64, Question)> {
-        let found = self.machine.verification(Sending(command).judged())?;
+        let each = Sending(command).judged().iter();
+        let each: Result<Vec<_>> = each.map(|it| self.machine.verification(*it)).collect();
+        let found = each?
+            .into_iter()
+            .reduce(Verification::and)
+            .unwrap_or_default();
         let message = self.machine.message(session)?.map_or(0, |it| it.number);
         let beside = self.machine.beside()?;
         Ok((message, commands::question(command.trim(), &found, &beside)))

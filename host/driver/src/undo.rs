@@ -63,7 +63,12 @@ impl Drive<'_> {
         if self.caller.belongs_to(&run) && scene.message.map(|it| it.number) <= asked {
             refuse!("The person has not written since they asked for that change.");
         }
-        if self.own_run()?.is_some_and(|it| !it.has_ended()) {
+        if let Some(live) = self.own_run()?.filter(|it| !it.has_ended()) {
+            if live.id != run.id {
+                refuse!(
+                    "A later run is under way. An earlier one can be undone once it has ended."
+                );
+            }
             self.try_to_look(GateInput::LastLook(None))?;
             self.tell(StateInput::Withdraw)?;
         }

@@ -40,10 +40,12 @@ impl App {
         let (project, git) = (self.project(), &self.project().git);
         let working = git.snapshot()?;
         let head = TreeId(git.head_tree()?);
-        let shared = || git.last_shared_tree(CONFIG_FILE).map(TreeId);
         let (base, tree, index) = match judged {
-            Judged::Unsent => (shared()?, working.clone(), working.clone()),
-            Judged::UnsentCommits => (shared()?, head.clone(), head),
+            Judged::Unsent => (
+                TreeId(git.last_shared_tree(CONFIG_FILE)?),
+                head.clone(),
+                head,
+            ),
             _ => (head, working.clone(), git.staged()?),
         };
         let version = |tree: TreeId| {

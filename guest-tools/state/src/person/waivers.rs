@@ -26,7 +26,7 @@ pub fn allow(draft: &mut Draft, wait: &Wait, choice: Choice, reason: Option<Stri
 
 /// The person has approved a plan that says which tests it weakens.
 pub fn allow_declared(draft: &mut Draft) {
-    let reason = "declared in the approved plan";
+    let reason = Waiver::DECLARED;
     for spec in draft.run.plan.proposed_tasks().to_vec() {
         for file in &spec.weakens {
             draft.emit(waived(Fault::Weakened, file, Some(&spec.id), reason));

@@ -200,6 +200,7 @@ pub enum Lesson {
         goal: String,
         tasks: Vec<String>,
     },
+    UndoneRun(RunId),
 }
 
 #[apply(state!)]

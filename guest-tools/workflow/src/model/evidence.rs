@@ -107,6 +107,9 @@ impl Evidence {
 }
 
 impl Waiver {
+    /// The reason of one that came with the approval of a plan.
+    pub const DECLARED: &str = "declared in the approved plan";
+
     pub fn new(fault: Fault, subject: &str, task: Option<&TaskId>, reason: &str) -> Self {
         Self {
             fault,

@@ -5,10 +5,13 @@ use std::iter::zip;
 use crate::text::lists::{listed, starts_with_any};
 use crate::text::words;
 
-const COSMETIC: &str =
-    "typo spelling misspell misspelt grammar punctuation wording reword docstring whitespace";
-/// These may as well be one thing among others, or part of a feature's name.
-const DOCUMENTS: &str = "readme changelog comment docs documentation";
+const COSMETIC: &str = "typo spelling misspell misspelt reword docstring";
+/// These may as well be one thing among others, or part of a feature.
+const DOCUMENTS: &str =
+    "readme changelog comment docs documentation grammar punctuation wording whitespace";
+/// How early in a clause its subject stands.
+const SUBJECT_WITHIN: usize = 4;
+const HEAVY: &str = "implement migrate refactor redesign require enforce harden";
 const WORK: &str = "add implement fix migrate refactor remove delete drop rewrite redesign make \
                     create build support switch move deploy upgrade introduce enforce harden";
 
@@ -34,11 +37,12 @@ fn mentions(text: &[String], phrase: &str) -> bool {
 fn is_cosmetic(clause: &[String]) -> bool {
     let is_subject = |(at, word): (usize, &String)| {
         let ends = |next: &String| listed("in of on for about above at to", next);
-        listed(DOCUMENTS, word) && clause.get(at + 1).is_none_or(ends)
+        at < SUBJECT_WITHIN && listed(DOCUMENTS, word) && clause.get(at + 1).is_none_or(ends)
     };
     let is_alone = !clause.iter().any(|word| listed("and with plus", word));
-    COSMETIC.split(' ').any(|word| mentions(clause, word))
-        || (is_alone && clause.iter().enumerate().any(is_subject))
+    let is_named = COSMETIC.split(' ').any(|word| mentions(clause, word))
+        || (is_alone && clause.iter().enumerate().any(is_subject));
+    is_named && !clause.iter().take(2).any(|it| listed(HEAVY, it))
 }
 
 /// A sentence, cut where another piece of work begins.

@@ -27,8 +27,9 @@ impl Run {
         let of_tip = self.waivers_of_tip().filter(|it| !waivers.contains(it));
         waivers.extend(Vec::from_iter(of_tip.cloned()));
         for waiver in &mut waivers {
-            waiver.is_approval |=
-                waiver.fault == Fault::Weakened && task.spec.weakens.contains(&waiver.subject);
+            let is_declared =
+                task.spec.weakens.contains(&waiver.subject) || waiver.reason == Waiver::DECLARED;
+            waiver.is_approval |= waiver.fault == Fault::Weakened && is_declared;
         }
         let is_by_panel = |it: &Verdict| it.passed && it.specialist.is_none();
         let is_unreviewed = !task.verdicts_on_change().any(is_by_panel)

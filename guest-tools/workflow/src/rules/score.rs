@@ -317,6 +317,11 @@ mod tests {
             Fix the auth bypass and update the changelog | src/auth.js CHANGES.md => 5 smart risky
             Fix a typo, and add OAuth | src/app.js => 5 smart risky
             Add auth to the comment endpoint | src/app.js => 5 smart risky
+            Require auth to post a comment | src/auth/login.js => 5 smart risky
+            Strip whitespace from passwords before the auth check | src/auth.js => 5 smart risky
+            Migrate the database so that names allow whitespace | +db/migrations/2.sql => 8 smart risky planned
+            Rewrite the auth system, keeping the error wording | => 8 smart risky planned
+            Improve the wording of the auth error | src/auth.js => 1 cheap
             Rewrite the loop | src/url.ts => 5 smart
             Refactor the parser | => 5 smart
             Rewrite the parser | => 8 smart planned

@@ -125,6 +125,7 @@ impl Lesson {
                     findings: failure.findings.clone(),
                 })
             }
+            Event::Undone(_) => Some(Self::UndoneRun(run.id.clone())),
             Event::Ended(ending) if ending.phase == Phase::Done => Some(Self::FinishedRun {
                 run: run.id.clone(),
                 goal: run.request.goal.clone(),

@@ -62,6 +62,24 @@ pub struct Verification {
     pub no_check_applies: bool,
 }
 
+impl Verification {
+    /// What holds for both trees.
+    pub fn and(mut self, other: Self) -> Self {
+        self.verified &= other.verified;
+        self.judged_nothing &= other.judged_nothing;
+        self.proven.extend(other.proven);
+        let is_new = |it: &Problem| self.problems.iter().all(|own| own.file != it.file);
+        let problems = Vec::from_iter(other.problems.into_iter().filter(is_new));
+        self.problems.extend(problems);
+        let missing = other
+            .missing
+            .into_iter()
+            .filter(|it| !self.missing.contains(it));
+        self.missing.extend(Vec::from_iter(missing));
+        self
+    }
+}
+
 #[apply(data!)]
 pub struct Missing {
     pub what: String,

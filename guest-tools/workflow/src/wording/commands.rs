@@ -55,7 +55,7 @@ pub fn question(command: &str, found: &Verification, beside: &Beside) -> Questio
     left_out.retain(|path| found.proven.iter().any(|it| it.0 == **path));
     let caveats = [
         ("NOT JUDGED", listing(Sending(command).unjudged(beside))),
-        ("LEFT OUT, as git does not track it yet", listing(left_out)),
+        ("LEFT OUT of the commit", listing(left_out)),
     ];
     let caveats = caveats.iter().filter(|(_, what)| !what.is_empty());
     let caveats = String::from_iter(caveats.map(|(label, what)| format!(" {label}: {what}.")));

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::slice::from_ref;
 
 use crate::config::Check;
+use crate::ids::FilePath;
 use crate::model::{CheckResult, Dispatch, FileChange, Phase, Role, Run, Task, Verdict};
 use crate::text::{clip, count, distinct, duration, first_line, joined, listing, one_line};
 use crate::wording::evidence::checks_summary;
@@ -86,11 +87,13 @@ impl Run {
             .iter()
             .filter(is_missing)
             .map(|it| format!("`{}`", it.run));
+        // Pawl writes a check that it has offered.
+        let is_persons = |path: &&FilePath| self.offered.is_empty() || path.0 != "pawl.json";
         let before = [self.checks_line(), labelled("Review", listing(reviews))];
         let after = [
             labelled(
                 "The person's own edits meanwhile",
-                listing(&self.tree.persons_edits),
+                listing(self.tree.persons_edits.iter().filter(is_persons)),
             ),
             labelled(
                 "Not under \"checks\" in pawl.json, and so not run",

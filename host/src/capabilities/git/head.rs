@@ -78,6 +78,7 @@ impl Git {
         Ok(Beside {
             refs: refs.lines().map(String::from).collect(),
             untracked: untracked.records()?,
+            unstaged: Call::new(&self.root(), "ls-files -z --modified").records()?,
         })
     }
 

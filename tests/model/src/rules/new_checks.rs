@@ -31,7 +31,6 @@ fn one_answer_adds_the_check_to_the_file_and_to_the_run() {
           Checks: test passed.
           Review: passed.
           The reviewer of t1: Fine.
-          The person's own edits meanwhile: pawl.json.
           Cost: $0.00 for 0 model calls.
           The run is done.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
