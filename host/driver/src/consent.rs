@@ -67,18 +67,19 @@ impl Drive<'_> {
     /// For the hook. The reply is empty where the command may run.
     pub fn consent(&mut self, command: String, can_ask: bool) -> Driven<Reply> {
         let session = &self.caller.orchestrator("run this")?.session;
-        let asked = self.question(session, &command)?;
-        if self.with_consent(session, |it| it.yes.take()).as_ref() == Some(&asked) {
-            return Ok(Reply::default());
-        }
-        let (why, next) = if can_ask {
-            let Some(why) = self.objection(session, &asked)? else {
-                return Ok(Reply::default());
-            };
-            (why, Instruction::NotRun)
-        } else {
-            self.with_consent(session, |it| it.wanted = Some(command));
-            (commands::NEEDS_YES.into(), Instruction::AskToRun)
+        let yes = self.with_consent(session, |it| it.yes.take());
+        // Wording the question verifies the tree, which a call that can only refuse has no use for.
+        let asked = (can_ask || yes.is_some()).then(|| self.question(session, &command));
+        let (why, next) = match asked.transpose()? {
+            Some(asked) if yes.as_ref() == Some(&asked) => return Ok(Reply::default()),
+            Some(asked) if can_ask => match self.objection(session, &asked)? {
+                Some(why) => (why, Instruction::NotRun),
+                None => return Ok(Reply::default()),
+            },
+            _ => {
+                self.with_consent(session, |it| it.wanted = Some(command));
+                (commands::NEEDS_YES.into(), Instruction::AskToRun)
+            }
         };
         self.news = vec![why];
         Ok(Reply {

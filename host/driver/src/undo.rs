@@ -38,14 +38,16 @@ impl Drive<'_> {
         });
         runs.retain(|it| named.as_ref().is_none_or(|id| *id == it.id));
         let own = runs.iter().find(|it| self.caller.belongs_to(it));
-        let edits = listing(self.watch(WatchInput::List)?.paths());
         let Some(run) = own.or(runs.first()) else {
             refuse!(
                 "No run has a change to take back. For what a command changed, give \"files\"."
             );
         };
+        if named.is_some() {
+            return Ok(run.clone());
+        }
+        let edits = listing(self.watch(WatchInput::List)?.paths());
         let doubt = match own {
-            _ if named.is_some() => return Ok(run.clone()),
             _ if !edits.is_empty() => {
                 format!("Commands have changed {edits}. If the person means that, give \"files\".")
             }
@@ -72,8 +74,8 @@ impl Drive<'_> {
             self.try_to_look(GateInput::LastLook(None))?;
             self.tell(StateInput::Withdraw)?;
         }
-        let is_in_files = self.machine.run(&run.id)?;
-        if is_in_files.is_some_and(|it| !it.revertible().is_empty()) {
+        let as_it_is = self.machine.run(&run.id)?;
+        if as_it_is.is_some_and(|it| !it.revertible().is_empty()) {
             let own = self.id.replace(run.id.clone());
             let reverted = self.revert_all();
             self.id = own;

@@ -110,15 +110,15 @@ fn replaced(invocation: &Invocation) -> Vec<Word> {
 fn written(invocation: &Invocation) -> Vec<Word> {
     let operands = |valued| invocation.operands(valued).into_iter().cloned();
     // Perl's `-Ilib` and `-Mstrict` are no clusters.
-    let mut flags = invocation
-        .options()
-        .filter(|it| !starts_with_any(&it.text, "-I -M -m"));
-    let in_place = flags.any(|it| gives(&it.text, "-i --in-place --inplace"));
+    let is_in_place = |it: &Word| {
+        !starts_with_any(&it.text, "-I -M -m") && gives(&it.text, "-i --in-place --inplace")
+    };
+    let in_place = || invocation.options().any(is_in_place);
     match invocation.program() {
         "rm" | "rmdir" | "unlink" | "shred" | "rimraf" => operands("").collect(),
         "tee" | "sponge" | "chmod" | "chown" => operands("").collect(),
         "touch" | "truncate" => operands("-r --reference").collect(),
-        "sed" | "gsed" | "perl" | "yq" if in_place => operands("-e -f").collect(),
+        "sed" | "gsed" | "perl" | "yq" if in_place() => operands("-e -f").collect(),
         "sqlite3" if !invocation.has("-readonly --readonly") => operands("").take(1).collect(),
         "dd" => invocation.values("of"),
         "curl" | "sort" => invocation.values("-o --output"),

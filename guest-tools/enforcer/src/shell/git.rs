@@ -86,7 +86,7 @@ pub fn overwrites(git: &Invocation) -> bool {
     match git.program() {
         "restore" => git.has("-W --worktree"),
         "checkout" | "switch" if git.has("-f --force --discard-changes") => true,
-        "checkout" => operands.len() > 1 || git.options().count() < git.arguments().len(),
+        "checkout" => operands.len() > 1 || git.has_separator(),
         "stash" => operands
             .first()
             .is_some_and(|it| listed("drop clear", &it.text)),
@@ -149,7 +149,7 @@ fn located(git: &Invocation, pathspec: &Word) -> Vec<Target> {
 
 /// With a commit before its paths, checkout writes the index too.
 fn checks_out_only_files(git: &Invocation) -> bool {
-    let has_separator = git.options().count() < git.arguments().len();
+    let has_separator = git.has_separator();
     let is_file = |word| !has_separator && git.locate(word).iter().any(|it| it.exists);
     git.options()
         .all(|word| listed("-q -f --quiet --force", &word.text) || is_file(word))

@@ -87,6 +87,10 @@ impl Invocation {
         self.arguments().iter().take_while(|word| word.text != "--")
     }
 
+    pub fn has_separator(&self) -> bool {
+        self.options().count() < self.arguments().len()
+    }
+
     pub fn has(&self, flags: &str) -> bool {
         self.options().any(|word| gives(&word.text, flags))
     }

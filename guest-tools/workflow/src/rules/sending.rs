@@ -117,7 +117,8 @@ impl Sending<'_> {
         let is_taken =
             |path: &String| paths::any_matches(&added, path) || commits.contains(&&**path);
         let all = beside.untracked.iter().chain(unstaged);
-        all.filter(|it| self.commits() && !is_taken(it)).collect()
+        all.filter(|it| !commits.is_empty() && !is_taken(it))
+            .collect()
     }
 }
 
