@@ -118,6 +118,10 @@ var DISPATCHING = ["task", "subagent"];
 var HARMLESS = ["todowrite", "todoread", "question", "skill", "webfetch", "websearch", "codesearch", "invalid"];
 var PATH_KEYS = ["filePath", "path"];
 var PATCH_HEADER = /^(\s*\*\*\* (?:Add File|Update File|Delete File|Move to):)(.*)$/gm;
+function dropFillers(args) {
+  for (const key of ["task_id", "sessionID"]) if (!/^ses_/.test(args[key])) delete args[key];
+  for (const key of ["model", "background", "command"]) if ([null, "", "false"].includes(args[key])) delete args[key];
+}
 function actionOf(tool, args, directory) {
   const text = (value) => typeof value === "string" ? value : "";
   const paths = PATH_KEYS.filter((key) => text(args[key])).map((key) => absolute(directory, args[key]));
@@ -156,27 +160,73 @@ function redirect(tool, args, action) {
   for (const key of keys.length > 0 ? keys : ["path"]) if (paths.length > 0) args[key] = paths.shift();
 }
 var BRIEF = /\n\n# Brief from Pawl\n[\s\S]*\[pawl ticket [^\]]*\]$/;
+var hasBrief = (prompt) => BRIEF.test(prompt);
 function withoutBrief(tool, args) {
   const hasOne = DISPATCHING.includes(tool) && typeof args?.prompt === "string";
   return hasOne ? { ...args, prompt: args.prompt.replace(BRIEF, "") } : args;
 }
 
 // opencode-plugin/src/core.js
-import { writeFileSync } from "node:fs";
+import { writeFileSync as writeFileSync2 } from "node:fs";
 
 // opencode-plugin/src/asking.js
 var QUICKEST_PERSON_MILLIS = 500;
-var NOBODY_THERE = "This non-interactive run cannot ask";
-async function answerTo(prompt, question) {
-  const asked = performance.now();
-  const answer = await prompt(question).then(
-    () => ({ approved: true }),
-    // What the person typed with their refusal, in version 1's error or version 2's.
-    (error) => ({ approved: false, said: error?.feedback ?? (error?._tag === "Tool.Error" ? error.message : "") })
-  );
-  if (answer.said?.startsWith(NOBODY_THERE)) return { approved: false, automatic: true };
-  const automatic = performance.now() - asked < QUICKEST_PERSON_MILLIS || process.argv.includes("--auto");
-  return { ...answer, automatic };
+var NOBODY_THERE = /^This non-interactive run cannot ask|nobody is present to give it$/;
+var ANSWERING_FLAGS = ["--auto", "--yolo", "--dangerously-skip-permissions"];
+var LONGEST_ANSWER = 4e3;
+var Asker = class {
+  /** The open questions by their permission's name, each with when OpenCode showed it. @type {Map<string, number>} */
+  #shown = /* @__PURE__ */ new Map();
+  /** OpenCode has put a prompt up. @param {string} permission */
+  shown(permission) {
+    if (this.#shown.has(permission)) this.#shown.set(permission, performance.now());
+  }
+  /**
+   * @param {() => Promise<void>} prompt @param {string} permission
+   * @param {string} effect What the person's rules say to it. Unless that is to ask, they answer in the person's place.
+   * @returns {Promise<import("./host.js").Answer>}
+   */
+  async answer(prompt, permission, effect) {
+    this.#shown.set(permission, performance.now());
+    const { approved, said } = await prompt().then(
+      () => ({ approved: true }),
+      // What the person typed with their refusal, in version 1's error or version 2's.
+      (error) => ({ approved: false, said: error?.feedback ?? (error?._tag === "Tool.Error" ? error.message : "") })
+    );
+    const millis = performance.now() - (this.#shown.get(permission) ?? 0);
+    this.#shown.delete(permission);
+    if (effect !== "ask" || NOBODY_THERE.test(said ?? "")) return { approved, automatic: true };
+    const automatic = millis < QUICKEST_PERSON_MILLIS || ANSWERING_FLAGS.some((flag) => process.argv.includes(flag));
+    return { approved, automatic, said: said?.slice(0, LONGEST_ANSWER).toWellFormed() };
+  }
+};
+
+// opencode-plugin/src/attachments.js
+import { mkdtempSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { basename, extname, join as join2, sep as sep2 } from "node:path";
+import { fileURLToPath } from "node:url";
+async function withFiles(all, directory, use) {
+  if (all.length === 0) return use([]);
+  const folder = mkdtempSync(join2(tmpdir(), "pawl-attached-"));
+  try {
+    const files = [];
+    for (const [index, { url, name = "attachment" }] of all.entries()) {
+      if (url.startsWith("data:")) {
+        const [path, data] = [join2(folder, String(index)), await (await fetch(url)).blob()];
+        writeFileSync(path, await data.bytes());
+        const ending = extname(name) ? "" : `.${data.type.match(/^(?:image|application)\/(\w+)/)?.[1] ?? "txt"}`;
+        files.push({ name: basename(name) + ending, path });
+      } else if (url.startsWith("file:")) {
+        const path = fileURLToPath(url);
+        const isFile = statSync(path, { throwIfNoEntry: false })?.isFile();
+        if (isFile && !path.startsWith(directory + sep2)) files.push({ name: basename(path), path });
+      }
+    }
+    return await use(files);
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
 }
 
 // opencode-plugin/src/display.js
@@ -200,6 +250,14 @@ function permissionFor(question) {
   const more = lines.length - LINES_IN_LARGE_PROMPT;
   return [head, ...lines.slice(0, LINES_IN_LARGE_PROMPT), ...more > 0 ? [`… and ${more} more lines`] : []].join("\n");
 }
+var ROOM = { bytes: 24e3, lines: 900 };
+function shortened(result) {
+  const [bytes, lines] = [Buffer.from(result), result.split("\n")];
+  if (bytes.length <= ROOM.bytes * 1.5 && lines.length <= ROOM.lines * 1.5) return;
+  const start = bytes.subarray(0, ROOM.bytes / 2).toString().split("\n", ROOM.lines / 2);
+  const end = bytes.subarray(-ROOM.bytes / 2).toString().split("\n").slice(-ROOM.lines / 2);
+  return [...start, "[… the middle is left out …]", ...end].join("\n");
+}
 function fenced(text) {
   const fence = "`".repeat((text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 2) + 1);
   return `${fence}
@@ -214,6 +272,86 @@ function titleFor(tool, args, reply) {
   const name = tool.replace("pawl_", "").replace("dag", "plan").replace("_", " ");
   return oneLine(`Pawl ${name} ${oneLine(subject, 50)}`, 80) + (outcome ? `: ${outcome}` : "");
 }
+
+// opencode-plugin/src/instructions.js
+import { readFileSync as readFileSync2, realpathSync, statSync as statSync2 } from "node:fs";
+import { dirname as dirname2, join as join3, sep as sep3 } from "node:path";
+var Instructions = class {
+  /** The files that OpenCode takes, of which the first in a folder counts. */
+  names = ["AGENTS.md"];
+  /** The files that each session has been given. @type {Map<string, Set<string>>} */
+  #given = /* @__PURE__ */ new Map();
+  #directory;
+  /** @param {string} directory */
+  constructor(directory) {
+    this.#directory = directory;
+  }
+  /** Those that are new to the session, from the person's own tree. @param {string} session @param {string} file */
+  for(session, file) {
+    const given = this.#given.get(session) ?? /* @__PURE__ */ new Set();
+    this.#given.set(session, given);
+    const below = realpathSync(this.#directory) + sep3;
+    const texts = [];
+    for (let folder = dirname2(file); folder.startsWith(below); folder = dirname2(folder)) {
+      const isFile = (path) => statSync2(path, { throwIfNoEntry: false })?.isFile();
+      const found = this.names.map((name) => join3(folder, name)).find(isFile);
+      if (!found || found === file || given.has(found)) continue;
+      given.add(found);
+      texts.push(`Instructions from: ${found}
+${readFileSync2(found, "utf8")}`);
+    }
+    return texts.length > 0 ? `<system-reminder>
+${texts.join("\n\n")}
+</system-reminder>` : void 0;
+  }
+  /** @param {string} session */
+  forget(session) {
+    this.#given.delete(session);
+  }
+};
+
+// opencode-plugin/src/rules.js
+import { existsSync as existsSync2, realpathSync as realpathSync2 } from "node:fs";
+import { basename as basename2, dirname as dirname3, join as join4, posix, relative, sep as sep4 } from "node:path";
+function fits(pattern, text) {
+  const parts = [...pattern].map(
+    (char) => ({ "*": ".*", "?": "." })[char] ?? char.replace(/[^\w\s\x80-\uffff-]/, "\\$&")
+  );
+  return new RegExp(`^${parts.join("")}$`, "s").test(text);
+}
+var effectOf = (rules, action, resource) => rules.findLast((rule) => fits(rule.action, action) && fits(rule.resource, resource))?.effect ?? "ask";
+function forReading(base, all) {
+  const own = (rules) => rules.filter(({ action }) => fits(action, "read")).map(({ resource, effect }) => [resource, effect === "allow"]);
+  return { base, agents: Object.fromEntries(Object.entries(all).map(([agent, rules]) => [agent, own(rules)])) };
+}
+var Worktrees = class {
+  #top;
+  #base;
+  /** @param {string} base The folder that OpenCode's rules count from. */
+  constructor(base) {
+    const folder = realpathSync2(base);
+    let top = folder;
+    while (!existsSync2(join4(top, ".git")) && top !== dirname3(top)) top = dirname3(top);
+    this.#top = `*/pawl*/worktrees/*/${basename2(top)}`;
+    this.#base = posix.join(this.#top, relative(top, folder).replaceAll(sep4, "/"));
+  }
+  /** All that is in them. */
+  get inside() {
+    return `${this.#top}/*`;
+  }
+  /** The patterns that stand for this one, in the project and in them. @param {string} action @param {string} resource */
+  twins(action, resource) {
+    const isAboutFiles = (fits(action, "read") || fits(action, "edit")) && !/^([*/~]|\w:)/.test(resource);
+    return isAboutFiles ? [resource, posix.join(this.#base, resource)] : [resource];
+  }
+  /** The rules that let an agent in, and hold it there as these do in the project. @param {ReadonlyArray<Rule>} rules @returns {Rule[]} */
+  rulesFor(rules) {
+    const moved = ["read", "edit"].flatMap(
+      (action) => rules.filter((rule) => fits(rule.action, action) && !/^([/~]|\w:)/.test(rule.resource)).map(({ resource, effect }) => ({ action, resource: posix.join(this.#base, resource), effect }))
+    );
+    return [...moved, { action: "external_directory", resource: this.inside, effect: "allow" }];
+  }
+};
 
 // opencode-plugin/src/tools.json
 var tools_default = {
@@ -543,6 +681,7 @@ var tools_default = {
 // opencode-plugin/src/core.js
 var AGENTS = ["pawl", "pawl-planner", "pawl-coder", "pawl-coder-hard", "pawl-adversary"];
 var SLOW_MILLIS = 3e3;
+var READING2 = ["tool", "returned", "compacted"];
 var isPawls = (agent) => AGENTS.includes(agent ?? "");
 var messageOf = (error) => error instanceof Error ? error.message : String(error);
 var trouble = (error) => `Pawl can't go on: ${messageOf(error)}
@@ -555,8 +694,17 @@ var Core = class {
   };
   /** Puts a note into the conversation, for the person alone. @type {(session: string, text: string) => Promise<unknown>} */
   tell = () => Promise.resolve();
+  /** The person's rules for Pawl's agents. @type {() => Promise<import("./rules.js").RulesByAgent>} */
+  rules = () => Promise.resolve({});
+  /** What OpenCode runs commands with. @type {string | undefined} */
+  shell;
+  asker = new Asker();
+  instructions;
   #host;
   #directory;
+  #base;
+  /** The reads under way in worktrees, each with its file in the person's tree. @type {Map<string, string>} */
+  #reading = /* @__PURE__ */ new Map();
   /** The calls that were let through, and whose end the host must hear of. @type {Map<string, "ran" | "returned">} */
   #open = /* @__PURE__ */ new Map();
   /** Per session, news that must reach the host before its next request does. @type {Map<string, Promise<unknown>>} */
@@ -565,16 +713,18 @@ var Core = class {
   #owed = [];
   /** What each compacted session is told again; null until it is fetched. @type {Map<string, string | null>} */
   #recalled = /* @__PURE__ */ new Map();
-  /** @param {string} directory */
-  constructor(directory) {
+  /** @param {string} directory @param {string} [base] The folder that the person's rules count from. */
+  constructor(directory, base = directory) {
     this.#directory = directory;
+    this.#base = base;
+    this.instructions = new Instructions(directory);
     this.#host = new Host(directory);
   }
   /** Only a project with tools or fields of its own waits for the host here. */
   async load() {
     const probe = process.env.PAWL_PROBE;
     if (probe)
-      writeFileSync(probe, await this.#host.request({ agent: "pawl", method: "tools" }).then(() => "ok", messageOf));
+      writeFileSync2(probe, await this.#host.request({ agent: "pawl", method: "tools" }).then(() => "ok", messageOf));
     try {
       if (hasExtras(this.#directory))
         this.tools = JSON.parse((await this.#host.request({ agent: "pawl", method: "tools" })).text ?? "");
@@ -586,14 +736,16 @@ var Core = class {
     this.#host.stop();
   }
   /**
-   * @param {Caller} caller @param {{ method: string } & Record<string, unknown>} request
+   * @param {Caller} caller @param {{ method: string, action?: { kind: string } } & Record<string, unknown>} request
    * @param {{ ask?: import("./asking.js").Prompt, progress?: (text: string) => void }} [listener]
    * @returns {Promise<Reply & { said?: string }>}
    */
   async #request(caller, request, listener) {
     if (this.#news.has(caller.session)) await this.#news.get(caller.session);
+    const mayRead = READING2.includes(request.method) || request.action?.kind === "dispatch" || this.#owed.length > 0;
+    const reading = mayRead ? forReading(this.#base, await this.rules()) : void 0;
     for (let owed = this.#owed[0]; owed; owed = this.#owed[0]) {
-      await this.#host.request(owed);
+      await this.#host.request({ ...owed, reading });
       this.#owed = this.#owed.filter((other) => other !== owed);
     }
     const started = performance.now();
@@ -607,13 +759,16 @@ var Core = class {
     let said;
     const ask = async (question) => {
       hide();
-      if (!listener?.ask) return { approved: false, automatic: true };
+      const [prompt, permission] = [listener?.ask, permissionFor(question)];
+      if (!prompt) return { approved: false, automatic: true };
       await this.#note(caller, noteFor(question));
-      const answer = await answerTo(listener.ask, question);
+      const effect = effectOf((await this.rules())[caller.agent] ?? [], permission, question.title);
+      const answer = await this.asker.answer(() => prompt(question), permission, effect);
       said = answer.said;
       return answer;
     };
-    const reply = await this.#host.request({ ...caller, ...request }, { ask, progress }).finally(hide);
+    const whole = { ...caller, ...request, shell: this.shell, reading };
+    const reply = await this.#host.request(whole, { ask, progress }).finally(hide);
     if (reply.step || request.method === "returned") this.show(caller.session, reply.step);
     if (reply.summary && ["tool", "returned"].includes(request.method))
       await this.#note(caller, `Pawl: ${reply.summary}`);
@@ -630,9 +785,14 @@ var Core = class {
     });
     this.#news.set(session, all);
   }
-  /** The person's message, or a subagent's prompt. @param {Caller} caller @param {string} text @returns {Promise<Reply>} */
-  message(caller, text) {
-    return this.#request(caller, { method: "message", text }).catch((error) => ({ text: trouble(error) }));
+  /**
+   * The person's message, or a subagent's prompt.
+   * @param {Caller} caller @param {string} text @param {import("./attachments.js").Attached[]} [attached]
+   * @returns {Promise<Reply>}
+   */
+  message(caller, text, attached = []) {
+    const send = (attachments) => this.#request(caller, { method: "message", text, attachments });
+    return withFiles(attached, this.#directory, send).catch((error) => ({ text: trouble(error) }));
   }
   /**
    * Throws to refuse the call. Otherwise it may change `args`.
@@ -647,6 +807,7 @@ var Core = class {
       return {};
     }
     if (tool in this.tools) return {};
+    if (DISPATCHING.includes(tool)) dropFillers(args);
     const action = actionOf(tool, args, this.#directory);
     const request = { method: "before", call, action, ...ask && { can_ask: true } };
     const reply = await this.#request(caller, request, { ask }).catch(
@@ -657,6 +818,7 @@ var Core = class {
     );
     if (reply.refused) throw new Error(reply.text);
     if (reply.moved) redirect(tool, args, reply.moved);
+    if (reply.original && tool === "read") this.#reading.set(`${caller.session}/${call}`, reply.original);
     if (action.kind === "dispatch") args.prompt = `${args.prompt ?? ""}
 
 ${reply.text}`;
@@ -667,20 +829,31 @@ ${reply.text}`;
   }
   /**
    * Gives the text to add to a call's result, or to put in its place.
-   * @param {Caller} caller @param {string} call @param {{ report: string, error?: string }} outcome
+   * @param {Caller} caller @param {string} call @param {{ report: string, error?: string, lingers?: boolean }} outcome
    * @returns {Promise<Reply>}
    */
   async after(caller, call, outcome) {
-    const method = this.#open.get(`${caller.session}/${call}`);
+    const key = `${caller.session}/${call}`;
+    const [method, original] = [this.#open.get(key), this.#reading.get(key)];
+    this.#open.delete(key);
+    this.#reading.delete(key);
+    if (original && !outcome.error) return { text: this.instructions.for(caller.session, original) };
     if (!method) return {};
-    this.#open.delete(`${caller.session}/${call}`);
-    const request = { method, call, ...method === "returned" && outcome };
+    const request = { method, call, ...method === "returned" ? outcome : { lingers: outcome.lingers } };
     try {
-      return await this.#request(caller, request);
+      const reply = await this.#request(caller, request);
+      const short = reply.text && !reply.replaces && shortened(outcome.report);
+      return short ? { text: `${short}
+
+${reply.text}`, replaces: true } : reply;
     } catch (error) {
       if (method === "returned") this.#owed.push({ ...caller, ...request });
       return { text: trouble(error) };
     }
+  }
+  /** A command that went on in the background has ended. @param {Caller} caller @param {string} call */
+  exited(caller, call) {
+    this.announce(caller, this.#request(caller, { method: "exited", call }));
   }
   /** One of Pawl's own tools. @param {Caller} caller @param {string} name @param {unknown} args @param {ToolContext} context */
   async tool(caller, name, args, { ask, progress, signal }) {
@@ -725,6 +898,7 @@ ${reply.text}`;
   /** @param {Caller} caller */
   compacted({ session, agent }) {
     if (isPawls(agent)) this.#recalled.set(session, null);
+    this.instructions.forget(session);
   }
   /** What a summary must not have lost. It stays the same from turn to turn, for the provider's cache. @param {Caller} caller */
   async recall(caller) {
@@ -736,16 +910,21 @@ ${reply.text}`;
   }
 };
 
-// opencode-plugin/src/v1.js
-var HOUSEKEEPERS = ["title", "summary", "compaction"];
-var GOING_ON = ["tool-calls", "unknown"];
-var CANCELLED = "Task cancelled";
-var ABORTED = "MessageAbortedError";
+// opencode-plugin/src/v1-config.js
 var asRules = (rules) => typeof rules === "string" ? { "*": rules } : { ...rules ?? {} };
-function allowWorktrees(config) {
-  const worktrees = { "*/pawl/worktrees/*": "allow" };
-  for (const { permission } of AGENTS.map((name) => config.agent?.[name] ?? {})) {
-    if (permission) permission.external_directory = { ...asRules(permission.external_directory), ...worktrees };
+function extendToWorktrees(config, worktrees) {
+  const own = AGENTS.map((name) => config.agent?.[name]?.permission).filter(Boolean);
+  for (const permission of [config.permission, ...own]) {
+    for (const [action, rules] of Object.entries(permission)) {
+      if (typeof rules === "string") continue;
+      const twinned = Object.entries(asRules(rules)).flatMap(
+        ([pattern, effect]) => worktrees.twins(action, pattern).map((twin) => [twin, effect])
+      );
+      permission[action] = Object.fromEntries(twinned);
+    }
+  }
+  for (const permission of own) {
+    permission.external_directory = { ...asRules(permission.external_directory), [worktrees.inside]: "allow" };
   }
 }
 function allowExtraTools(config, tools) {
@@ -757,6 +936,43 @@ function allowQuestions(config) {
   const [own, persons] = [config.agent?.pawl?.permission, asRules(config.permission)];
   if (own && !("question" in persons || "*" in persons)) own.question ??= "allow";
 }
+function hideFromOtherAgents(config) {
+  const permission = asRules(config.permission);
+  config.permission = { ...permission, task: { ...asRules(permission.task), "pawl-*": "deny" }, "pawl_*": "deny" };
+}
+function configure(config, base, tools) {
+  allowQuestions(config);
+  hideFromOtherAgents(config);
+  extendToWorktrees(config, new Worktrees(base));
+  allowExtraTools(config, tools);
+}
+async function rulesOf(client) {
+  const agents = (await client.app?.agents({ throwOnError: true }))?.data ?? [];
+  const own = agents.filter(({ name }) => isPawls(name));
+  return Object.fromEntries(
+    own.map(({ name, permission }) => [
+      name,
+      permission.map((rule) => ({ action: rule.permission, resource: rule.pattern, effect: rule.action }))
+    ])
+  );
+}
+function likelyShell(configured) {
+  const named = configured || process.env.SHELL;
+  if (named && !/\b(fish|nu)(\.exe)?$/.test(named)) return named;
+  return process.platform === "win32" ? "powershell" : "sh";
+}
+function instructionNames() {
+  const isOff = ["", "_PROMPT"].some(
+    (end) => /^(1|true)$/i.test(process.env[`OPENCODE_DISABLE_CLAUDE_CODE${end}`] ?? "")
+  );
+  return ["AGENTS.md", ...isOff ? [] : ["CLAUDE.md"], "CONTEXT.md"];
+}
+
+// opencode-plugin/src/v1.js
+var HOUSEKEEPERS = ["title", "summary", "compaction"];
+var GOING_ON = ["tool-calls", "unknown"];
+var CANCELLED = "Task cancelled";
+var ABORTED = "MessageAbortedError";
 async function addNote(client, call, text) {
   if (!call) throw new Error("The session has made no call.");
   const [{ sessionID, messageID }, now] = [call, Date.now()];
@@ -779,12 +995,13 @@ function forModel(parts) {
     (part) => part.type === "tool" ? { ...part, state: { ...part.state, input: withoutBrief(part.tool, part.state.input) } } : part
   );
 }
-function hideFromOtherAgents(config) {
-  const permission = asRules(config.permission);
-  config.permission = { ...permission, task: { ...asRules(permission.task), "pawl-*": "deny" }, "pawl_*": "deny" };
-}
-async function server({ directory, client }) {
-  const core = await new Core(directory).load();
+async function server({ directory, worktree = directory, client }) {
+  const core = await new Core(directory, worktree).load();
+  let rules;
+  core.rules = async () => rules ??= await rulesOf(client);
+  core.shell = likelyShell();
+  core.instructions.names = instructionNames();
+  const picked = /* @__PURE__ */ new Map();
   core.show = (_, message) => {
     if (message)
       client.tui.showToast({ body: { title: "Pawl", message, variant: "info", duration: 5500 } }).catch(() => {
@@ -819,31 +1036,39 @@ async function server({ directory, client }) {
   async function remind(caller) {
     const text = await core.idle(caller);
     if (!text) return;
-    const body = { agent: caller.agent, parts: [{ type: (
-      /** @type {const} */
-      "text"
-    ), text, synthetic: true }] };
+    const [model, parts] = [
+      picked.get(caller.session),
+      [{ type: (
+        /** @type {const} */
+        "text"
+      ), text, synthetic: true }]
+    ];
+    const body = { agent: caller.agent, parts, model, variant: model?.variant };
     await client.session.promptAsync({ path: { id: caller.session }, body });
   }
   return {
     tool: Object.fromEntries(Object.entries(core.tools).map(register)),
     config: async (config) => {
-      allowQuestions(config);
-      hideFromOtherAgents(config);
-      allowWorktrees(config);
-      allowExtraTools(config, Object.keys(core.tools));
+      configure(config, worktree, Object.keys(core.tools));
+      core.shell = likelyShell(Object(config).shell);
     },
     dispose: async () => core.stop(),
     "tool.definition": async ({ toolID }, output) => {
+      if (toolID === "bash") core.shell = output.description.match(/, Shell: (.+)/)?.[1] ?? core.shell;
       const definition = Object.entries(core.tools).find(([name]) => name === toolID);
       if (definition) Object.assign(output, { jsonSchema: definition[1].input });
     },
     "chat.message": async ({ sessionID }, { message, parts }) => {
       agents.set(sessionID, message.agent);
+      picked.set(sessionID, message.model);
+      const [first] = parts;
+      if (isPawls(message.agent) && message.agent !== "pawl" && first?.type === "text" && hasBrief(first.text))
+        parts.splice(1);
       const own = parts.filter((part) => part.type !== "text" || !part.synthetic);
       if (!isPawls(message.agent) || own.length === 0) return;
       const written = own.flatMap((part) => part.type === "text" ? [part.text] : []).join("\n");
-      const { text, model } = await core.message(callerOf(sessionID), written);
+      const attached = parts.flatMap((part) => part.type === "file" ? [{ url: part.url, name: part.filename }] : []);
+      const { text, model } = await core.message(callerOf(sessionID), written, attached);
       if (model) {
         const [providerID = "", ...rest] = model.split("/");
         message.model = { providerID, modelID: rest.join("/") };
@@ -878,7 +1103,9 @@ ${text}`;
       first.parts = [...first.parts, { id: `${id}p`, sessionID, messageID: id, type: "text", text, synthetic: true }];
     },
     event: async ({ event }) => {
-      if (event.type === "message.part.updated") {
+      if (String(event.type) === "permission.asked") {
+        core.asker.shown(Object(event.properties).permission);
+      } else if (event.type === "message.part.updated") {
         const { part } = event.properties;
         const caller = callerOf(part.sessionID);
         if (part.type === "step-finish") {
@@ -905,6 +1132,58 @@ ${text}`;
     }
   };
 }
+
+// opencode-plugin/src/v2-background.js
+var STILL_AT_WORK = "Pawl: The subagent is still at work.\nNext: Wait for it. Its result will come with the next step.";
+var EXITS_KEPT = 100;
+var Background = class {
+  /** By the shell's id. @type {Map<string, Call>} */
+  #commands = /* @__PURE__ */ new Map();
+  /** The latest shells to have ended, as one may before its call has returned. @type {string[]} */
+  #exited = [];
+  /** By the subagent's session. @type {Map<string, Call>} */
+  #dispatches = /* @__PURE__ */ new Map();
+  #core;
+  #context;
+  /** @param {import("./core.js").Core} core @param {import("@opencode/plugin").Plugin.Context} context */
+  constructor(core, context) {
+    this.#core = core;
+    this.#context = context;
+  }
+  /**
+   * In place of `Core.after`, for a call whose result says that it is still running.
+   * @param {Call} open @param {Record<string, any>} metadata @param {string} report
+   * @returns {Promise<import("./host.js").Reply>}
+   */
+  async begin(open, { shellID, sessionID }, report) {
+    if (!shellID) {
+      this.#dispatches.set(sessionID, open);
+      return { text: STILL_AT_WORK };
+    }
+    const reply = await this.#core.after(open.caller, open.call, { report, lingers: true });
+    this.#commands.set(shellID, open);
+    if (this.#exited.includes(shellID)) this.exited(shellID);
+    return reply;
+  }
+  /** @param {string} shell */
+  exited(shell) {
+    const open = this.#commands.get(shell);
+    this.#commands.delete(shell);
+    this.#exited = [shell, ...this.#exited.slice(0, EXITS_KEPT)];
+    if (open) this.#core.exited(open.caller, open.call);
+  }
+  /** A session has stopped. If it is such a subagent's, its dispatch returns now. @param {string} sessionID @param {string} [error] */
+  async stopped(sessionID, error) {
+    const open = this.#dispatches.get(sessionID);
+    if (!open) return;
+    this.#dispatches.delete(sessionID);
+    const last = (await this.#context.session.context({ sessionID })).findLast(({ type }) => type === "assistant");
+    const parts = last?.type === "assistant" ? last.content : [];
+    const report = parts.map((part) => part.type === "text" ? part.text : "").join("");
+    const { text } = await this.#core.after(open.caller, open.call, { report, error });
+    if (text) await this.#context.session.synthetic({ sessionID: open.caller.session, text, resume: Boolean(error) });
+  }
+};
 
 // opencode-plugin/src/v2.js
 var OUT_OF_SIGHT = /^(execute$|opencode[._])/;
@@ -942,6 +1221,12 @@ function forModel2(messages) {
 async function setup(context) {
   if (!context.tool) return;
   const core = await new Core(context.location.directory).load();
+  const background = new Background(core, context);
+  const worktrees = new Worktrees(context.location.directory);
+  core.rules = async () => {
+    const own = (await context.agent.list()).data.filter(({ id }) => isPawls(id));
+    return Object.fromEntries(own.map(({ id, permissions }) => [id, permissions]));
+  };
   core.show = showInTitle(context);
   core.tell = (sessionID, description) => context.session.synthetic({ sessionID, text: NOTE, description, resume: false });
   const models = /* @__PURE__ */ new Map();
@@ -976,6 +1261,7 @@ async function setup(context) {
     if (isPawls(caller.agent)) agents.set(caller.session, caller.agent);
     else agents.delete(caller.session);
     if (caller.agent === "pawl") models.set(caller.session, `${request.model.providerID}/${request.model.id}`);
+    core.shell = request.tools.shell?.description.match(/Commands run on .*? using (.+?)\. /)?.[1] ?? core.shell;
     if (models.has(caller.session)) request.messages = forModel2(request.messages);
     for (const [name, tool] of Object.entries(request.tools)) {
       const own = Object.entries(core.tools).find(([ownName]) => ownName === name)?.[1];
@@ -988,9 +1274,14 @@ async function setup(context) {
     }
   });
   await context.session.hook("prompt", async ({ sessionID, prompt }) => {
-    const { agent } = await context.session.get({ sessionID });
+    const { agent, permissions = [] } = await context.session.get({ sessionID });
     if (!isPawls(agent)) return;
-    const { text } = await core.message({ session: sessionID, agent }, prompt.text);
+    if (agent !== "pawl" && !permissions.some(({ resource }) => resource === worktrees.inside)) {
+      const added = worktrees.rulesFor([...(await core.rules())[agent] ?? [], ...permissions]);
+      await context.session.update({ sessionID, permissions: [...permissions, ...added] });
+    }
+    const attached = (prompt.files ?? []).map(({ uri, name }) => ({ url: uri, name }));
+    const { text } = await core.message({ session: sessionID, agent }, prompt.text, attached);
     if (text) prompt.text += `
 
 ${text}`;
@@ -1020,20 +1311,22 @@ Next: Call the tool that you need directly.`);
 ${text2}` });
       return;
     }
-    const { content = [] } = call.result;
+    const { content = [], metadata } = call.result;
     const parts = typeof content === "string" ? [{ type: (
       /** @type {const} */
       "text"
     ), text: content }] : content;
     const report = parts.map((part) => part.type === "text" ? part.text : "").join("");
-    const { text, replaces } = await core.after(callerOf(call), call.id, { report });
+    const { text, replaces } = await (metadata?.status === "running" && ["shell", "subagent"].includes(call.tool) ? background.begin({ caller: callerOf(call), call: call.id }, metadata, report) : core.after(callerOf(call), call.id, { report }));
     if (text)
       call.result = { ...call.result, content: [...replaces ? [] : parts, { type: "text", text: `
 
 ${text}` }] };
   });
   await context.session.hook("compaction", (request) => core.compacted(callerOf({ sessionID: request.sessionID })));
-  await context.session.hook("experimental.idle", async ({ sessionID }) => {
+  await context.session.hook("experimental.idle", async ({ sessionID, background: running }) => {
+    await background.stopped(sessionID);
+    if (running.some(({ kind }) => kind === "subagent")) return;
     const text = await core.idle(callerOf({ sessionID }));
     if (text) await context.session.synthetic({ sessionID, text });
   });
@@ -1042,8 +1335,12 @@ ${text}` }] };
     for await (const event of context.event.subscribe({ signal: stopping.signal })) {
       if (event.type === "session.step.ended") {
         core.spent(callerOf({ sessionID: event.data.sessionID }), event.data, models.get(event.data.sessionID));
-      } else if (event.type === "session.execution.interrupted")
-        core.interrupted(callerOf({ sessionID: event.data.sessionID }));
+      } else if (event.type === "session.execution.interrupted" || event.type === "session.execution.failed") {
+        const caller = callerOf({ sessionID: event.data.sessionID });
+        if (event.type === "session.execution.interrupted") core.interrupted(caller);
+        core.announce(caller, background.stopped(caller.session, "It was cut off in the background."));
+      } else if (event.type === "shell.exited" || event.type === "shell.deleted") background.exited(event.data.id);
+      else if (event.type === "permission.asked") core.asker.shown(event.data.action);
     }
   };
   listen().catch(() => {

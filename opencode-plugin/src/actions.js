@@ -19,6 +19,16 @@ const HARMLESS = ["todowrite", "todoread", "question", "skill", "webfetch", "web
 const PATH_KEYS = ["filePath", "path"]
 const PATCH_HEADER = /^(\s*\*\*\* (?:Add File|Update File|Delete File|Move to):)(.*)$/gm
 
+/**
+ * Some models fill in every field of a dispatch. Only the id of a session resumes one, and they take `task_id` for the
+ * plan's task.
+ * @param {Arguments} args
+ */
+export function dropFillers(args) {
+  for (const key of ["task_id", "sessionID"]) if (!/^ses_/.test(args[key])) delete args[key]
+  for (const key of ["model", "background", "command"]) if ([null, "", "false"].includes(args[key])) delete args[key]
+}
+
 /** @param {string} tool @param {Arguments} args @param {string} directory @returns {Action} */
 export function actionOf(tool, args, directory) {
   const text = (/** @type {unknown} */ value) => (typeof value === "string" ? value : "")
@@ -61,6 +71,9 @@ export function redirect(tool, args, action) {
 }
 
 const BRIEF = /\n\n# Brief from Pawl\n[\s\S]*\[pawl ticket [^\]]*\]$/
+
+/** @param {string} prompt */
+export const hasBrief = (prompt) => BRIEF.test(prompt)
 
 /**
  * A past call's arguments as its model wrote them. OpenCode keeps a dispatch with its brief, and would send that to the

@@ -1,9 +1,12 @@
 // What the plugin does in either OpenCode. It holds no workflow rule: the host decides, and this carries it out.
 import { writeFileSync } from "node:fs"
-import { actionOf, DISPATCHING, redirect } from "./actions.js"
-import { answerTo } from "./asking.js"
-import { noteFor } from "./display.js"
+import { actionOf, DISPATCHING, dropFillers, redirect } from "./actions.js"
+import { Asker } from "./asking.js"
+import { withFiles } from "./attachments.js"
+import { noteFor, permissionFor, shortened } from "./display.js"
 import { Host, hasExtras } from "./host.js"
+import { Instructions } from "./instructions.js"
+import { effectOf, forReading } from "./rules.js"
 import TOOLS from "./tools.json" with { type: "json" }
 
 /**
@@ -21,6 +24,8 @@ export const AGENTS = ["pawl", "pawl-planner", "pawl-coder", "pawl-coder-hard", 
 
 /** Work that has taken this long is shown to the person. */
 const SLOW_MILLIS = 3000
+/** The requests besides a dispatch in which the host may read files for an agent. */
+const READING = ["tool", "returned", "compacted"]
 
 /** @param {string | undefined} agent @returns {agent is string} */
 export const isPawls = (agent) => AGENTS.includes(agent ?? "")
@@ -36,8 +41,17 @@ export class Core {
   show = () => {}
   /** Puts a note into the conversation, for the person alone. @type {(session: string, text: string) => Promise<unknown>} */
   tell = () => Promise.resolve()
+  /** The person's rules for Pawl's agents. @type {() => Promise<import("./rules.js").RulesByAgent>} */
+  rules = () => Promise.resolve({})
+  /** What OpenCode runs commands with. @type {string | undefined} */
+  shell
+  asker = new Asker()
+  instructions
   #host
   #directory
+  #base
+  /** The reads under way in worktrees, each with its file in the person's tree. @type {Map<string, string>} */
+  #reading = new Map()
   /** The calls that were let through, and whose end the host must hear of. @type {Map<string, "ran" | "returned">} */
   #open = new Map()
   /** Per session, news that must reach the host before its next request does. @type {Map<string, Promise<unknown>>} */
@@ -47,9 +61,11 @@ export class Core {
   /** What each compacted session is told again; null until it is fetched. @type {Map<string, string | null>} */
   #recalled = new Map()
 
-  /** @param {string} directory */
-  constructor(directory) {
+  /** @param {string} directory @param {string} [base] The folder that the person's rules count from. */
+  constructor(directory, base = directory) {
     this.#directory = directory
+    this.#base = base
+    this.instructions = new Instructions(directory)
     this.#host = new Host(directory)
   }
 
@@ -73,15 +89,17 @@ export class Core {
   }
 
   /**
-   * @param {Caller} caller @param {{ method: string } & Record<string, unknown>} request
+   * @param {Caller} caller @param {{ method: string, action?: { kind: string } } & Record<string, unknown>} request
    * @param {{ ask?: import("./asking.js").Prompt, progress?: (text: string) => void }} [listener]
    * @returns {Promise<Reply & { said?: string }>}
    */
   async #request(caller, request, listener) {
     // Any `await` lets OpenCode's own work in first, and the host could be deciding meanwhile.
     if (this.#news.has(caller.session)) await this.#news.get(caller.session)
+    const mayRead = READING.includes(request.method) || request.action?.kind === "dispatch" || this.#owed.length > 0
+    const reading = mayRead ? forReading(this.#base, await this.rules()) : undefined
     for (let owed = this.#owed[0]; owed; owed = this.#owed[0]) {
-      await this.#host.request(owed)
+      await this.#host.request({ ...owed, reading })
       this.#owed = this.#owed.filter((other) => other !== owed)
     }
     const started = performance.now()
@@ -96,13 +114,16 @@ export class Core {
     let said
     const ask = async (/** @type {import("./host.js").Question} */ question) => {
       hide()
-      if (!listener?.ask) return { approved: false, automatic: true }
+      const [prompt, permission] = [listener?.ask, permissionFor(question)]
+      if (!prompt) return { approved: false, automatic: true }
       await this.#note(caller, noteFor(question))
-      const answer = await answerTo(listener.ask, question)
+      const effect = effectOf((await this.rules())[caller.agent] ?? [], permission, question.title)
+      const answer = await this.asker.answer(() => prompt(question), permission, effect)
       said = answer.said
       return answer
     }
-    const reply = await this.#host.request({ ...caller, ...request }, { ask, progress }).finally(hide)
+    const whole = { ...caller, ...request, shell: this.shell, reading }
+    const reply = await this.#host.request(whole, { ask, progress }).finally(hide)
     if (reply.step || request.method === "returned") this.show(caller.session, reply.step)
     if (reply.summary && ["tool", "returned"].includes(request.method))
       await this.#note(caller, `Pawl: ${reply.summary}`)
@@ -122,9 +143,15 @@ export class Core {
     this.#news.set(session, all)
   }
 
-  /** The person's message, or a subagent's prompt. @param {Caller} caller @param {string} text @returns {Promise<Reply>} */
-  message(caller, text) {
-    return this.#request(caller, { method: "message", text }).catch((error) => ({ text: trouble(error) }))
+  /**
+   * The person's message, or a subagent's prompt.
+   * @param {Caller} caller @param {string} text @param {import("./attachments.js").Attached[]} [attached]
+   * @returns {Promise<Reply>}
+   */
+  message(caller, text, attached = []) {
+    const send = (/** @type {object[]} */ attachments) =>
+      this.#request(caller, { method: "message", text, attachments })
+    return withFiles(attached, this.#directory, send).catch((error) => ({ text: trouble(error) }))
   }
 
   /**
@@ -141,6 +168,7 @@ export class Core {
       return {}
     }
     if (tool in this.tools) return {}
+    if (DISPATCHING.includes(tool)) dropFillers(args)
     const action = actionOf(tool, args, this.#directory)
     const request = { method: "before", call, action, ...(ask && { can_ask: true }) }
     const reply = await this.#request(caller, request, { ask }).catch((error) =>
@@ -148,6 +176,7 @@ export class Core {
     )
     if (reply.refused) throw new Error(reply.text)
     if (reply.moved) redirect(tool, args, reply.moved)
+    if (reply.original && tool === "read") this.#reading.set(`${caller.session}/${call}`, reply.original)
     if (action.kind === "dispatch") args.prompt = `${args.prompt ?? ""}\n\n${reply.text}`
     if (action.kind !== "read" && action.kind !== "write") {
       this.#open.set(`${caller.session}/${call}`, action.kind === "dispatch" ? "returned" : "ran")
@@ -157,20 +186,30 @@ export class Core {
 
   /**
    * Gives the text to add to a call's result, or to put in its place.
-   * @param {Caller} caller @param {string} call @param {{ report: string, error?: string }} outcome
+   * @param {Caller} caller @param {string} call @param {{ report: string, error?: string, lingers?: boolean }} outcome
    * @returns {Promise<Reply>}
    */
   async after(caller, call, outcome) {
-    const method = this.#open.get(`${caller.session}/${call}`)
+    const key = `${caller.session}/${call}`
+    const [method, original] = [this.#open.get(key), this.#reading.get(key)]
+    this.#open.delete(key)
+    this.#reading.delete(key)
+    if (original && !outcome.error) return { text: this.instructions.for(caller.session, original) }
     if (!method) return {}
-    this.#open.delete(`${caller.session}/${call}`)
-    const request = { method, call, ...(method === "returned" && outcome) }
+    const request = { method, call, ...(method === "returned" ? outcome : { lingers: outcome.lingers }) }
     try {
-      return await this.#request(caller, request)
+      const reply = await this.#request(caller, request)
+      const short = reply.text && !reply.replaces && shortened(outcome.report)
+      return short ? { text: `${short}\n\n${reply.text}`, replaces: true } : reply
     } catch (error) {
       if (method === "returned") this.#owed.push({ ...caller, ...request })
       return { text: trouble(error) }
     }
+  }
+
+  /** A command that went on in the background has ended. @param {Caller} caller @param {string} call */
+  exited(caller, call) {
+    this.announce(caller, this.#request(caller, { method: "exited", call }))
   }
 
   /** One of Pawl's own tools. @param {Caller} caller @param {string} name @param {unknown} args @param {ToolContext} context */
@@ -217,6 +256,7 @@ export class Core {
   /** @param {Caller} caller */
   compacted({ session, agent }) {
     if (isPawls(agent)) this.#recalled.set(session, null)
+    this.instructions.forget(session)
   }
 
   /** What a summary must not have lost. It stays the same from turn to turn, for the provider's cache. @param {Caller} caller */

@@ -33,6 +33,25 @@ export function permissionFor(question) {
   return [head, ...lines.slice(0, LINES_IN_LARGE_PROMPT), ...(more > 0 ? [`… and ${more} more lines`] : [])].join("\n")
 }
 
+/** OpenCode cuts a result of more than 50 KB or 2,000 lines, and would take Pawl's words at its end with it. */
+const ROOM = { bytes: 24_000, lines: 900 }
+
+/** A result without its middle, where it leaves too little room. @param {string} result */
+export function shortened(result) {
+  const [bytes, lines] = [Buffer.from(result), result.split("\n")]
+  if (bytes.length <= ROOM.bytes * 1.5 && lines.length <= ROOM.lines * 1.5) return
+  const start = bytes
+    .subarray(0, ROOM.bytes / 2)
+    .toString()
+    .split("\n", ROOM.lines / 2)
+  const end = bytes
+    .subarray(-ROOM.bytes / 2)
+    .toString()
+    .split("\n")
+    .slice(-ROOM.lines / 2)
+  return [...start, "[… the middle is left out …]", ...end].join("\n")
+}
+
 /** A markdown block that nothing in the text can close. @param {string} text */
 export function fenced(text) {
   const fence = "`".repeat((text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 2) + 1)

@@ -8,7 +8,7 @@ import { createInterface } from "node:readline"
 
 /**
  * @typedef {{ refused?: boolean, text?: string, model?: string, replaces?: boolean, moved?: import("./actions.js").Action,
- *   step?: string, summary?: string }} Reply
+ *   original?: string, step?: string, summary?: string }} Reply
  * @typedef {{ title: string, why: string, action: string, detail: string }} Question
  * @typedef {{ approved: boolean, automatic: boolean, said?: string }} Answer
  * @typedef {{ ask?: (question: Question) => Promise<Answer> | undefined, progress?: (text: string) => void }} Listener
@@ -26,7 +26,7 @@ const PING_MILLIS = 10_000
 /** The host could not be reached, as opposed to having answered with an error. */
 class HostDown extends Error {}
 
-/** Pawl's folder for this user, as `host/src/capabilities/project.rs` works it out. */
+/** Pawl's folder for this user, as `host/src/capabilities/places.rs` works it out. */
 const userFolder = () => join(process.env.XDG_DATA_HOME || join(homedir(), ".local", "share"), "pawl")
 
 /** @param {string} directory @returns {string} */

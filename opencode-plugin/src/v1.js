@@ -1,8 +1,8 @@
 // OpenCode 1's hooks.
-import { withoutBrief } from "./actions.js"
-import { AGENTS, Core, isPawls } from "./core.js"
+import { hasBrief, withoutBrief } from "./actions.js"
+import { Core, isPawls } from "./core.js"
 import { fenced, permissionFor, titleFor } from "./display.js"
-import TOOLS from "./tools.json" with { type: "json" }
+import { configure, instructionNames, likelyShell, rulesOf } from "./v1-config.js"
 
 /** These borrow a session for one request, and make no tool calls in it. */
 const HOUSEKEEPERS = ["title", "summary", "compaction"]
@@ -11,30 +11,6 @@ const GOING_ON = ["tool-calls", "unknown"]
 /** Esc ends a dispatch with this error, some time before it reaches the session that made it. */
 const CANCELLED = "Task cancelled"
 const ABORTED = "MessageAbortedError"
-
-/** @param {unknown} rules @returns {Record<string, unknown>} */
-const asRules = (rules) => (typeof rules === "string" ? { "*": rules } : { ...(rules ?? {}) })
-
-/** Worktrees lie outside the project, where OpenCode would ask about every file. @param {Record<string, any>} config */
-function allowWorktrees(config) {
-  const worktrees = { "*/pawl/worktrees/*": "allow" }
-  for (const { permission } of AGENTS.map((name) => config.agent?.[name] ?? {})) {
-    if (permission) permission.external_directory = { ...asRules(permission.external_directory), ...worktrees }
-  }
-}
-
-/** @param {Record<string, any>} config @param {string[]} tools */
-function allowExtraTools(config, tools) {
-  for (const { permission } of AGENTS.map((name) => config.agent?.[name] ?? {})) {
-    for (const tool of tools) if (permission && !(tool in TOOLS)) permission[tool] ??= "allow"
-  }
-}
-
-/** Only OpenCode's own agents may ask a question by default. @param {Record<string, any>} config */
-function allowQuestions(config) {
-  const [own, persons] = [config.agent?.pawl?.permission, asRules(config.permission)]
-  if (own && !("question" in persons || "*" in persons)) own.question ??= "allow"
-}
 
 /**
  * Adds a text to the message of a tool call, which the client has no method for.
@@ -70,15 +46,16 @@ function forModel(parts) {
     )
 }
 
-/** Denies Pawl's tools and subagents to everyone. Its own agents' files allow them again. @param {Record<string, any>} config */
-function hideFromOtherAgents(config) {
-  const permission = asRules(config.permission)
-  config.permission = { ...permission, task: { ...asRules(permission.task), "pawl-*": "deny" }, "pawl_*": "deny" }
-}
-
 /** @type {import("@opencode-ai/plugin").Plugin} */
-export async function server({ directory, client }) {
-  const core = await new Core(directory).load()
+export async function server({ directory, worktree = directory, client }) {
+  const core = await new Core(directory, worktree).load()
+  /** They hold until OpenCode loads the plugin anew. @type {import("./rules.js").RulesByAgent | undefined} */
+  let rules
+  core.rules = async () => (rules ??= await rulesOf(client))
+  core.shell = likelyShell()
+  core.instructions.names = instructionNames()
+  /** The model that the person picked for each session. @type {Map<string, { providerID: string, modelID: string, variant?: string }>} */
+  const picked = new Map()
   core.show = (_, message) => {
     if (message)
       client.tui.showToast({ body: { title: "Pawl", message, variant: "info", duration: 5500 } }).catch(() => {})
@@ -125,31 +102,40 @@ export async function server({ directory, client }) {
   async function remind(caller) {
     const text = await core.idle(caller)
     if (!text) return
-    const body = { agent: caller.agent, parts: [{ type: /** @type {const} */ ("text"), text, synthetic: true }] }
+    const [model, parts] = [
+      picked.get(caller.session),
+      [{ type: /** @type {const} */ ("text"), text, synthetic: true }],
+    ]
+    const body = { agent: caller.agent, parts, model, variant: model?.variant }
     await client.session.promptAsync({ path: { id: caller.session }, body })
   }
 
   return {
     tool: Object.fromEntries(Object.entries(core.tools).map(register)),
     config: async (config) => {
-      allowQuestions(config)
-      hideFromOtherAgents(config)
-      allowWorktrees(config)
-      allowExtraTools(config, Object.keys(core.tools))
+      configure(config, worktree, Object.keys(core.tools))
+      core.shell = likelyShell(Object(config).shell)
     },
     dispose: async () => core.stop(),
 
     "tool.definition": async ({ toolID }, output) => {
+      if (toolID === "bash") core.shell = output.description.match(/, Shell: (.+)/)?.[1] ?? core.shell
       const definition = Object.entries(core.tools).find(([name]) => name === toolID)
       if (definition) Object.assign(output, { jsonSchema: definition[1].input })
     },
 
     "chat.message": async ({ sessionID }, { message, parts }) => {
       agents.set(sessionID, message.agent)
+      picked.set(sessionID, message.model)
+      // OpenCode attaches each file that a subagent's prompt names with an @, whatever the person's rules say.
+      const [first] = parts
+      if (isPawls(message.agent) && message.agent !== "pawl" && first?.type === "text" && hasBrief(first.text))
+        parts.splice(1)
       const own = parts.filter((part) => part.type !== "text" || !part.synthetic)
       if (!isPawls(message.agent) || own.length === 0) return
       const written = own.flatMap((part) => (part.type === "text" ? [part.text] : [])).join("\n")
-      const { text, model } = await core.message(callerOf(sessionID), written)
+      const attached = parts.flatMap((part) => (part.type === "file" ? [{ url: part.url, name: part.filename }] : []))
+      const { text, model } = await core.message(callerOf(sessionID), written, attached)
       if (model) {
         const [providerID = "", ...rest] = model.split("/")
         message.model = { providerID, modelID: rest.join("/") }
@@ -189,7 +175,9 @@ export async function server({ directory, client }) {
     },
 
     event: async ({ event }) => {
-      if (event.type === "message.part.updated") {
+      if (String(event.type) === "permission.asked") {
+        core.asker.shown(Object(event.properties).permission)
+      } else if (event.type === "message.part.updated") {
         const { part } = event.properties
         const caller = callerOf(part.sessionID)
         if (part.type === "step-finish") {

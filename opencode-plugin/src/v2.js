@@ -2,6 +2,8 @@
 import { withoutBrief } from "./actions.js"
 import { Core, isPawls } from "./core.js"
 import { permissionFor, titleFor } from "./display.js"
+import { Worktrees } from "./rules.js"
+import { Background } from "./v2-background.js"
 
 /** These script other tools, or move and steer sessions, where Pawl would not see what they do. */
 const OUT_OF_SIGHT = /^(execute$|opencode[._])/
@@ -59,6 +61,12 @@ export async function setup(context) {
   // Version 1 calls this too, with a context that has none of what follows.
   if (!context.tool) return
   const core = await new Core(context.location.directory).load()
+  const background = new Background(core, context)
+  const worktrees = new Worktrees(context.location.directory)
+  core.rules = async () => {
+    const own = (await context.agent.list()).data.filter(({ id }) => isPawls(id))
+    return Object.fromEntries(own.map(({ id, permissions }) => [id, permissions]))
+  }
   core.show = showInTitle(context)
   core.tell = (sessionID, description) =>
     context.session.synthetic({ sessionID, text: NOTE, description, resume: false })
@@ -98,6 +106,7 @@ export async function setup(context) {
     if (isPawls(caller.agent)) agents.set(caller.session, caller.agent)
     else agents.delete(caller.session)
     if (caller.agent === "pawl") models.set(caller.session, `${request.model.providerID}/${request.model.id}`)
+    core.shell = request.tools.shell?.description.match(/Commands run on .*? using (.+?)\. /)?.[1] ?? core.shell
     if (models.has(caller.session)) request.messages = forModel(request.messages)
     for (const [name, tool] of Object.entries(request.tools)) {
       const own = Object.entries(core.tools).find(([ownName]) => ownName === name)?.[1]
@@ -111,9 +120,15 @@ export async function setup(context) {
   })
 
   await context.session.hook("prompt", async ({ sessionID, prompt }) => {
-    const { agent } = await context.session.get({ sessionID })
+    const { agent, permissions = [] } = await context.session.get({ sessionID })
     if (!isPawls(agent)) return
-    const { text } = await core.message({ session: sessionID, agent }, prompt.text)
+    // The person's config is applied after any plugin's, so only a session's own rules can add to it.
+    if (agent !== "pawl" && !permissions.some(({ resource }) => resource === worktrees.inside)) {
+      const added = worktrees.rulesFor([...((await core.rules())[agent] ?? []), ...permissions])
+      await context.session.update({ sessionID, permissions: [...permissions, ...added] })
+    }
+    const attached = (prompt.files ?? []).map(({ uri, name }) => ({ url: uri, name }))
+    const { text } = await core.message({ session: sessionID, agent }, prompt.text, attached)
     if (text) prompt.text += `\n\n${text}`
   })
 
@@ -142,17 +157,21 @@ export async function setup(context) {
       if (text) Object.assign(call.error, { message: `${call.error.message}\n\n${text}` })
       return
     }
-    const { content = [] } = call.result
+    const { content = [], metadata } = call.result
     const parts = typeof content === "string" ? [{ type: /** @type {const} */ ("text"), text: content }] : content
     const report = parts.map((part) => (part.type === "text" ? part.text : "")).join("")
-    const { text, replaces } = await core.after(callerOf(call), call.id, { report })
+    const { text, replaces } = await (metadata?.status === "running" && ["shell", "subagent"].includes(call.tool)
+      ? background.begin({ caller: callerOf(call), call: call.id }, metadata, report)
+      : core.after(callerOf(call), call.id, { report }))
     if (text)
       call.result = { ...call.result, content: [...(replaces ? [] : parts), { type: "text", text: `\n\n${text}` }] }
   })
 
   await context.session.hook("compaction", (request) => core.compacted(callerOf({ sessionID: request.sessionID })))
 
-  await context.session.hook("experimental.idle", async ({ sessionID }) => {
+  await context.session.hook("experimental.idle", async ({ sessionID, background: running }) => {
+    await background.stopped(sessionID)
+    if (running.some(({ kind }) => kind === "subagent")) return
     const text = await core.idle(callerOf({ sessionID }))
     if (text) await context.session.synthetic({ sessionID, text })
   })
@@ -162,8 +181,12 @@ export async function setup(context) {
     for await (const event of context.event.subscribe({ signal: stopping.signal })) {
       if (event.type === "session.step.ended") {
         core.spent(callerOf({ sessionID: event.data.sessionID }), event.data, models.get(event.data.sessionID))
-      } else if (event.type === "session.execution.interrupted")
-        core.interrupted(callerOf({ sessionID: event.data.sessionID }))
+      } else if (event.type === "session.execution.interrupted" || event.type === "session.execution.failed") {
+        const caller = callerOf({ sessionID: event.data.sessionID })
+        if (event.type === "session.execution.interrupted") core.interrupted(caller)
+        core.announce(caller, background.stopped(caller.session, "It was cut off in the background."))
+      } else if (event.type === "shell.exited" || event.type === "shell.deleted") background.exited(event.data.id)
+      else if (event.type === "permission.asked") core.asker.shown(event.data.action)
     }
   }
   listen().catch(() => {})

@@ -40,26 +40,6 @@ test("init overwrites neither a file that it did not write nor one that was edit
   assert.match(project.read(".opencode/agents/pawl.md"), /Be brief/)
 })
 
-test("init proposes each kind of project's checks", () => {
-  const scripts = JSON.stringify({ scripts: { test: "vitest", lint: "eslint ." } })
-  for (const [files, checks] of [
-    [{ "package.json": scripts }, { lint: "npm run lint", test: "npm test" }],
-    [
-      { "package.json": `\ufeff${scripts}`, "pnpm-lock.yaml": "" },
-      { lint: "pnpm run lint", test: "pnpm test" },
-    ],
-    [{ "package.json": '{"scripts": {"test": "echo \\"Error: no test specified\\" && exit 1"}}' }, {}],
-    [{ "pyproject.toml": "[tool.pytest.ini_options]\r\n" }, { test: "python3 -m pytest" }],
-    [{ "Cargo.toml": "[package]" }, { test: "cargo test" }],
-    [{ "go.mod": "module a" }, { lint: "go vet ./...", test: "go test ./..." }],
-    [{ Makefile: "lint := x\r\ntest: build\r\n\t./run\r\n" }, { test: "make test" }],
-  ]) {
-    const project = fresh(files)
-    project.pawl("init", "--yes")
-    assert.deepEqual(settings(project).checks, checks)
-  }
-})
-
 test("init takes over agenteam.config.json, and lists what it drops", () => {
   const old = {
     models: { cheap: "a/b" },

@@ -21,6 +21,9 @@ const CODER = {
       git -C . -c user.name=x --no-pager push origin main
       /usr/bin/git 2>/dev/null push
       git "pu"'sh'
+      git-push origin main
+      /usr/lib/git-core/git-push
+      pwsh -Command "git push"
       cd "$dir" && git push
       cat <<EOF && git push⏎text⏎EOF
       cat <<EOF⏎$(git push)⏎EOF
@@ -63,6 +66,50 @@ const CODER = {
       terraform plan
       make test
       cat scripts/deploy.sh`,
+  ],
+  database: [
+    lines`dropdb app
+      psql -c "DROP DATABASE app"
+      echo 'drop table users;' | mysql app
+      docker compose exec db psql -U app -c 'TRUNCATE users'
+      npx prisma migrate reset --force
+      bin/rails db:reset
+      python manage.py flush --noinput
+      redis-cli FLUSHALL`,
+    lines`dropdb app_test
+      RAILS_ENV=test bin/rails db:reset
+      psql -c "SELECT 'drop table'"
+      grep -rn "DROP TABLE" docs
+      npx prisma migrate dev
+      sqlite3 /tmp/try.db "DROP TABLE a"
+      npm run db:reset:local`,
+  ],
+  volumes: [
+    lines`docker compose down -v
+      docker-compose -f dev.yml down --volumes
+      docker volume prune -f`,
+    lines`docker compose down
+      docker run -v data:/data app
+      docker volume ls`,
+  ],
+  "kill-by-name": [
+    lines`pkill -f node
+      killall python
+      kill -9 $(pgrep vite)
+      ps aux | grep node | awk '{print $2}' | xargs kill`,
+    lines`kill 1234
+      node server.js & kill $!
+      pkill -P $$
+      pgrep -l node`,
+  ],
+  "persons-settings": [
+    lines`echo 'export A=1' >> ~/.bashrc
+      sed -i s/a/b/ ~/.zshrc
+      tee -a ~/.profile
+      conda init`,
+    lines`cat ~/.bashrc
+      echo a > lib/.bashrc
+      source ~/.profile`,
   ],
   "persons-command": [
     lines`pawl approve
@@ -228,7 +275,10 @@ const READER = {
   ],
 }
 
-const config = { guards: { deny: ["make migrate*"], read_only_commands: ["cargo tree"], read_only_tools: ["docs_*"] } }
+const allow = ["npm run db:reset:local", "git push"]
+const config = {
+  guards: { allow, deny: ["make migrate*"], read_only_commands: ["cargo tree"], read_only_tools: ["docs_*"] },
+}
 const files = { "lib/a/b.js": "", "docs/guide.md": "" }
 
 async function asCoder(work) {

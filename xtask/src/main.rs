@@ -8,6 +8,7 @@ mod runtime;
 mod setup;
 #[path = "../../host/build/toolchain.rs"]
 mod toolchain;
+mod windows;
 
 use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
@@ -26,7 +27,7 @@ cargo xtask soak           the long checks: 1,000 kills, random histories, remov
 cargo xtask bench [NAME...] measure a release build
 cargo xtask bundle         join the plugin's modules into the file that the binary embeds
 cargo xtask pack           build the npm package into dist/
-cargo xtask lint           rustfmt, clippy, biome and tsc";
+cargo xtask lint           rustfmt, clippy (for Windows too), biome and tsc";
 
 fn main() -> ExitCode {
     let arguments: Vec<String> = env::args().skip(1).collect();
@@ -102,6 +103,7 @@ fn lint() -> Result<()> {
     bundle::check()?;
     run_line("cargo fmt --all --check")?;
     run_line("cargo clippy --locked --workspace --all-targets -- --deny warnings")?;
+    windows::lint()?;
     // Any other package would change the macros' features, and they would be built once more.
     let mut guests = for_guests("cargo clippy --locked --package house-rules --package unruly");
     guests.args(toolchain::GUESTS.split(' ').flat_map(|it| ["-p", it]));

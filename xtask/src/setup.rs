@@ -37,7 +37,7 @@ fn once(stamp: &Path, wanted: &str, work: impl FnOnce() -> Result<()>) -> Result
     Ok(())
 }
 
-fn works(line: &str) -> bool {
+pub fn works(line: &str) -> bool {
     command(line).output().is_ok_and(|it| it.status.success())
 }
 
@@ -68,12 +68,20 @@ fn ripgrep() -> Result<()> {
     run(command(install).arg(folder))
 }
 
-/// The test runners whose results Pawl reads, but for those that npm installs.
+/// The test runners whose results Pawl reads, but for those that npm installs, and Git LFS.
 fn runners() -> Result<()> {
-    let (folder, packages) = (cache().join("runners"), "go-nocgo pytest cargo-nextest");
-    if ["go version", "pytest --version", "cargo nextest --version"]
-        .into_iter()
-        .all(works)
+    let (folder, packages) = (
+        cache().join("runners"),
+        "go-nocgo pytest cargo-nextest git-lfs",
+    );
+    if [
+        "go version",
+        "pytest --version",
+        "cargo nextest --version",
+        "git lfs version",
+    ]
+    .into_iter()
+    .all(works)
     {
         return Ok(());
     }
@@ -81,7 +89,7 @@ fn runners() -> Result<()> {
         let create =
             format!("micromamba create --yes --quiet --channel conda-forge {packages} --prefix");
         run(command(&create).arg(&folder)).context(
-            "The tests need Go, pytest and cargo-nextest. Install them, or micromamba, which can",
+            "The tests need Go, pytest, cargo-nextest and Git LFS. Install them, or micromamba, which can",
         )
     })
 }

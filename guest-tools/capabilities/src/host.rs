@@ -3,7 +3,7 @@
 use workflow::calls::{Files, Knowledge, Read, Recall, Records, Settings, Trees};
 use workflow::config::{KeptConfig, MemorySettings};
 use workflow::ids::{Blob, CommitId, FilePath, RunId, TreeId, WorktreeId};
-use workflow::model::{Commit, Entry, FileChange, Head, Merged, ModelRecord, Role};
+use workflow::model::{Commit, Entry, FileChange, Head, Merged, ModelRecord, Operation, Role};
 
 use crate::bindings::pawl::core::{code, files, recall, records, settings, trees};
 use crate::wire;
@@ -19,6 +19,12 @@ fn wire_head(head: &Head) -> trees::Head {
     trees::Head {
         branch: head.branch.clone(),
         commit: head.commit.as_deref().map(String::from),
+        operation: head.operation.clone().map(|it| trees::Operation {
+            what: it.what,
+            id: it.id,
+            merged: it.merged.map(|tree| tree.0),
+            conflicts: texts(&it.conflicts),
+        }),
     }
 }
 
@@ -43,6 +49,14 @@ impl Files for Host {
 
     fn ignored(&self, paths: &[String]) -> Read<Vec<String>> {
         files::ignored(paths)
+    }
+
+    fn resolve(&self, scope: &[String]) -> Read<Vec<String>> {
+        files::resolve(scope)
+    }
+
+    fn attached(&self, session: &str, messages: &[u64]) -> Read<Vec<String>> {
+        files::attached(session, messages)
     }
 }
 
@@ -107,9 +121,17 @@ impl Trees for Host {
     }
 
     fn current_head(&self) -> Read<Head> {
-        let trees::Head { branch, commit } = trees::current_head()?;
-        let commit = commit.map(CommitId);
-        Ok(Head { branch, commit })
+        let head = trees::current_head()?;
+        Ok(Head {
+            branch: head.branch,
+            commit: head.commit.map(CommitId),
+            operation: head.operation.map(|it| Operation {
+                what: it.what,
+                id: it.id,
+                merged: it.merged.map(TreeId),
+                conflicts: it.conflicts.into_iter().map(FilePath).collect(),
+            }),
+        })
     }
 
     fn tree_of(&self, head: &Head) -> Read<TreeId> {
@@ -146,6 +168,19 @@ impl Trees for Host {
 
     fn keep_copies(&self, name: &str, base: &TreeId, scope: &[String]) -> Read<Vec<String>> {
         trees::keep_copies(name, base, scope)
+    }
+
+    fn keep_forms(&self, name: &str, base: &TreeId, scope: &[String]) -> Read<()> {
+        trees::keep_forms(name, base, scope)
+    }
+
+    fn store_whole(&self, scope: &[String]) -> Read<bool> {
+        trees::store_whole(scope)
+    }
+
+    fn kept_from_reviewer(&self, paths: &[FilePath]) -> Vec<FilePath> {
+        let kept = trees::kept_from_reviewer(&texts(paths));
+        kept.into_iter().map(FilePath).collect()
     }
 
     fn damaged_copies(

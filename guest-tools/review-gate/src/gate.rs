@@ -1,13 +1,15 @@
 //! Pass, retry or escalate, from the evidence on the change as it is now.
 
+use std::slice::from_ref;
+
 use serde::Serialize;
 use serde_json::json;
 use workflow::calls::{Answer, Draft, Flow, Trees, refuse};
 use workflow::config::{Check, Escalation, Tier};
 use workflow::events::Event;
-use workflow::ids::TaskId;
-use workflow::model::{Fault, Stage, WaitKind};
-use workflow::text::count;
+use workflow::ids::{Fingerprint, TaskId};
+use workflow::model::{Fault, FileChange, Stage, Wait, WaitKind};
+use workflow::text::{count, listing};
 
 use crate::change::case::Case;
 use crate::change::look;
@@ -33,6 +35,10 @@ pub fn pass(draft: &mut Draft, git: &dyn Trees, id: &TaskId) -> Flow<Answer> {
     };
     let case = Case::of(git, &draft.run, id)?;
     let passes = !has_changed && case.run.is_proven(case.task) && is_checked(case)?;
+    if let Some(wait) = about_unread(case).filter(|_| passes) {
+        draft.emit(Event::Waiting(wait));
+        return Ok(Answer::Nothing);
+    }
     draft.emit(match passes {
         true => Event::GatePassed(id.clone()),
         false => Event::Voided(id.clone()),
@@ -40,6 +46,33 @@ pub fn pass(draft: &mut Draft, git: &dyn Trees, id: &TaskId) -> Flow<Answer> {
     Ok(match has_changed {
         true => Answer::Text(look::no_longer_passed(id)),
         false => Answer::Nothing,
+    })
+}
+
+/// What the person's rules kept from the reviewer, only they can review.
+fn about_unread(Case { git, run, task }: Case) -> Option<Wait> {
+    let evidence = task.evidence.as_ref()?;
+    let written = evidence
+        .files
+        .iter()
+        .filter(|it| !run.config.is_derived(&it.path));
+    let kept = git.kept_from_reviewer(&Vec::from_iter(written.map(|it| it.path.clone())));
+    let subject =
+        |file: &FileChange| format!("{} #{:.6}", file.path, &*Fingerprint::of(from_ref(file)));
+    let unread = evidence.files.iter().filter(|it| kept.contains(&it.path));
+    let mut subjects = Vec::from_iter(unread.map(subject));
+    subjects.retain(|it| !run.is_waived(Fault::Unread, it, task));
+    subjects.first()?;
+    let (id, files) = (task.id(), listing(&kept));
+    let why = format!(
+        "Task {id} changes {files}, which your read rules keep from its reviewer. `pawl diff {id}` shows the change."
+    );
+    Some(Wait {
+        doubt: Some(
+            task.failure(Fault::Unread, evidence, why.clone(), subjects)
+                .into(),
+        ),
+        ..Wait::new(WaitKind::Unread, Some(id), why)
     })
 }
 

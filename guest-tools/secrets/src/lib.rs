@@ -4,18 +4,32 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+mod harmless;
 mod shapes;
 
 #[derive(Debug)]
 pub struct Secret {
     pub kind: &'static str,
     pub range: Range<usize>,
+    /// Whether things that are no secret look the same.
+    pub is_doubtful: bool,
 }
 
 impl Secret {
     fn at(start: usize, length: usize, kind: &'static str) -> Self {
         let range = start..start + length;
-        Self { kind, range }
+        Self {
+            kind,
+            range,
+            is_doubtful: false,
+        }
+    }
+
+    fn doubtful_if(self, is_doubtful: bool) -> Self {
+        Self {
+            is_doubtful,
+            ..self
+        }
     }
 }
 
@@ -25,11 +39,13 @@ pub const ASSIGNMENT: &str = "high-entropy value";
 pub fn find(text: &str) -> Vec<Secret> {
     let mut found: Vec<Secret> = private_keys(text).chain(tokens(text)).collect();
     found.extend(url_passwords(text).chain(assignments(text)));
+    found.retain(|secret| !harmless::is_published(text, secret));
     found.sort_by_key(|secret| secret.range.start);
     found.dedup_by(|later, earlier| {
         let overlaps = later.range.start < earlier.range.end;
         if overlaps {
             earlier.range.end = earlier.range.end.max(later.range.end);
+            earlier.is_doubtful &= later.is_doubtful;
         }
         overlaps
     });
@@ -38,7 +54,7 @@ pub fn find(text: &str) -> Vec<Secret> {
 
 pub fn redact(text: &str) -> Cow<'_, str> {
     let mut redacted = Cow::Borrowed(text);
-    for Secret { kind, range } in find(text).into_iter().rev() {
+    for Secret { kind, range, .. } in find(text).into_iter().rev() {
         let mask = format!("[redacted {kind}]");
         redacted.to_mut().replace_range(range, &mask);
     }
@@ -112,20 +128,22 @@ fn url_passwords(text: &str) -> impl Iterator<Item = Secret> {
         let authority = run_of(text, at + 3, |c| !c.is_whitespace() && !"/\"'`".contains(c));
         let (login, host) = authority.rsplit_once('@')?;
         let (user, password) = login.split_once(':')?;
-        let is_local =
-            (host.starts_with("localhost") || host.starts_with("127.0.0.1")) && password.len() < 12;
+        let is_local = harmless::is_local(host);
+        let is_for_development = is_local && (password.len() < 12 || !looks_random(password));
         let lower = password.to_lowercase();
         let bare = lower.trim_start_matches("my");
         let is_stock = password == user || STOCK.split(' ').any(|stock| stock == bare);
-        (password.len() >= 4 && !is_local && !is_stock && !is_placeholder(password))
+        (password.len() >= 4 && !is_for_development && !is_stock && !is_placeholder(password))
             .then(|| Secret::at(at + 3 + user.len() + 1, password.len(), "password in a URL"))
+            .map(|it| it.doubtful_if(is_local || harmless::says_development(password)))
     })
 }
 
 fn assignments(text: &str) -> impl Iterator<Item = Secret> {
     let is_value = |c: char| c.is_ascii_graphic() && !"\"'`,;\\".contains(c);
     text.match_indices(['=', ':']).filter_map(move |(at, _)| {
-        if !ends_with_secret_name(text.get(..at)?) {
+        let name = name_at_end(text.get(..at)?);
+        if !is_secrets_name(&name) {
             return None;
         }
         let start = at + 1 + run_of(text, at + 1, |c| " \t=>".contains(c)).len();
@@ -133,13 +151,22 @@ fn assignments(text: &str) -> impl Iterator<Item = Secret> {
         let start = start + usize::from(is_quoted);
         let value = run_of(text, start, is_value);
         let is_code = !is_quoted && value.contains(['(', '.', '[', ':']);
-        (!is_code && looks_random(value)).then(|| Secret::at(start, value.len(), ASSIGNMENT))
+        let (is_credential, is_uuid) = (is_credentials_name(&name), harmless::is_uuid(value));
+        // Some providers' keys are UUIDs.
+        let is_random = if is_uuid {
+            is_credential && !is_placeholder(value)
+        } else {
+            looks_random(value)
+        };
+        (!is_code && is_random && !harmless::is_shortcut(value) && !harmless::is_a_name(value))
+            .then(|| {
+                Secret::at(start, value.len(), ASSIGNMENT).doubtful_if(is_uuid || !is_credential)
+            })
     })
 }
 
-fn ends_with_secret_name(left: &str) -> bool {
-    const NAMES: &str = "secret token password passwd pwd key credential credentials auth";
-    const NOT_SECRET: &str = "public publishable cache idempotency primary foreign sort";
+/// The name that is being assigned to, in lower case.
+fn name_at_end(left: &str) -> String {
     // A declaration may have a type between its name and its value.
     const TYPES: [&str; 4] = [": string", ": str", ": &str", ": String"];
     let left = left.trim_end_matches([' ', '\t', '"', '\'', ']']);
@@ -147,11 +174,30 @@ fn ends_with_secret_name(left: &str) -> bool {
     let mut words = untyped
         .unwrap_or(left)
         .rsplit(|c| !alphanumeric_or("_-")(c));
-    let name = words.next().unwrap_or_default().to_lowercase();
-    let is_named = NAMES.split(' ').any(|it| name.ends_with(it))
-        || name.contains("secret")
-        || name.contains("api_key");
-    is_named && name != "key" && !NOT_SECRET.split(' ').any(|it| name.contains(it))
+    words.next().unwrap_or_default().to_lowercase()
+}
+
+fn is_secrets_name(name: &str) -> bool {
+    const NAMES: &str = "secret token password passwd pwd key credential credentials auth";
+    const NOT_SECRET: &str = "public publishable cache idempotency primary foreign sort";
+    /// It says where a secret is kept.
+    const POINTERS: &str = "name names ref arn path file";
+    let ends_with_any = |list: &str| list.split(' ').any(|it| name.ends_with(it));
+    let is_named = ends_with_any(NAMES) || name.contains("secret") || name.contains("api_key");
+    is_named
+        && name != "key"
+        && !ends_with_any(POINTERS)
+        && !NOT_SECRET.split(' ').any(|it| name.contains(it))
+}
+
+/// Most things that are called a key open nothing, and neither does a secret's id.
+fn is_credentials_name(name: &str) -> bool {
+    const KEYS: &str = "api access secret private auth sign encrypt master license licence account \
+                        admin service client app session aws jwt";
+    match name.ends_with("key") {
+        true => KEYS.split(' ').any(|it| name.contains(it)),
+        false => !name.ends_with("id"),
+    }
 }
 
 /// Words and paths change between letters, capitals and digits far less often than random text
@@ -227,6 +273,58 @@ mod tests {
         ] {
             assert_eq!(kinds(&text), [kind], "{text}");
             assert!(!redact(&text).contains(&value), "{text}");
+        }
+    }
+
+    const UUID: &str = "3f9a1c7e-5b2d-4046-9a1c-7e5b2d80463f";
+
+    #[test]
+    fn what_is_published_or_local_or_a_name_is_no_secret() {
+        let (google, value) = (format!("AIza{}", random(35)), random(32));
+        for text in [
+            format!("{{\n  apiKey: \"{google}\",\n  authDomain: \"shop.firebaseapp.com\",\n}}"),
+            format!("VITE_FIREBASE_API_KEY={google}"),
+            format!(
+                "\"mobilesdk_app_id\": \"1\", \"api_key\": [{{ \"current_key\": \"{google}\" }}]"
+            ),
+            format!("const stripeKey = 'pk_live_{value}'"),
+            format!("CLERK_API_KEY=pk_test_{value}"),
+            format!("RECAPTCHA_SITE_KEY={value}"),
+            format!("NEXT_PUBLIC_SUPABASE_ANON_KEY=eyJhbGciOi{}", random(80)),
+            format!("const sidebarWidgetKey = \"{UUID}\""),
+            "hotkey: 'CmdOrCtrl+Shift+F12'".into(),
+            "accessKey: 'Ctrl+Alt+Shift+K2'".into(),
+            "secretName: web-tls-2024-q3x7k".into(),
+            "DB_PASSWORD_SECRET = 'prod/eu1/db2/Password-v12'".into(),
+            "postgres://shop:local_dev_password@localhost:5432/shop".into(),
+            "postgres://shop:devpass123@db:5432/shop".into(),
+            "mysql://shop:only-for-development@[::1]/shop".into(),
+        ] {
+            assert_eq!(kinds(&text), [""; 0], "{text}");
+        }
+    }
+
+    #[test]
+    fn what_may_be_a_secret_is_doubtful_and_what_only_looks_harmless_is_not() {
+        let value = random(32);
+        for (text, is_doubtful) in [
+            (format!("HEROKU_API_KEY={UUID}"), true),
+            (format!("const widgetKey = '{value}'"), true),
+            (format!("postgres://shop:{value}@localhost/shop"), true),
+            ("postgres://shop:devpass123@db.shop.io/shop".into(), true),
+            (
+                format!("postgres://shop:{value}@localhost.shop.io/shop"),
+                false,
+            ),
+            (format!("const geminiKey = 'AIza{value}'"), false),
+            (format!("NEXT_PUBLIC_STRIPE_KEY=sk_live_{value}"), false),
+            (
+                format!("authDomain: 'a.firebaseapp.com', clientSecret: '{value}'"),
+                false,
+            ),
+        ] {
+            let found = Vec::from_iter(find(&text).iter().map(|it| it.is_doubtful));
+            assert_eq!(found, [is_doubtful], "{text}");
         }
     }
 

@@ -31,6 +31,7 @@ struct Triaged {
     likely_files: Option<Vec<String>>,
     memories: Option<Value>,
     last_run: Option<Recap>,
+    git: Option<String>,
 }
 
 pub fn decide(world: &dyn World, scene: &Scene, input: TriageInput) -> Outcome {
@@ -62,7 +63,7 @@ fn triage(
         Some(revision) => {
             edits_beyond(world, &revision).map(|(review, files)| (Some(review), files))?
         }
-        None => (None, scene.paths("files", &files)?),
+        None => (None, world.resolve(&scene.paths("files", &files)?)?),
     };
     let likely = match files.is_empty() {
         true => world.likely_files(&request),
@@ -116,6 +117,9 @@ fn triage(
             Standing::Fresh(mut earlier) => earlier.pop().filter(|it| it.not_done.is_none()),
             _ => None,
         },
+        git: world.current_head()?.operation.as_ref().map(|it| {
+            format!("{it} Give all conflicts to one task. Once it is done, the person stages the files and goes on in git.")
+        }),
     }))
 }
 

@@ -151,13 +151,15 @@ impl Drive<'_> {
         let mut others = self.open_runs()?;
         others.retain(|other| Some(&other.id) != self.id.as_ref());
         let session = self.caller.agent().map(|agent| &agent.session);
+        let coders = run.and_then(|it| Some(&it.running().next()?.sessions));
         let scene = Scene {
             caller: self.caller.clone(),
             message: session.map_or(Ok(None), |it| machine.message(it))?,
             call: machine.lease(),
             occupant: run.and_then(|it| it.occupant(&others, &held)).cloned(),
             is_owner_alive: run.is_some_and(|it| held.contains(&it.owner.lease)),
-            written: run.and_then(|it| machine.written(&it.running().next()?.sessions)),
+            written: coders.and_then(|it| machine.written(it)),
+            backgrounds: coders.map_or(Vec::new(), |it| machine.backgrounds(it)),
             root: machine.root(),
             now: machine.now(),
         };

@@ -64,7 +64,7 @@ impl Drive<'_> {
         let unfinished = self.run()?.filter(|run| !run.has_ended());
         match unfinished {
             Some(run) if self.caller.belongs_to(&run) => self.news.push(UNDER_WAY.into()),
-            Some(run) if !self.machine.held_leases()?.contains(&run.owner.lease) => {
+            Some(run) if self.is_left(&run)? => {
                 return Ok(Reply::say(left_unfinished(&run.id)));
             }
             Some(_) => self.news.clear(),
@@ -74,6 +74,13 @@ impl Drive<'_> {
             return Ok(Reply::default());
         }
         Ok(self.note("Pawl", next))
+    }
+
+    /// A service outlives its terminals, so a run of this process counts too while nothing is done in it.
+    fn is_left(&self, run: &Run) -> Result<bool> {
+        let is_alive = self.machine.held_leases()?.contains(&run.owner.lease);
+        let is_idle = run.jobs.is_empty() && self.caller.may_take_over(run, true);
+        Ok(!is_alive || is_idle)
     }
 
     pub fn dispatch(&mut self, request: DispatchRequest) -> Driven<Reply> {

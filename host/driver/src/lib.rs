@@ -7,6 +7,7 @@
 mod call;
 mod consent;
 mod drive;
+mod fit;
 mod hooks;
 mod machine;
 mod reply;

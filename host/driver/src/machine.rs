@@ -55,6 +55,8 @@ pub trait Machine {
     fn remember(&self, records: &[Record]) -> Result<()>;
     /// What these sessions' coders have written with their file tools, where that is known.
     fn written(&self, sessions: &[SessionId]) -> Option<Vec<String>>;
+    /// When each of their background commands began and, if it has, ended.
+    fn backgrounds(&self, sessions: &[SessionId]) -> Vec<(u64, Option<u64>)>;
     /// Logs a failure that the call goes on without.
     fn warn(&self, error: &anyhow::Error);
     fn root(&self) -> String;

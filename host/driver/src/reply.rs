@@ -11,6 +11,7 @@ use workflow::text::clip;
 
 use crate::call::{Call, Reply, ToolCall};
 use crate::drive::{Drive, Driven, Driver, Halt};
+use crate::fit::fit;
 use crate::machine::Machine;
 
 const INTERRUPTED: &str = "The person interrupted this step.";
@@ -162,6 +163,9 @@ impl Drive<'_> {
                 }
                 fields.insert("next".into(), step.into());
             }
+        }
+        if self.caller.agent().is_some() {
+            fit(&mut reply);
         }
         Ok(Reply::ending_with(next, reply.to_string()))
     }

@@ -22,6 +22,9 @@ pub trait Channel {
     fn is_cancelled(&self) -> bool {
         false
     }
+
+    /// Every few seconds while a command runs: its process group, and how much it has printed.
+    fn observe(&self, _group: u32, _printed: usize) {}
 }
 
 /// Says what its progress is part of.

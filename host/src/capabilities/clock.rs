@@ -1,7 +1,11 @@
 //! The time.
 
-use std::fs::Metadata;
-use std::time::{Duration, UNIX_EPOCH};
+use std::fs::{File, Metadata};
+use std::path::Path;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+/// File times come from a coarser clock, which may lag by this much.
+pub const LAG_MILLIS: u64 = 10;
 
 /// Milliseconds since 1970.
 pub fn now() -> u64 {
@@ -12,6 +16,18 @@ pub fn now() -> u64 {
 pub fn age(file: std::io::Result<Metadata>) -> Duration {
     let written = file.and_then(|it| it.modified());
     written.map_or(Duration::ZERO, |at| at.elapsed().unwrap_or_default())
+}
+
+/// It works on a file that may not be written, too.
+pub fn set_modified(path: &Path, time: SystemTime) -> std::io::Result<()> {
+    let mut options = File::options();
+    // Windows asks for this right, which a handle that only reads does not have.
+    #[cfg(windows)]
+    {
+        const FILE_WRITE_ATTRIBUTES: u32 = 0x100;
+        std::os::windows::fs::OpenOptionsExt::access_mode(&mut options, FILE_WRITE_ATTRIBUTES);
+    }
+    options.read(true).open(path)?.set_modified(time)
 }
 
 /// When a file last changed, by a clock that `touch` can't set back.

@@ -2,18 +2,20 @@
 //!
 //! They are kept outside the project, where no `git clean` and no agent's search reaches them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, Metadata};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use workflow::paths::kinds;
 use workflow::text::lines::{is_mostly_gone, telling};
 
-use super::clock::change_time;
-use super::project::{Project, user_folder};
+use super::clock::{change_time, set_modified};
+use super::places::{make_private, user_folder};
+use super::project::Project;
 use super::text::{decode, sha256};
 use super::{ignored, modes};
 
@@ -24,12 +26,15 @@ const MANIFEST: &str = "copies.json";
 
 #[derive(Serialize, Deserialize)]
 struct Copy {
-    /// What the task's base holds for it. None for an ignored file.
+    /// What the task's base holds for it. None for an ignored file, or for data.
     blob: Option<String>,
     /// Whether it may hold more than that, as behind a filter. Otherwise only its form differs.
     has_more: bool,
     /// When the original had last changed.
     changed_at: u64,
+    /// A snapshot knows untracked data by this time, so it is given back too.
+    #[serde(default)]
+    modified: Option<SystemTime>,
 }
 
 pub struct Copies<'a> {
@@ -74,11 +79,9 @@ impl<'a> Copies<'a> {
     }
 
     fn add(&mut self, path: &str, blob: Option<String>, has_more: bool) -> Result<()> {
-        let mut folders = fs::DirBuilder::new();
-        #[cfg(unix)]
-        std::os::unix::fs::DirBuilderExt::mode(&mut folders, 0o700);
-        folders.recursive(true).create(&self.folder)?;
-        let changed_at = change_time(&self.original(path).metadata()?);
+        make_private(&self.folder)?;
+        let metadata = self.original(path).metadata()?;
+        let (changed_at, modified) = (change_time(&metadata), metadata.modified().ok());
         fs::remove_file(self.place(path)).ok();
         match fs::copy(self.original(path), self.place(path)) {
             // What Pawl may not read, its agents can't lose a line of.
@@ -91,6 +94,7 @@ impl<'a> Copies<'a> {
                 blob,
                 has_more,
                 changed_at,
+                modified,
             },
         );
         Ok(())
@@ -107,11 +111,30 @@ impl<'a> Copies<'a> {
 
     /// `wit/core/capabilities.wit` describes it as `keep-copies`.
     pub fn keep(&mut self, base: &str, scope: &[String]) -> Result<Vec<String>> {
-        let git = &self.project.git;
-        let precious = ignored::precious(git)?;
+        let mut precious = ignored::precious(&self.project.git)?;
         let at_stake = Vec::from_iter(precious.iter().map(|(path, _)| path.clone()));
+        let on_disk = |path: String| Some((self.original(&path).symlink_metadata().ok()?, path));
+        let mut data = Vec::from_iter(self.project.git.data()?.into_iter().filter_map(on_disk));
+        data.sort_by_key(|(metadata, _)| metadata.len());
+        precious.extend(
+            data.into_iter()
+                .filter(|(it, _)| it.is_file())
+                .map(|(it, path)| (path, it)),
+        );
+        self.keep_with(precious, base, scope)?;
+        Ok(at_stake)
+    }
+
+    /// The files in `scope` and those behind a filter, besides these that `base` does not hold.
+    pub fn keep_with(
+        &mut self,
+        unheld: Vec<(String, Metadata)>,
+        base: &str,
+        scope: &[String],
+    ) -> Result<()> {
+        let git = &self.project.git;
         let mut wanted = Vec::from_iter(
-            precious
+            unheld
                 .into_iter()
                 .map(|(path, it)| (path, it.len(), None, true)),
         );
@@ -131,6 +154,9 @@ impl<'a> Copies<'a> {
             }
         }
         wanted.retain(|(_, size, ..)| *size <= LARGEST_FILE);
+        // Data comes last, as there may be any amount of it.
+        let data = BTreeSet::from_iter(git.data()?);
+        wanted.sort_by_key(|(path, ..)| data.contains(path));
         wanted.truncate(MOST_FILES);
         // A file that a task has written to since is not as its base has it.
         let tracked = wanted.iter().filter(|it| it.2.is_some());
@@ -146,8 +172,7 @@ impl<'a> Copies<'a> {
                 self.add(&path, blob, has_more)?;
             }
         }
-        self.save()?;
-        Ok(at_stake)
+        self.save()
     }
 
     /// `wit/core/capabilities.wit` describes it as `damaged-copies`.
@@ -214,7 +239,8 @@ impl<'a> Copies<'a> {
     }
 
     pub fn give_back(&self, paths: &[String]) -> Result<()> {
-        for path in paths.iter().filter(|it| self.files.contains_key(*it)) {
+        let data = self.project.git.data()?;
+        for (path, kept) in paths.iter().filter_map(|it| self.files.get_key_value(it)) {
             let (copy, original) = (self.place(path), self.original(path));
             fs::create_dir_all(original.parent().unwrap_or(Path::new(".")))?;
             self.project.git.replace(
@@ -222,6 +248,9 @@ impl<'a> Copies<'a> {
                 &fs::read(&copy)?,
                 copy.metadata()?.permissions(),
             )?;
+            if let Some(time) = kept.modified.filter(|_| data.contains(path)) {
+                set_modified(&original, time)?;
+            }
         }
         Ok(())
     }

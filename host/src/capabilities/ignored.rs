@@ -3,14 +3,16 @@
 use std::fs::{File, Metadata};
 use std::io::Read;
 use std::path::Path;
+use std::time::{Duration, UNIX_EPOCH};
 
 use anyhow::Result;
 use walkdir::{DirEntry, WalkDir};
 use workflow::paths::{self, kinds};
+use workflow::text::lists::listed;
 
 use super::clock::change_time;
 use super::git::Git;
-use super::targets::slashed;
+use super::spelling::slashed;
 
 /// Where an install writes.
 pub const INSTALLED: &[&str] = &[
@@ -29,6 +31,7 @@ const MOST_SEARCHED: usize = 2000;
 /// How many of a folder's files are looked at for a late write, and how many are then named.
 const MOST_WALKED: usize = 50_000;
 const MOST_NAMED: usize = 20;
+const MOST_BYTES_COPIED: u64 = 1 << 20;
 
 pub fn has_part(path: &str, names: &[&str]) -> bool {
     path.split('/').any(|part| names.contains(&part))
@@ -104,6 +107,23 @@ pub fn precious(git: &Git) -> Result<Vec<(String, Metadata)>> {
     }
     all.sort_by_key(|(path, it)| (path.contains('/'), it.len()));
     Ok(all)
+}
+
+/// Whether an ignored path from the repository's top is costly to copy, holds no code and no
+/// database, and is older than `since`.
+pub fn is_bulk_data(git: &Git, root: &str, since: u64) -> bool {
+    const LIVE: &str = "o a so dylib dll exe class jar beam wasm node db sqlite sqlite3 duckdb";
+    let (mut count, mut bytes) = (0, 0);
+    let since = UNIX_EPOCH + Duration::from_millis(since);
+    for (path, file) in files(git, &git.to_project(root), usize::MAX).take(MOST_WALKED) {
+        let is_live = kinds::is_source(&path) || listed(LIVE, paths::extension(&path));
+        let is_built = !paths::file_name(&path).contains('.') && is_program(git, &path);
+        if is_live || is_built || file.modified().is_ok_and(|at| at >= since) {
+            return false;
+        }
+        (count, bytes) = (count + 1, bytes + file.len());
+    }
+    count > MOST_BY_HAND || bytes > MOST_BYTES_COPIED
 }
 
 /// `wit/core/capabilities.wit` describes it as `unseen`.

@@ -1,5 +1,6 @@
 //! What the host can do in the world outside. Nothing here knows of WIT or wasmtime.
 
+pub mod attachments;
 pub mod channel;
 pub mod clock;
 pub mod config;
@@ -12,10 +13,16 @@ pub mod ignored;
 pub mod lease;
 pub mod memory;
 pub mod modes;
+pub mod places;
+pub mod pool;
 pub mod project;
+pub mod reading;
 pub mod runners;
 pub mod schema;
+pub mod slips;
+pub mod slots;
 pub mod sources;
+pub mod spelling;
 pub mod store;
 pub mod syntax;
 pub mod targets;

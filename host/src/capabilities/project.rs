@@ -1,4 +1,4 @@
-//! Where a project is, and where Pawl keeps its own files.
+//! Where a project is, and where Pawl keeps its files for it.
 
 use std::path::{Path, PathBuf};
 use std::{env, fs};
@@ -7,11 +7,12 @@ use anyhow::{Context, Result};
 use workflow::text::before;
 
 use super::git::Git;
-use super::targets::physical;
+use super::places::{former_worktrees_folder, worktrees_folder};
+use super::slots::{pool_folder, slot_of};
 use super::text::sha256;
 
 pub const CONFIG_FILE: &str = "pawl.json";
-const OWNER_FILE: &str = "project";
+pub const OWNER_FILE: &str = "project";
 
 #[derive(Clone)]
 pub struct Project {
@@ -38,7 +39,7 @@ impl Project {
     pub fn at(root: &Path, top: &Path) -> Self {
         Self {
             root: root.to_owned(),
-            git: Git::new(top, root),
+            git: Git::of_person(top, root),
         }
     }
 
@@ -48,11 +49,17 @@ impl Project {
         let Some(worktree) = worktree else {
             return Ok(self.git.clone());
         };
-        let name = self.git.top.file_name().unwrap_or("root".as_ref());
         let (run, number) = worktree.split_once('/').unwrap_or((worktree, ""));
-        Ok(self
-            .git
-            .moved_to(&self.worktrees(run)?.join(number).join(name)))
+        let folder = match slot_of(&pool_folder(&self.id())?, worktree) {
+            Some(folder) => folder,
+            None => self.worktrees(run)?.join(number),
+        };
+        Ok(self.checkout_in(&folder))
+    }
+
+    pub fn checkout_in(&self, folder: &Path) -> Git {
+        let name = self.git.top.file_name().unwrap_or("root".as_ref());
+        self.git.moved_to(&folder.join(name))
     }
 
     /// Tells this project from a copy of it, which has the same runs.
@@ -60,15 +67,17 @@ impl Project {
         format!("{:.16}", sha256(self.root.as_os_str().as_encoded_bytes()))
     }
 
-    /// The folder of a run's worktrees. A copy of the project leaves the original's alone.
+    /// The folder of a run's throw-away copies, and of the worktrees that Pawl 0.1.0 made for it.
+    /// A copy of the project leaves the original's alone.
     pub fn worktrees(&self, run: &str) -> Result<PathBuf> {
-        let folder = worktrees_folder()?.join(run);
+        let former = Some(former_worktrees_folder()?.join(run)).filter(|it| it.exists());
+        let folder = former.unwrap_or(worktrees_folder()?.join(run));
         let owner = fs::read_to_string(folder.join(OWNER_FILE)).map(PathBuf::from);
         let is_anothers =
             owner.is_ok_and(|it| it != self.root && Self::at(&it, &it).database().exists());
         Ok(match is_anothers {
-            true => physical(&user_folder()?.join("copied").join(self.id()))
-                .join("worktrees")
+            true => worktrees_folder()?
+                .join(format!("copied-{}", self.id()))
                 .join(run),
             false => folder,
         })
@@ -102,19 +111,4 @@ impl Project {
         }
         Ok(())
     }
-}
-
-/// Pawl's folder for this user. `opencode-plugin/src/host.js` works it out the same way.
-pub fn user_folder() -> Result<PathBuf> {
-    let data = env::var_os("XDG_DATA_HOME")
-        .filter(|folder| !folder.is_empty())
-        .map(PathBuf::from);
-    let data = data.or_else(|| Some(env::home_dir()?.join(".local").join("share")));
-    Ok(data
-        .context("Pawl can't tell where your home folder is. Set XDG_DATA_HOME.")?
-        .join("pawl"))
-}
-
-pub fn worktrees_folder() -> Result<PathBuf> {
-    Ok(physical(&user_folder()?.join("worktrees")))
 }

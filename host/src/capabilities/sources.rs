@@ -6,11 +6,13 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use memchr::memmem::Finder;
+use path_clean::clean;
 use rayon::prelude::*;
 use workflow::paths::file_name;
 
 use super::git::Git;
-use super::targets::{physical, slashed};
+use super::reading::Reader;
+use super::spelling::{physical, slashed};
 use super::text::{self, sha256};
 
 const LARGEST_READ: u64 = 4 << 20;
@@ -46,8 +48,10 @@ pub fn paths(own: &Git) -> Result<Vec<String>> {
 /// From `own`, even where the path is spelt from the person's root.
 pub fn read(own: &Git, persons: &Git, path: &str) -> Result<Source> {
     let root = own.root();
-    let relative = Path::new(path).strip_prefix(persons.root());
-    let file = physical(&root.join(relative.unwrap_or(path.as_ref())));
+    let relative = Path::new(path)
+        .strip_prefix(persons.root())
+        .unwrap_or(path.as_ref());
+    let file = physical(&root.join(relative));
     let inside = file
         .strip_prefix(&root)
         .ok()
@@ -55,6 +59,11 @@ pub fn read(own: &Git, persons: &Git, path: &str) -> Result<Source> {
     ensure!(
         !is_private(&slashed(inside)),
         "{path} holds secrets or records, and is no source file."
+    );
+    let reader = Reader::current();
+    ensure!(
+        reader.may_read(&slashed(inside)) && reader.may_read(&slashed(&clean(relative))),
+        "The person's own rules do not let you read {path} without asking, so Pawl does not read it for you."
     );
     let metadata = fs::metadata(&file).with_context(|| format!("Can't read {path}"))?;
     ensure!(
@@ -77,8 +86,9 @@ pub fn read(own: &Git, persons: &Git, path: &str) -> Result<Source> {
 
 pub fn count(root: &Path, paths: &[String], terms: &[String]) -> Vec<Option<Tally>> {
     let finders: Vec<Finder> = terms.iter().map(Finder::new).collect();
+    let reader = Reader::current();
     let tally = |(bytes, lower): &mut (Vec<u8>, Vec<u8>), path: &String| {
-        let path = root.join(path);
+        let path = reader.may_read(path).then(|| root.join(path))?;
         let size = path
             .symlink_metadata()
             .ok()

@@ -4,10 +4,13 @@ use std::path::{Component, Path, PathBuf};
 
 use path_clean::clean;
 use walkdir::WalkDir;
+use workflow::paths::is_protected;
+use workflow::text::distinct;
 
 use super::git::Git;
+use super::places::worktrees_folder;
+use super::spelling::{as_spelt, physical, slashed};
 
-const MAX_LINKS: u32 = 40;
 /// How many of a pattern's matches, or of a folder's files, are looked at.
 const MAX_FILES: usize = 1000;
 
@@ -21,30 +24,30 @@ pub struct Target {
     pub exists: bool,
 }
 
-/// Follows `..` and links as the system would, even where the file or a link's target does not
-/// exist yet.
-pub fn physical(path: &Path) -> PathBuf {
-    fn walk(mut reached: PathBuf, rest: &Path, links: &mut u32) -> PathBuf {
-        for component in rest.components() {
-            match component {
-                Component::CurDir => {}
-                Component::ParentDir => drop(reached.pop()),
-                other => reached.push(other),
-            }
-            if let Some(target) = reached.read_link().ok().filter(|_| *links < MAX_LINKS) {
-                *links += 1;
-                reached.pop();
-                reached = walk(reached, &target, links);
-            }
+/// The scope as git spells it. A link stays in it, beside what it leads to in the project.
+pub fn scope_on_disk(git: &Git, scope: &[String]) -> Vec<String> {
+    let root = git.root();
+    let spellings = |pattern: &String| {
+        let given = root.join(pattern);
+        let link = given
+            .parent()
+            .zip(given.file_name())
+            .filter(|_| given.is_symlink());
+        let link = link.map(|(folder, name)| physical(folder).join(as_spelt(folder, name)));
+        let inside = |path: PathBuf| Some(slashed(path.strip_prefix(&root).ok()?));
+        let mut found = Vec::from_iter(
+            link.into_iter()
+                .chain([physical(&given)])
+                .filter_map(inside),
+        );
+        found.retain(|it| !it.is_empty() && !is_protected(it));
+        if found.is_empty() {
+            vec![pattern.clone()]
+        } else {
+            found
         }
-        reached
-    }
-    walk(PathBuf::new(), path, &mut 0)
-}
-
-pub fn slashed(path: &Path) -> String {
-    path.to_string_lossy()
-        .replace(std::path::MAIN_SEPARATOR, "/")
+    };
+    distinct(scope.iter().flat_map(spellings)).collect()
 }
 
 /// `a/{b,c}` as `a/b` and `a/c`.
@@ -99,7 +102,16 @@ impl<'a> Sight<'a> {
         let is_in = |it: &PathBuf| file.parent().is_some_and(|up| up.starts_with(physical(it)));
         let is_the_persons = inside.is_none() && file.starts_with(&self.persons.top);
         let holds_a_tree = git.top.starts_with(&file) || self.persons.top.starts_with(&file);
-        let is_apart = inside.is_none() && !is_the_persons && !holds_a_tree;
+        // Worktrees, and a home folder, may lie among the temporary files.
+        let is_pawls =
+            || worktrees_folder().is_ok_and(|it| file.starts_with(&it) || it.starts_with(&file));
+        let is_setting = || {
+            let below = std::env::home_dir()
+                .and_then(|home| Some(slashed(file.strip_prefix(physical(&home)).ok()?)));
+            below.is_some_and(|it| it.starts_with('.'))
+        };
+        let is_apart =
+            inside.is_none() && !is_the_persons && !holds_a_tree && !is_pawls() && !is_setting();
         Target {
             path: inside.map_or_else(|| slashed(&file), |inside| git.to_project(&slashed(inside))),
             absolute: slashed(&file),
@@ -135,7 +147,9 @@ impl<'a> Sight<'a> {
             vec![folder.join(word)]
         };
         let file = |path: PathBuf| match path.parent().zip(path.file_name()) {
-            Some((parent, name)) if !word.ends_with(['/', '.']) => physical(parent).join(name),
+            Some((parent, name)) if !word.ends_with(['/', '.']) => {
+                physical(parent).join(as_spelt(parent, name))
+            }
             _ => physical(&path),
         };
         paths

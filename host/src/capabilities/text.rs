@@ -17,6 +17,14 @@ pub fn read_lines(path: &Path) -> Result<String> {
     Ok(read(path)?.replace("\r\n", "\n"))
 }
 
+/// The first two numbers in it.
+pub fn version_in(text: &str) -> Option<[u32; 2]> {
+    let mut numbers = text
+        .split(|c: char| !c.is_ascii_digit())
+        .filter_map(|part| part.parse().ok());
+    Some([numbers.next()?, numbers.next()?])
+}
+
 pub fn sha256(bytes: &[u8]) -> String {
     format!("{:x}", Sha256::digest(bytes))
 }

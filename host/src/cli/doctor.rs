@@ -1,8 +1,6 @@
 //! `pawl doctor`: each thing that a run depends on, tried for real, with its fix.
 
-use std::process::Command;
-
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
 use serde::Serialize;
 use serde_json::{Value, json};
 use workflow::config::{Check, Config, Tier};
@@ -11,6 +9,7 @@ use workflow::model::CheckStatus;
 use super::validate;
 use crate::capabilities::channel::CommandLine;
 use crate::capabilities::effects::checks;
+use crate::capabilities::git::version;
 use crate::capabilities::memory::Model;
 use crate::capabilities::project::Project;
 use crate::capabilities::store::Store;
@@ -22,7 +21,6 @@ use crate::setup::{self, opencode};
 /// The oldest that have been tried.
 const OPENCODES: [[u32; 2]; 2] = [[1, 19], [2, 2]];
 const ORCHESTRATOR: &str = ".opencode/agents/pawl.md";
-const OLDEST_GIT: [u32; 2] = [2, 38];
 
 #[derive(Serialize)]
 struct Finding {
@@ -121,20 +119,8 @@ fn plugin(probe: &Result<(Option<String>, Vec<String>)>) -> Result<String> {
     }
 }
 
-fn version_in(text: &str) -> Option<[u32; 2]> {
-    let mut numbers = text
-        .split(|c: char| !c.is_ascii_digit())
-        .filter_map(|part| part.parse().ok());
-    Some([numbers.next()?, numbers.next()?])
-}
-
 fn git(project: &Result<Project>) -> Result<String> {
-    let output = Command::new("git").arg("--version").output();
-    let output = output.context("git is not on PATH")?;
-    let complaint = String::from_utf8_lossy(&output.stderr);
-    ensure!(output.status.success(), "git --version failed: {complaint}");
-    let said = String::from_utf8(output.stdout)?.trim().to_owned();
-    ensure!(version_in(&said) >= Some(OLDEST_GIT), "{said} is too old");
+    let said = version::require_recent()?;
     project.as_ref().map_err(|error| anyhow!("{error:#}"))?;
     Ok(said)
 }
@@ -143,7 +129,7 @@ fn opencode_version() -> Result<String> {
     let said = opencode::version()?;
     let fits = |own: [u32; 2]| OPENCODES.iter().any(|it| own[0] == it[0] && own >= *it);
     ensure!(
-        version_in(&said).is_some_and(fits),
+        text::version_in(&said).is_some_and(fits),
         "it is {said}, and Pawl needs 1.19 or 2.2, or a later 1 or 2"
     );
     Ok(said)

@@ -9,7 +9,7 @@ use workflow::ids::{RunId, TaskId};
 use workflow::model::Task;
 
 use super::context::{command, open};
-use crate::capabilities::targets::slashed;
+use crate::capabilities::spelling::slashed;
 use crate::capabilities::terminal::{say, say_done, say_json};
 use crate::machine::App;
 

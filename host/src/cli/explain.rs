@@ -8,7 +8,7 @@ use workflow::wording::commands::NEEDS_YES;
 
 use super::context::open;
 use crate::capabilities::config;
-use crate::capabilities::targets::slashed;
+use crate::capabilities::spelling::slashed;
 use crate::capabilities::terminal::say_either;
 use crate::sandbox::{Action, KeptPermit, Ruling, ShellCall};
 use crate::serve::role_of;

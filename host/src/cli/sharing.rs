@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use walkdir::WalkDir;
 use workflow::calls::{Query, Reader};
 
-use crate::capabilities::targets::physical;
+use crate::capabilities::spelling::physical;
 use crate::capabilities::text::{self, sha256};
 use crate::capabilities::tools;
 use crate::machine::App;

@@ -15,6 +15,7 @@ use crate::capabilities::debug_log::DebugLog;
 use crate::capabilities::effects::worktrees;
 use crate::capabilities::lease;
 use crate::capabilities::memory::{Patience, Vectors};
+use crate::capabilities::pool::{self, Pool};
 use crate::capabilities::project::Project;
 use crate::capabilities::store::Store;
 use crate::sandbox::{Guests, Ledger, Services};
@@ -25,7 +26,16 @@ pub struct App {
     pub(super) driver: Driver,
     /// For each coder that began in this process, the files that it has written with its tools.
     pub written: Mutex<HashMap<SessionId, BTreeSet<String>>>,
+    pub backgrounds: Mutex<Vec<Background>>,
     deleting: Mutex<Vec<JoinHandle<()>>>,
+}
+
+/// A coder's command that went on after its call had returned.
+pub struct Background {
+    pub session: SessionId,
+    pub call: String,
+    pub start: u64,
+    pub end: Option<u64>,
 }
 
 impl Drop for App {
@@ -71,6 +81,7 @@ impl App {
             guests,
             driver: Driver::default(),
             written: Mutex::default(),
+            backgrounds: Mutex::default(),
             deleting: Mutex::default(),
         })
     }
@@ -103,13 +114,21 @@ impl App {
     }
 
     pub fn discard(&self, folder: &Path) -> Result<()> {
-        self.deleting.lock().extend(worktrees::discard(folder)?);
+        let bins = Vec::from_iter(pool::aside(folder)?);
+        self.deleting.lock().extend(worktrees::empty(bins));
         Ok(())
     }
 
-    /// Their files are deleted by the time that the project is closed.
-    pub fn clear_worktrees(&self, run: &str) -> Result<()> {
-        let deleting = worktrees::clear(self.project(), run)?;
+    /// Deletes the worktrees and copies that are kept between runs.
+    pub fn drain_pool(&self) -> Result<()> {
+        let bins = Pool::of(self.project())?.drain()?;
+        self.deleting.lock().extend(worktrees::empty(bins));
+        Ok(())
+    }
+
+    /// Unless they `may_stay`, their files are deleted by the time that the project is closed.
+    pub fn clear_worktrees(&self, run: &str, may_stay: bool) -> Result<()> {
+        let deleting = worktrees::clear(self.project(), run, may_stay)?;
         self.deleting.lock().extend(deleting);
         Ok(())
     }

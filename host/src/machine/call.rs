@@ -15,7 +15,7 @@ use workflow::calls::{
 };
 use workflow::events::Event;
 use workflow::ids::{LeaseId, RunId, SessionId};
-use workflow::model::{Effect, FileChange, JobResult, Message, Run, Share};
+use workflow::model::{Effect, FileChange, JobResult, Message, Phase, Run, Share};
 use workflow::rules::recorded::Record;
 use workflow::rules::sending::{Beside, Judged};
 use workflow::rules::watched;
@@ -25,7 +25,7 @@ use workflow::wording::Question;
 use super::app::App;
 use crate::capabilities::channel::{Channel, POLL};
 use crate::capabilities::copies::{self, Copies};
-use crate::capabilities::targets::slashed;
+use crate::capabilities::spelling::slashed;
 use crate::capabilities::{clock, effects, lease, tools};
 
 struct Host<'a> {
@@ -82,6 +82,7 @@ impl App {
             occupant: None,
             is_owner_alive: false,
             written: None,
+            backgrounds: Vec::new(),
             root: slashed(&self.project().root),
             now: clock::now(),
         };
@@ -119,7 +120,11 @@ impl Machine for Host<'_> {
 
     fn append(&self, id: &RunId, revision: u32, events: &[Event]) -> Result<bool> {
         let held = || self.app.held_leases();
-        self.app.ledger.append(id, revision, events, held)
+        let is_stored = self.app.ledger.append(id, revision, events, held)?;
+        if is_stored && events.iter().any(|it| matches!(it, Event::Proposed(_))) {
+            self.app.prepare_ahead(self.app.run(id)?);
+        }
+        Ok(is_stored)
     }
 
     fn run_of(&self, session: &SessionId) -> Result<Option<RunId>> {
@@ -202,10 +207,14 @@ impl Machine for Host<'_> {
     }
 
     fn clear(&self, run: &Run) -> Result<()> {
-        if run.in_worktrees() || self.app.project().worktrees(&run.id)?.exists() {
-            self.app.clear_worktrees(&run.id)?;
-        }
+        // In one that was cut short, a check or an agent may still be at work.
+        let may_stay = run.phase() == Phase::Done || run.tasks.is_empty();
+        self.app.clear_worktrees(&run.id, may_stay)?;
         for task in &run.tasks {
+            self.app
+                .backgrounds
+                .lock()
+                .retain(|it| !task.sessions.contains(&it.session));
             self.app
                 .written
                 .lock()
@@ -231,6 +240,12 @@ impl Machine for Host<'_> {
         let all = self.app.written.lock();
         let known = Vec::from_iter(sessions.iter().filter_map(|it| all.get(it)));
         (!known.is_empty()).then(|| known.into_iter().flatten().cloned().collect())
+    }
+
+    fn backgrounds(&self, sessions: &[SessionId]) -> Vec<(u64, Option<u64>)> {
+        let all = self.app.backgrounds.lock();
+        let own = all.iter().filter(|it| sessions.contains(&it.session));
+        own.map(|it| (it.start, it.end)).collect()
     }
 
     fn warn(&self, error: &anyhow::Error) {

@@ -1,7 +1,7 @@
 //! The types of `wit/core`, and how the host's own become them.
 
 use workflow::ids::{Blob, CommitId, FilePath, RunId, TreeId};
-use workflow::model::{FileChange, Head, Role};
+use workflow::model::{FileChange, Head, Operation, Role};
 
 use self::core::{actions, memories, sources, store, syntax, trees};
 pub use self::generated::pawl::core;
@@ -71,7 +71,8 @@ macro_rules! carry {
 carry!(as it is: (), bool, u32, u64, f32, String, (String, u64), (String, String), (u32, Vec<String>), (String, Vec<String>));
 carry!(as text: Blob, CommitId, FilePath, RunId, TreeId);
 carry! { both ways:
-    Head => trees::Head { branch, commit }
+    Head => trees::Head { branch, commit, operation }
+    Operation => trees::Operation { what, id, merged, conflicts }
     Row => store::Row { at, kind, payload }
     Note => memories::Note { id, category, title, content, tags, files, source, updated_at }
 }

@@ -20,6 +20,7 @@ use super::guests::{Context, Guests, Instance};
 use super::instance::Limits;
 use crate::capabilities::git::Git;
 use crate::capabilities::schema::Schema;
+use crate::capabilities::slips;
 use crate::capabilities::sources;
 use crate::capabilities::text::{redact, sha256};
 
@@ -209,14 +210,20 @@ impl extensions::Host for Context {
     }
 
     fn tool(&mut self, tool: String, worktree: Option<String>, arguments: String) -> Told<String> {
-        let schema = self.extend(&tool, |guests, tool| {
-            Schema::new(guests.describe_tool(tool)?["input"].take())
+        let (schema, source) = self.extend(&tool, |guests, tool| {
+            let source = guests.describe_tool(tool)?["input"].take();
+            Ok((Schema::new(source.clone())?, source))
         })?;
+        // What its schema takes as it is may mean something to it, even if it is empty.
+        let mut arguments: Value = serde_json::from_str(&arguments).unwrap_or_default();
+        if schema.check(&arguments).is_err() {
+            slips::mend(&mut arguments, &source);
+        }
         schema
-            .check(&serde_json::from_str(&arguments).unwrap_or_default())
+            .check(&arguments)
             .map_err(|why| format!("Wrong arguments: {why}."))?;
         let answer: Told<String> = self.extend(&tool, |guests, tool| {
-            let parameters = (arguments, settings(tool));
+            let parameters = (arguments.to_string(), settings(tool));
             guests.run(tool, worktree.as_deref(), "call", parameters)
         })?;
         answer.map(|it| redact(&it)).map_err(|it| redact(&it))

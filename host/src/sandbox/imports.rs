@@ -1,6 +1,7 @@
 //! The host's side of `wit/core/capabilities.wit`.
 
 use serde_json::{Value, json};
+use workflow::paths::folder_of;
 
 use super::bindings::core::actions::{Role, Target};
 use super::bindings::core::{diagnostics, files, places, records, settings, store, syntax};
@@ -9,8 +10,8 @@ use super::guests::Context;
 use crate::capabilities::store::log::Row;
 use crate::capabilities::syntax::query::query;
 use crate::capabilities::syntax::shell::parse_shell;
-use crate::capabilities::targets::Sight;
-use crate::capabilities::team;
+use crate::capabilities::targets::{Sight, scope_on_disk};
+use crate::capabilities::{attachments, team};
 
 impl diagnostics::Host for Context {
     fn panicked(&mut self, message: String) {
@@ -44,6 +45,22 @@ impl files::Host for Context {
 
     fn ignored(&mut self, paths: Vec<String>) -> Told<Vec<String>> {
         self.git().ignored_of(&paths).carry()
+    }
+
+    fn resolve(&mut self, scope: Vec<String>) -> Told<Vec<String>> {
+        let scope = scope_on_disk(self.git(), &scope);
+        let absent: Told<Vec<String>> = self.git().sparse_of(&scope).carry();
+        match absent?.first() {
+            Some(file) => Err(format!(
+                "{file} is outside this sparse checkout, so no agent can see it. `git sparse-checkout add {}` brings it.",
+                shell_words::quote(folder_of(file))
+            )),
+            None => Ok(scope),
+        }
+    }
+
+    fn attached(&mut self, session: String, messages: Vec<u64>) -> Told<Vec<String>> {
+        Ok(attachments::list(self.project(), &session, &messages))
     }
 
     fn size(&mut self, path: String) -> u64 {

@@ -7,6 +7,7 @@ use crate::capabilities::copies::Copies;
 use crate::capabilities::detect::{self, Sources};
 use crate::capabilities::git::Git;
 use crate::capabilities::ignored;
+use crate::capabilities::reading::Reader;
 use crate::capabilities::text::redact;
 
 impl trees::Host for Context {
@@ -36,7 +37,7 @@ impl trees::Host for Context {
     }
 
     fn keep(&mut self, run: String, tree: String) -> Told<()> {
-        self.git().set_ref(&format!("{run}/{tree}"), &tree).carry()
+        self.git().keep(&run, &tree).carry()
     }
 
     fn changes(&mut self, before: String, after: String) -> Told<Vec<FileChange>> {
@@ -44,8 +45,28 @@ impl trees::Host for Context {
     }
 
     fn patch(&mut self, before: String, after: String, paths: Vec<String>) -> Told<String> {
-        let patch = self.git().patch(&before, &after, &paths);
-        patch.map(|patch| redact(&patch)).carry()
+        let reader = Reader::current();
+        let (shown, kept): (Vec<_>, Vec<_>) = paths.into_iter().partition(|it| reader.may_read(it));
+        let note = |path: &String| {
+            let path = path.escape_debug();
+            format!(
+                "diff --git a/{path} b/{path}\nNot shown: the person's rules keep this file from you. They review its change themselves.\n"
+            )
+        };
+        let patch = self.git().patch(&before, &after, &shown);
+        patch
+            .map(|patch| redact(&patch) + &String::from_iter(kept.iter().map(note)))
+            .carry()
+    }
+
+    fn kept_from_reviewer(&mut self, mut paths: Vec<String>) -> Vec<String> {
+        let reviewer = Reader::reviewer();
+        paths.retain(|it| !reviewer.may_read(it));
+        paths
+    }
+
+    fn store_whole(&mut self, scope: Vec<String>) -> Told<bool> {
+        self.git().store_whole(&scope).carry()
     }
 
     fn contents(&mut self, blobs: Vec<String>) -> Told<Vec<String>> {
@@ -82,7 +103,7 @@ impl trees::Host for Context {
 
     fn checks_in(&mut self, tree: String) -> Told<Vec<(String, String)>> {
         Sources::in_tree(self.git(), &tree)
-            .map(|it| detect::checks(&it))
+            .map(|it| detect::at_root(&it))
             .carry()
     }
 
@@ -108,6 +129,12 @@ impl trees::Host for Context {
     fn keep_copies(&mut self, name: String, base: String, scope: Vec<String>) -> Told<Vec<String>> {
         Copies::open(self.project(), &name)
             .and_then(|mut it| it.keep(&base, &scope))
+            .carry()
+    }
+
+    fn keep_forms(&mut self, name: String, base: String, scope: Vec<String>) -> Told<()> {
+        Copies::open(self.project(), &name)
+            .and_then(|mut it| it.keep_with(Vec::new(), &base, &scope))
             .carry()
     }
 

@@ -10,7 +10,7 @@ use workflow::config::WorktreeSettings;
 use workflow::ids::SessionId;
 
 use crate::capabilities::channel::Channel;
-use crate::capabilities::effects::provision;
+use crate::capabilities::effects::provision::{self, Filling};
 use crate::capabilities::git::Git;
 use crate::machine::App;
 use crate::sandbox::KeptPermit;
@@ -47,9 +47,14 @@ impl Copies {
         fs::create_dir_all(&top)?;
         all.extend(top.parent().map(|it| (session.clone(), it.into())));
         let source = permit.worktree.as_ref().unwrap_or(&project.git);
-        let copy = source.copy_out(&source.snapshot()?, &top)?;
-        provision::bring(source, &copy, &WorktreeSettings::default())?;
-        source.lend_history(&copy)?;
+        let (tree, copy) = (source.snapshot()?, source.copy_to(&top)?);
+        let filling = Filling {
+            settings: &WorktreeSettings::default(),
+            afresh: true,
+            lends: None,
+        };
+        provision::fill(source, &copy, &tree, &filling)?;
+        copy.unstage()?;
         Ok(fs::write(top.join(READY), "")?)
     }
 

@@ -5,19 +5,20 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use driver::{Call, Reply};
+use parking_lot::Mutex;
 use serde_json::json;
 use workflow::calls::{Agent, Caller, DispatchRequest, DispatchReturn};
-use workflow::ids::{LeaseId, RunId, Ticket};
+use workflow::ids::{LeaseId, RunId, SessionId, Ticket};
 use workflow::model::{Role, Spend};
 use workflow::rules::watched;
 
 use super::copies::Copies;
-use super::offer;
 use super::protocol::{Action, Method, Request, Response};
 use super::windows::Windows;
+use super::{offer, shells};
 use crate::capabilities::channel::Channel;
-use crate::capabilities::lease;
 use crate::capabilities::text::redact;
+use crate::capabilities::{attachments, clock, lease};
 use crate::machine::App;
 
 /// How much of a message from the person is stored.
@@ -28,6 +29,8 @@ pub struct Hooks {
     pub app: App,
     pub(super) windows: Windows,
     pub(super) copies: Copies,
+    /// For each command that runs in a worktree or a copy: its session, its call, and what tells checks of it.
+    pub(super) commands: Mutex<Vec<(SessionId, String, File)>>,
     pub(super) directory: PathBuf,
     lease: LeaseId,
     _held: File,
@@ -53,8 +56,10 @@ fn ticket_in(prompt: &str) -> Option<(RunId, Ticket)> {
 impl Hooks {
     pub fn new(app: App, directory: &Path, lease: &LeaseId) -> Result<Self> {
         fs::create_dir_all(app.project().root.join(watched::SCRATCH))?;
+        app.project().git.upgrade_refs()?;
         Ok(Self {
             copies: Copies::default(),
+            commands: Mutex::default(),
             _held: lease::take(&app.project().state("leases"), lease)?,
             app,
             windows: Windows::default(),
@@ -90,17 +95,21 @@ impl Hooks {
         let (session, caller) = (&agent.session, Caller::Agent(agent.clone()));
         let handle = |call| self.app.handle(&caller, call, channel);
         let since = self.windows.since(session);
+        self.begin(request)?;
         let reply = match &request.method {
-            Method::Message { text } if agent.role == Role::Orchestrator => {
-                self.app.store().note_message(session, &as_stored(text))?;
+            Method::Message { text, attachments } if agent.role == Role::Orchestrator => {
+                let store = self.app.store();
+                store.note_message(session, &as_stored(text))?;
+                let number = store.message(session)?.map_or(0, |it| it.number);
+                attachments::keep(self.app.project(), session, number, attachments)?;
                 handle(Call::Message)?
             }
-            Method::Message { text } => {
+            Method::Message { text, .. } => {
                 let Some((run, ticket)) = ticket_in(text) else {
                     return Ok(Response::default());
                 };
                 let reply = handle(Call::Joined(run, ticket))?;
-                self.make_scratch(session)?;
+                self.furnish(session, text)?;
                 if agent.role == Role::Coder
                     && self
                         .app
@@ -129,15 +138,26 @@ impl Hooks {
             } => {
                 return self.before(&agent, (call, action, *can_ask), channel);
             }
-            Method::Ran { call } if agent.role == Role::Orchestrator => {
+            Method::Ran { call, .. } if agent.role == Role::Orchestrator => {
                 handle(Call::Unwatch(call.clone()))?
             }
-            Method::Ran { call } if agent.role == Role::Coder => {
+            Method::Ran { call, lingers } if agent.role == Role::Coder => {
                 let reply = self.attribute_edits(&agent, channel)?;
                 if !reply.refused {
-                    self.windows.close(session, call);
+                    let background = self.windows.close(session, call, *lingers);
+                    self.app.backgrounds.lock().extend(background);
                 }
                 reply
+            }
+            Method::Exited { call } => {
+                let mut all = self.app.backgrounds.lock();
+                for command in all
+                    .iter_mut()
+                    .filter(|it| it.session == *session && it.call == *call)
+                {
+                    command.end = Some(clock::now());
+                }
+                Reply::default()
             }
             Method::Returned(it) => {
                 self.attribute_open_windows(channel)?;
@@ -175,12 +195,41 @@ impl Hooks {
         Ok(reply.into())
     }
 
-    fn make_scratch(&self, session: &str) -> Result<()> {
+    /// What every request does before its own work.
+    fn begin(&self, request: &Request) -> Result<()> {
+        let reader = match &request.method {
+            Method::Before {
+                action: Action::Dispatch(it),
+                ..
+            } => &it.agent,
+            _ => &request.agent,
+        };
+        if let Some(rules) = &request.reading {
+            rules.hold_for(&self.app.project().git, reader);
+        }
+        let mut commands = self.commands.lock();
+        match &request.method {
+            Method::Ran { call, .. } => {
+                commands.retain(|it| (&*it.0, &it.1) != (&*request.session, call))
+            }
+            // The end of a command that was cut off may never be reported.
+            Method::Idle | Method::Interrupted => commands.clear(),
+            Method::Message { .. } | Method::Before { .. } | Method::Tool { .. } => {
+                shells::require_judgeable(request.shell.as_deref())?;
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// Gives a subagent its scratch folder and, in a worktree, the attachments that its brief names.
+    fn furnish(&self, session: &str, brief: &str) -> Result<()> {
         if let Some(permit) = self.app.ledger.permit(session)?
             && let Some(scratch) = &permit.scratch
         {
             let git = permit.worktree.as_ref().unwrap_or(&self.app.project().git);
             fs::create_dir_all(git.root().join(scratch)).context("Can't make a scratch folder")?;
+            attachments::bring(self.app.project(), git, brief)?;
         }
         Ok(())
     }
@@ -193,7 +242,7 @@ impl Hooks {
         self.app.handle(&caller, Call::Ran { since }, channel)
     }
 
-    /// Before a dispatch closes, accounts for commands that ran in the background or were cut off.
+    /// Before a dispatch closes, accounts for commands that were cut off.
     fn attribute_open_windows(&self, channel: &dyn Channel) -> Result<()> {
         for coder in self.windows.coders() {
             match self.app.ledger.permit(&coder.session)? {

@@ -7,14 +7,16 @@ use driver::{Call, Reply, ToolCall};
 use workflow::calls::{Agent, Caller, Refusal, StateAction};
 use workflow::model::Role;
 
-use super::copies;
 use super::hooks::Hooks;
 use super::protocol::{Action, Request, Response, Shell};
 use super::redirect::{Redirect, exports};
+use super::{copies, shells};
 use crate::capabilities::channel::Channel;
-use crate::capabilities::effects::provision::Move;
+use crate::capabilities::effects::moving::Move;
+use crate::capabilities::effects::turns;
 use crate::capabilities::git::Git;
-use crate::capabilities::targets::{Sight, physical, slashed};
+use crate::capabilities::spelling::{physical, slashed};
+use crate::capabilities::targets::Sight;
 use crate::capabilities::text::redact;
 use crate::sandbox::{Action as Judged, Carry, Ruling, ShellCall};
 
@@ -91,6 +93,15 @@ impl Hooks {
         action: &Action,
         moved: Option<Action>,
     ) -> Response {
+        if let Some(Action::Shell(Shell {
+            background: false, ..
+        })) = &moved
+        {
+            let held = turns::note_command(self.app.project());
+            self.commands
+                .lock()
+                .extend(held.map(|it| (agent.session.clone(), call.to_owned(), it)));
+        }
         match (agent.role, action) {
             (Role::Coder, Action::Shell(shell)) => self.windows.open(agent, call, shell.background),
             (Role::Coder, Action::Other { .. }) => self.windows.open(agent, call, false),
@@ -103,14 +114,28 @@ impl Hooks {
             _ => {}
         }
         Response {
+            original: self.original_of(agent, moved.as_ref()),
             moved,
             ..Response::default()
         }
     }
 
+    fn original_of(&self, agent: &Agent, moved: Option<&Action>) -> Option<PathBuf> {
+        let Action::Read { paths } = moved? else {
+            return None;
+        };
+        let permit = self.app.ledger.permit(&agent.session).ok()??;
+        let inside = paths
+            .first()?
+            .strip_prefix(&permit.worktree.as_ref()?.top)
+            .ok()?;
+        Some(self.app.project().git.top.join(inside))
+    }
+
     /// The short path. It has no answer for a call that is not simply allowed, which `before` then
     /// decides.
     pub fn admit(&self, request: &Request, call: &str, action: &Action) -> Option<Response> {
+        shells::require_judgeable(request.shell.as_deref()).ok()?;
         let agent = self.agent(request).ok()?;
         let (ruling, moved) = self.judge(&agent, action).ok()?;
         matches!(ruling, Ruling::Allowed).then(|| self.let_through(&agent, call, action, moved))

@@ -6,6 +6,7 @@ mod judge;
 mod offer;
 mod protocol;
 mod redirect;
+mod shells;
 mod windows;
 
 use std::collections::HashMap;
@@ -26,6 +27,7 @@ use self::hooks::{Hooks, as_stored};
 use self::protocol::{Action, Method, Request};
 
 use crate::capabilities::channel::Channel;
+use crate::capabilities::git::version;
 use crate::capabilities::lease;
 use crate::capabilities::memory::Patience;
 use crate::capabilities::project::Project;
@@ -211,6 +213,7 @@ impl Server {
             return Ok(hooks.clone());
         }
         *open = None;
+        version::require_recent()?;
         let app = App::open(Project::find(&self.options.directory)?, Patience::Brief)?;
         let hooks = Hooks::new(app, &self.options.directory, &self.lease)?;
         Ok(open.insert(Arc::new(hooks)).clone())

@@ -8,6 +8,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use workflow::calls::{DispatchRequest, DispatchReturn};
 
+use crate::capabilities::attachments::Attachment;
+use crate::capabilities::reading::Rules;
 use crate::capabilities::text::printable;
 
 #[derive(Deserialize)]
@@ -17,6 +19,10 @@ pub struct Request {
     pub session: String,
     #[serde(default)]
     pub agent: String,
+    /// The name of the shell that the assistant runs commands with, where that is known.
+    pub shell: Option<String>,
+    /// With a request that may read for an agent.
+    pub reading: Option<Rules>,
     #[serde(flatten)]
     pub method: Method,
 }
@@ -29,6 +35,8 @@ pub enum Method {
     Tools,
     Message {
         text: String,
+        #[serde(default)]
+        attachments: Vec<Attachment>,
     },
     Before {
         call: String,
@@ -39,6 +47,13 @@ pub enum Method {
     },
     /// The end of a shell command, or of a tool that Pawl does not know.
     Ran {
+        call: String,
+        /// Whether the command goes on in the background.
+        #[serde(default)]
+        lingers: bool,
+    },
+    /// Such a command has ended.
+    Exited {
         call: String,
     },
     Returned(DispatchReturn),
@@ -97,6 +112,9 @@ pub struct Response {
     /// The call as it must be made instead, in the caller's worktree.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub moved: Option<Action>,
+    /// For a read in a worktree, the same file in the person's tree.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub original: Option<PathBuf>,
     /// For the person: the step that begins, and how the run has ended.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub step: Option<String>,
@@ -112,6 +130,7 @@ impl From<Reply> for Response {
             model: reply.model,
             replaces: reply.replaces,
             moved: None,
+            original: None,
             step: reply.step.as_deref().map(printable),
             summary: reply.summary.as_deref().map(printable),
         }

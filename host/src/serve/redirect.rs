@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use super::protocol::{Action, Shell};
-use crate::capabilities::effects::provision::{Move, replace_path};
+use crate::capabilities::effects::moving::{Move, replace_path};
 use crate::capabilities::git::Git;
-use crate::capabilities::targets::{physical, slashed};
+use crate::capabilities::spelling::{physical, slashed};
 
 pub struct Redirect<'a> {
     pub persons: &'a Git,

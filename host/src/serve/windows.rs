@@ -7,10 +7,8 @@ use parking_lot::Mutex;
 use workflow::calls::Agent;
 use workflow::ids::SessionId;
 
-use crate::capabilities::clock::now;
-
-/// File times come from a coarser clock, which may lag by this much.
-const CLOCK_LAG_MILLIS: u64 = 10;
+use crate::capabilities::clock::{LAG_MILLIS, now};
+use crate::machine::Background;
 
 struct Window {
     coder: Agent,
@@ -30,7 +28,7 @@ impl Windows {
             all.push(Window {
                 coder: coder.clone(),
                 call: call.to_owned(),
-                since: now() - CLOCK_LAG_MILLIS,
+                since: now() - LAG_MILLIS,
                 lingers,
             });
         }
@@ -43,9 +41,16 @@ impl Windows {
         own.map(|it| it.since).min()
     }
 
-    pub fn close(&self, session: &SessionId, call: &str) {
-        let stays = |it: &Window| it.lingers || it.coder.session != *session || it.call != call;
-        self.0.lock().retain(stays);
+    /// Gives the command where it goes on in the background.
+    pub fn close(&self, session: &SessionId, call: &str, lingers: bool) -> Option<Background> {
+        let is_it = |it: &mut Window| it.coder.session == *session && it.call == call;
+        let window = self.0.lock().extract_if(.., is_it).next()?;
+        (lingers || window.lingers).then(|| Background {
+            session: session.clone(),
+            call: call.into(),
+            start: window.since,
+            end: None,
+        })
     }
 
     pub fn close_all(&self, session: &SessionId) {

@@ -7,7 +7,7 @@ use std::{env, fs};
 use anyhow::{Context, Result};
 
 use crate::capabilities::memory::runtime::RUNTIME_FILE;
-use crate::capabilities::project::user_folder;
+use crate::capabilities::places::user_folder;
 
 fn name() -> String {
     format!("pawl{}", env::consts::EXE_SUFFIX)

@@ -15,6 +15,14 @@ use crate::capabilities::text;
 const PLUGIN: &str = include_str!("../../assets/plugin.js");
 const COMMAND: &str = include_str!("../../assets/command.md");
 
+/// The first comment gives the second something to turn off, or eslint would call it unused.
+const NO_LINTERS: &str = "\
+// biome-ignore-all lint: this file is generated
+// biome-ignore-all assist: this file is generated
+/* eslint max-lines: [2, 1] */
+/* eslint-disable */
+";
+
 pub const SCHEMA_PATH: &str = ".opencode/pawl.schema.json";
 
 pub struct Generated {
@@ -33,13 +41,16 @@ pub enum State {
 /// Puts the mark in as a line of its own, in the file's own kind of comment.
 fn marked(path: &str, content: &str) -> Generated {
     let (path, content) = (path.to_owned(), content.replace("\r\n", "\n"));
-    let mark = own_files::mark(&content);
+    let mark = own_files::MARK;
     let content = match extension(&path) {
-        "js" => format!("// {mark}\n{content}"),
+        "js" => format!("{NO_LINTERS}// {mark}\n{content}"),
         "json" => content.replacen('\n', &format!("\n  \"$comment\": \"{mark}\",\n"), 1),
         _ => content.replacen('\n', &format!("\n# {mark}\n"), 1),
     };
-    Generated { path, content }
+    Generated {
+        path,
+        content: own_files::marked(&content),
+    }
 }
 
 fn agent(name: &str, source: &str, model: Option<&str>) -> Generated {
@@ -87,6 +98,25 @@ pub fn state(path: &Path) -> Result<State> {
     })
 }
 
+/// For a file that nobody has edited, in whatever layout.
+pub fn is_current(path: &Path, content: &str) -> Result<bool> {
+    Ok(own_files::mark_of(&text::read(path)?) == own_files::mark_of(content))
+}
+
+/// Fails where a file of someone else's is in the way of one of Pawl's.
+pub fn require_room(project: &Project) -> Result<()> {
+    let mut foreign = Vec::new();
+    for Generated { path, .. } in all(&Config::default()) {
+        foreign.extend((state(&project.root.join(&path))? == State::Foreign).then_some(path));
+    }
+    let foreign = foreign.join(", ");
+    ensure!(
+        foreign.is_empty(),
+        "Pawl did not write {foreign}, and will not overwrite it. Move it away, then run this again."
+    );
+    Ok(())
+}
+
 /// Fails where a file is missing, out of date or not Pawl's.
 pub fn audit(project: &Project, config: &Config) -> Result<String> {
     let mut edited = Vec::new();
@@ -97,7 +127,7 @@ pub fn audit(project: &Project, config: &Config) -> Result<String> {
             State::Foreign => bail!("{path} is not Pawl's, and must be moved away"),
             State::Edited => edited.push(path),
             State::Pristine => {
-                ensure!(text::read_lines(&file)? == content, "{path} is out of date")
+                ensure!(is_current(&file, &content)?, "{path} is out of date")
             }
         }
     }

@@ -11,15 +11,16 @@ use workflow::text::name;
 use super::generated::{self, State};
 use super::opencode::parse_model;
 use super::prompts::{ask_models, confirm, has_terminal};
+use super::proposals::Proposals;
 use super::record::{FOLDERS, Record};
-use super::{binary, legacy};
+use super::{binary, formatters, legacy};
 use crate::capabilities::config;
-use crate::capabilities::detect::{self, Sources};
-use crate::capabilities::git::Git;
+use crate::capabilities::detect;
+use crate::capabilities::git::{Git, version};
 use crate::capabilities::memory::Model;
 use crate::capabilities::project::{CONFIG_FILE, Project};
 use crate::capabilities::terminal::{progress, say};
-use crate::capabilities::text::{self, sha256};
+use crate::capabilities::text::sha256;
 
 #[derive(clap::Args)]
 pub struct InitOptions {
@@ -27,6 +28,9 @@ pub struct InitOptions {
     /// given.
     #[arg(long, short)]
     yes: bool,
+    /// Take the proposed checks without trying them.
+    #[arg(long)]
+    skip_trial: bool,
     #[command(flatten)]
     models: ModelOptions,
 }
@@ -51,15 +55,21 @@ impl ModelOptions {
 }
 
 pub fn init(options: &InitOptions) -> Result<()> {
+    version::require_recent()?;
     let here = dunce::canonicalize(env::current_dir()?)?;
     let project = Project::at(&here, &Git::top_level(&here)?);
     let path = project.root.join(CONFIG_FILE);
     // Everything that can be refused is settled before the first write.
+    generated::require_room(&project)?;
+    let mut proposals = Proposals::new(&project, !options.yes, !options.skip_trial);
     let source = match path.symlink_metadata() {
-        Ok(_) => changed_settings(&project, &options.models)?,
-        Err(_) => Some(new_settings(&project, options)?),
+        Ok(_) => changed_settings(&project, &options.models),
+        Err(_) => new_settings(&project, options, &mut proposals).map(Some),
     };
-    let (config, binary) = install(&project, source)?;
+    let installed = source.and_then(|it| install(&project, it));
+    let installed = installed.and_then(|it| proposals.try_with_own_files().map(|()| it));
+    proposals.finish()?;
+    let (config, binary) = installed?;
     if config.checks.is_empty() {
         say(
             "There are no checks, so only the review will judge a change. Add some under \"checks\" in pawl.json; Pawl offers one when a change brings a test runner.",
@@ -96,6 +106,7 @@ fn set_up_project() -> Result<Project> {
 }
 
 pub fn update() -> Result<()> {
+    version::require_recent()?;
     install(&set_up_project()?, None)?;
     say("Pawl's files are up to date. Restart OpenCode if any was written.");
     Ok(())
@@ -131,44 +142,40 @@ fn install(project: &Project, source: Option<String>) -> Result<(KeptConfig, Pat
         config_sha256: None,
         kept_folders,
     });
-    let (mut files, mut foreign) = (Vec::new(), Vec::new());
-    for file in generated::all(&config) {
-        match generated::state(&project.root.join(&file.path))? {
-            State::Foreign => foreign.push(file.path),
-            state => files.push((file, state)),
-        }
-    }
-    let foreign = foreign.join(", ");
-    ensure!(
-        foreign.is_empty(),
-        "Pawl did not write {foreign}, and will not overwrite it. Move it away, then run this again."
-    );
+    generated::require_room(project)?;
 
     let binary = binary::keep()?;
     project.prepare_state()?;
     let host_path = binary.as_os_str().as_encoded_bytes();
     fs::write(project.state("host-path"), host_path)?;
-    if let Some(source) = source {
-        let is_as_written =
-            fs::read(&path).map_or(true, |old| Some(sha256(&old)) == record.config_sha256);
+    project.git.upgrade_refs()?;
+    let mut written = Vec::new();
+    let is_as_written =
+        fs::read(&path).map_or(true, |old| Some(sha256(&old)) == record.config_sha256);
+    if let Some(source) = &source {
         write(&path, source.as_bytes())?;
-        if is_as_written {
-            record.config_sha256 = Some(sha256(source.as_bytes()));
-        }
         say(&format!("Wrote {CONFIG_FILE}"));
+        written.extend(is_as_written.then(|| CONFIG_FILE.to_owned()));
     }
     record.write(project)?;
-    for (file, state) in files {
+    for file in generated::all(&config) {
         let path = project.root.join(&file.path);
+        let state = generated::state(&path)?;
         if state == State::Edited {
             say(&format!(
                 "Kept {}, which you have edited, with any model that it names. Delete it and run `pawl update` for a fresh one.",
                 file.path
             ));
-        } else if state == State::Absent || text::read_lines(&path)? != file.content {
+        } else if state == State::Absent || !generated::is_current(&path, &file.content)? {
             write(&path, file.content.as_bytes())?;
             say(&format!("Wrote {}", file.path));
+            written.push(file.path);
         }
+    }
+    formatters::apply(project, &written)?;
+    if source.is_some() && is_as_written {
+        record.config_sha256 = Some(sha256(&fs::read(&path)?));
+        record.write(project)?;
     }
     Ok((config, binary))
 }
@@ -206,8 +213,12 @@ fn with_models(project: &Project, tiers: &[(Tier, Option<&str>)]) -> Result<Stri
     })
 }
 
-fn new_settings(project: &Project, options: &InitOptions) -> Result<String> {
-    let asks = !options.yes;
+fn new_settings(
+    project: &Project,
+    options: &InitOptions,
+    proposals: &mut Proposals,
+) -> Result<String> {
+    let asks = proposals.asks;
     ensure!(
         !asks || has_terminal(),
         "init has questions, and there is no terminal to ask them in. Pass --yes."
@@ -231,13 +242,7 @@ fn new_settings(project: &Project, options: &InitOptions) -> Result<String> {
     if asks {
         ask_models(&mut smart, &mut cheap)?;
     }
-    for (name, command) in detect::checks(&Sources::on_disk(&project.git)?) {
-        let is_known = checks.contains_key(&name) || checks.values().any(|known| *known == command);
-        if !is_known && (!asks || confirm(&format!("Run `{command}` on every change?"), true)?) {
-            say(&format!("Check \"{name}\": {command}"));
-            checks.insert(name, command.into());
-        }
-    }
+    proposals.settle(&mut checks)?;
 
     let chosen = [("smart", smart), ("cheap", cheap)]
         .into_iter()

@@ -51,11 +51,13 @@ pub fn uninstall(yes: bool) -> Result<()> {
         fs::remove_dir(project.root.join(folder)).ok();
     }
 
+    app.iter().try_for_each(App::drain_pool)?;
     if !deletes_history {
         say("Kept the history in .pawl/. `pawl uninstall --yes` deletes it.");
     } else if project.state("").exists() {
         if let Some(app) = app {
             forget_runs(&app)?;
+            app.drain_pool()?;
         }
         fs::remove_dir_all(project.state(""))?;
         say("Removed .pawl/");
@@ -89,7 +91,7 @@ fn forget_runs(app: &App) -> Result<()> {
             .map(|it| keep_unlanded(app, it))
             .transpose()?
             .unwrap_or_default();
-        app.clear_worktrees(&id)?;
+        app.clear_worktrees(&id, false)?;
         if kept.is_empty() {
             app.project().git.forget(&id)?;
         }

@@ -131,7 +131,10 @@ pub fn rescore(draft: &mut Draft, assessment: Assessment) {
     }
 }
 
-pub fn propose(draft: &mut Draft, world: &dyn World, proposal: Proposal) -> Flow<()> {
+pub fn propose(draft: &mut Draft, world: &dyn World, mut proposal: Proposal) -> Flow<()> {
+    for task in &mut proposal.tasks {
+        task.files = world.resolve(&task.files)?;
+    }
     let weighed = weigh(&draft.run, world, &proposal)?;
     rescore(draft, weighed.assessment);
     // The result that waited to land is no longer the whole of it.

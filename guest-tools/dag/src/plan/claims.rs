@@ -3,7 +3,7 @@
 use serde_json::json;
 use workflow::calls::{Answer, Draft, Flow, Stop, Trees, refuse, required, required_text};
 use workflow::events::{Claimed, Event};
-use workflow::ids::{FilePath, TaskId};
+use workflow::ids::{Blob, FilePath, TaskId};
 use workflow::model::{Claim, Proposal, Role, Run, Task};
 use workflow::paths::{self, kinds};
 use workflow::rules::score::Footprint;
@@ -31,7 +31,9 @@ pub fn asked(
         None => None,
     };
 
-    let mut files = Vec::from_iter(distinct(draft.scene.paths("files", files)?));
+    let mut files = Vec::from_iter(distinct(
+        world.resolve(&draft.scene.paths("files", files)?)?,
+    ));
     // A write to a stray edit puts it back.
     files.retain(|it| !task.spec.files.contains(it) && (why.is_some() || task.stray(it).is_none()));
     let edited = persons_edits(&draft.run, world, &task)?;
@@ -147,6 +149,15 @@ fn give(
             && paths::any_matches(&files, &file.path)
             && !run.owns(task, file)
     });
+    if !run.in_worktrees() && world.store_whole(&files)? {
+        let mut data = world.changes(&baseline.base, &world.snapshot(None)?)?;
+        data.retain(|file| {
+            file.before.iter().any(Blob::is_stand_in)
+                && paths::any_matches(&files, &file.path)
+                && task.stray(&file.path).is_none()
+        });
+        theirs.extend(data);
+    }
     if !theirs.is_empty() {
         let base = world.with(&baseline.base, &theirs)?;
         world.keep(&draft.run.id, &base)?;

@@ -26,6 +26,7 @@ pub fn isolate(run: &Run, git: &dyn Trees) -> Flow<Option<Commit>> {
     if run.in_worktrees() || !run.would_use_worktrees(&run.specs()) {
         return Ok(None);
     }
+    git.store_whole(&run.planned_files())?;
     let (tree, head) = (git.snapshot(None)?, git.current_head()?);
     if let Some(id) = head.commit.clone()
         && git.tree_of(&head)? == tree

@@ -3,7 +3,7 @@
 
 use workflow::calls::{Draft, Flow, Stop, Trees};
 use workflow::events::Event;
-use workflow::ids::CommitId;
+use workflow::ids::{CommitId, TreeId};
 use workflow::model::{
     Blame, Checkout, Effect, Ending, Integration, Job, Landing, Merged, Performed, Phase, Purpose,
     Run, WaitKind, WayOut,
@@ -36,7 +36,7 @@ pub fn ask(draft: &mut Draft, git: &dyn Trees) -> Flow<()> {
 
 pub fn land(draft: &mut Draft, git: &dyn Trees) -> Flow<()> {
     match draft.run.begun_landing() {
-        Some(begun) => write(draft, git, begun.clone()),
+        Some(begun) => write(draft, git, begun.clone(), git.snapshot(None)?),
         None => begin(draft, git, 0),
     }
 }
@@ -161,19 +161,21 @@ fn hold(draft: &mut Draft, why: &str) -> Flow<()> {
     Ok(())
 }
 
+/// The person's tree has just been seen to be `landing.before`.
 fn journal(draft: &mut Draft, git: &dyn Trees, mut landing: Landing) -> Flow<()> {
     let files = git.changes(&landing.before, &landing.after.tree)?;
     let paths = Vec::from_iter(files.into_iter().map(|it| it.path.0));
-    git.keep_copies(&draft.run.landing_copies(), &landing.before, &paths)?;
+    git.keep_forms(&draft.run.landing_copies(), &landing.before, &paths)?;
     landing.is_journalled = true;
     draft.emit(Event::Landing(Some(landing.clone())));
-    write(draft, git, landing)
+    let now = landing.before.clone();
+    write(draft, git, landing, now)
 }
 
 /// Has what is still missing written. Done twice, it changes nothing more.
-fn write(draft: &mut Draft, git: &dyn Trees, landing: Landing) -> Flow<()> {
+fn write(draft: &mut Draft, git: &dyn Trees, landing: Landing, now: TreeId) -> Flow<()> {
     let (before, after) = (&landing.before, &landing.after.tree);
-    let (files, now) = (git.changes(before, after)?, git.snapshot(None)?);
+    let files = git.changes(before, after)?;
     // Git unlinks a file before it writes it anew, and may have died in between.
     let mut torn = Vec::new();
     for file in git.changes(before, &now)? {

@@ -75,6 +75,14 @@ pub fn write(run: &Run, world: &dyn World, dispatch: &Dispatch) -> Flow<String> 
     }
     let asked = requests(&run.request.messages);
     brief.section("What the person asked for", &asked);
+    let messages = Vec::from_iter(run.request.messages.iter().map(|it| it.number));
+    let title = "What the person attached, latest last. Read those that the request refers to";
+    brief.list(title, world.attached(&run.owner.session, &messages)?);
+    if let Some(operation) = run.tree.head.as_ref().and_then(|it| it.operation.as_ref()) {
+        let advice =
+            "A conflict is resolved by editing its file. Staging and committing are the person's.";
+        brief.section("The repository", &format!("{operation} {advice}"));
+    }
     let title = "What came before in this conversation, latest last. It is no part of this change";
     brief.quote(title, &earlier_runs(&run.request.earlier));
     brief.quote(CONVENTIONS, &conventions::concerning(run, world, dispatch)?);
@@ -251,11 +259,10 @@ fn for_coder(brief: &mut Brief, run: &Run, task: &Task) {
     let (files, scratch) = (bullets(&task.spec.files), run.scratch(task.id()));
     let scope = format!("{files}{more}\nThrow-away scripts and notes go in {scratch}/.");
     brief.section("Files that you may write", &scope);
-    let may_be_persons = |path: &&String| task.persons.saved.iter().any(|it| it.path.0 == **path);
-    let (doubtful, left): (Vec<_>, Vec<_>) = task.taken_over.iter().partition(may_be_persons);
+    let (doubtful, left) = taken_over(task);
     let title = "Unreviewed edits from before, now part of your change: finish or undo them";
     brief.list(title, left);
-    let title = "Unreviewed edits by a command of the orchestrator's, or by the person while it ran. They are reviewed with your change";
+    let title = "Unreviewed edits by a command, or by the person while it ran. They are reviewed with your change";
     brief.list(title, doubtful);
     let deps = task.spec.deps.iter().filter_map(|dep| run.task(dep));
     let finished = deps.take(30).map(|dep| clip(&dep.summary(), 1000));
@@ -291,6 +298,12 @@ fn for_coder(brief: &mut Brief, run: &Run, task: &Task) {
     }
 }
 
+/// The files that have joined the task's change: those that the person may have saved, and the rest.
+fn taken_over(task: &Task) -> (Vec<&String>, Vec<&String>) {
+    let may_be_persons = |path: &&String| task.persons.saved.iter().any(|it| it.path.0 == **path);
+    task.taken_over.iter().partition(may_be_persons)
+}
+
 fn for_adversary(brief: &mut Brief, git: &dyn Trees, run: &Run, task: &Task) -> Flow<()> {
     let (Some(Baseline { base, .. }), Some(evidence)) = (&task.baseline, &task.evidence) else {
         return Ok(());
@@ -323,8 +336,10 @@ fn for_adversary(brief: &mut Brief, git: &dyn Trees, run: &Run, task: &Task) -> 
         .map(Finding::to_string);
     let claims = task.growth.claims.chunk_by(|a, b| a.why == b.why).map(tell);
     brief.list("Pawl points out", remarks.chain(claims.take(50)));
-    let title = "Unreviewed edits from before, part of this change";
-    brief.list(title, &task.taken_over);
+    let (doubtful, left) = taken_over(task);
+    brief.list("Unreviewed edits from before, part of this change", left);
+    let title = "Unreviewed edits by a command, or by the person while it ran. Review them too, though they may be beside the task";
+    brief.list(title, doubtful);
     if let Some(failure) = task.failures.iter().rfind(|it| it.fault == Fault::Review) {
         brief.list("Findings on an earlier version", &failure.findings);
     }

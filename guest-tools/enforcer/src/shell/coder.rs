@@ -4,7 +4,7 @@ use capabilities::actions::Target;
 use capabilities::places;
 use workflow::calls::{Permit, Refusal};
 use workflow::paths::{self, kinds};
-use workflow::text::lists::{listed, starts_with_any};
+use workflow::text::lists::{contains_any, listed, starts_with_any};
 
 use crate::shell::invocation::{Invocation, Word, gives, plain};
 use crate::shell::ownership::{
@@ -16,7 +16,7 @@ use crate::shell::{git, rules};
 const STAY: &str = "You work in a copy of it, so use paths relative to where your commands start.";
 
 pub fn check(permit: &Permit, invocation: &Invocation) -> Result<(), Refusal> {
-    rules::check_floor(invocation)?;
+    rules::check_floor(&permit.guards, invocation)?;
     let locate = |word: &Word| invocation.locate(word);
     if permit.worktree.is_some() && locate(&plain(".")).iter().any(|it| it.is_the_persons) {
         let reason = format!("{invocation} would run in the person's own tree. {STAY}");
@@ -32,6 +32,10 @@ pub fn check(permit: &Permit, invocation: &Invocation) -> Result<(), Refusal> {
         if paths::is_protected(path) && !is_throw_away(permit, &target) {
             let reason = format!("{path} belongs to Pawl or git, and no agent may write it.");
             return deny("protected", reason);
+        }
+        if is_setting(&target) && !rules::is_allowed(&permit.guards, invocation) {
+            let reason = format!("{path} {}. {}", rules::IS_A_SETTING, rules::CAN_BE_ALLOWED);
+            return deny("persons-settings", reason);
         }
     }
     for target in removed(invocation).iter().flat_map(locate) {
@@ -77,6 +81,18 @@ pub fn is_nobodys(target: &Target) -> bool {
     target.is_temporary
         || listed("/tmp /private/tmp", &target.absolute)
         || starts_with_any(&target.absolute, "/dev/ /proc/")
+}
+
+/// What the person's shells, git and ssh start with.
+fn is_setting(target: &Target) -> bool {
+    const NAMES: &str = ".bashrc .bash_profile .bash_login .bash_logout .bash_aliases .profile \
+                         .zshrc .zshenv .zprofile .zlogin .kshrc .cshrc .tcshrc .gitconfig";
+    const FOLDERS: &str = "/.config/fish/ /.config/powershell/ /.bashrc.d/ /.ssh/ /etc/profile \
+                           /etc/bash.bashrc /etc/zsh /etc/environment";
+    let path = &target.path;
+    paths::is_absolute(path)
+        && !target.is_temporary
+        && (listed(NAMES, paths::file_name(path)) || contains_any(path, FOLDERS))
 }
 
 fn may_delete(permit: &Permit, target: &Target) -> bool {

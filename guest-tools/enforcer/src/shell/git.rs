@@ -2,7 +2,7 @@
 
 use capabilities::actions::Target;
 use workflow::calls::{Permit, Refusal};
-use workflow::paths::is_protected;
+use workflow::paths::{file_name, is_protected};
 use workflow::text::lists::listed;
 
 use crate::shell::invocation::{Invocation, Word, past_flags, plain};
@@ -24,6 +24,7 @@ const OTHERS: &str = "fetch clone init ls-remote branch tag remote config worktr
                       apply clean restore checkout reflog symbolic-ref archive bundle format-patch \
                       hash-object write-tree merge-tree merge-file notes difftool verify-commit \
                       verify-tag var help gc fsck maintenance repack check-ref-format patch-id";
+const SENDING: &str = "push send-pack send-email subtree svn prune";
 const LISTING: &str = "-l --list --contains --no-contains --merged --no-merged --points-at";
 const CHANGING: &str = "-d -D -m -M -c -C -f -u --delete --move --copy --force --set-upstream-to \
                         --unset-upstream --edit-description";
@@ -33,6 +34,25 @@ const MOVES: &str = "moves the person's HEAD, index or stash. Pawl takes your ch
                      files, so just edit them, with plain mv and rm. `git show HEAD:PATH` prints a \
                      file as it was committed.";
 const CONFIGURES: &str = "writes git's settings. Pass `git -c NAME=VALUE` for one command.";
+
+/// `git-push`, as git's own folder has it, is `git push`.
+pub fn undashed(mut words: Vec<Word>) -> Vec<Word> {
+    let program = words.first().map_or("", |it| file_name(&it.text));
+    let is_gits = |name: &&str| {
+        [READING, MOVING, OTHERS, SENDING]
+            .iter()
+            .any(|all| listed(all, name))
+    };
+    if let Some(name) = program
+        .trim_end_matches(".exe")
+        .strip_prefix("git-")
+        .filter(is_gits)
+    {
+        let start = [plain("git"), plain(name)];
+        words.splice(..1, start);
+    }
+    words
+}
 
 /// The subcommand as a program of its own, and git's options before it.
 pub fn subcommand(git: &Invocation) -> (Invocation, Invocation) {
@@ -152,7 +172,7 @@ fn checks_out_only_files(git: &Invocation) -> bool {
     let has_separator = git.has_separator();
     let is_file = |word| !has_separator && git.locate(word).iter().any(|it| it.exists);
     git.options()
-        .all(|word| listed("-q -f --quiet --force", &word.text) || is_file(word))
+        .all(|word| listed("-q -f --quiet --force --ours --theirs", &word.text) || is_file(word))
 }
 
 /// Whether it works on a throw-away repository.

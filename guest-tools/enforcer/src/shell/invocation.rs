@@ -22,6 +22,12 @@ pub struct Invocation {
     pub in_own_repository: bool,
     /// Whether its only job is to run another command, which is judged by itself.
     pub is_wrapper: bool,
+    /// The words of the outermost such command around it.
+    pub wrapped_as: Vec<Word>,
+    /// What it may read: its here-document, or what an `echo` or a `cat` before it prints.
+    pub input: Option<String>,
+    /// Whether the script has looked processes up by name before it.
+    pub follows_lookup: bool,
 }
 
 /// Whether `word` gives one of the space-separated `flags`: alone, with a value, cut short, or in a

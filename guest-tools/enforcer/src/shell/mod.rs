@@ -3,10 +3,12 @@
 
 mod coder;
 mod copy;
+mod databases;
 mod git;
 mod invocation;
 mod orchestrator;
 mod ownership;
+mod processes;
 mod reader;
 mod refusal;
 mod rules;
@@ -48,7 +50,7 @@ pub fn for_reader(
     let (in_copy, mut only_reads) = (permit.filter(|it| it.is_in_copy()), !call.background);
     let is_complete = walk::each(call, &mut |invocation| {
         rules::check_project(guards, invocation)?;
-        rules::check_floor(invocation).or_else(|it| match &*it.rule {
+        rules::check_floor(guards, invocation).or_else(|it| match &*it.rule {
             "git-state" => Ok(()),
             _ => Err(it),
         })?;

@@ -63,7 +63,7 @@ pub fn only_reads(guards: &Guards, invocation: &Invocation) -> bool {
     };
     let (allowed, name) = (&guards.read_only_commands, invocation.program());
     if allowed.iter().any(|pattern| invocation.matches(pattern)) {
-        return rules::check_floor(invocation).is_ok();
+        return rules::check_floor(guards, invocation).is_ok();
     }
     let is_systems = written == name || listed("/bin /usr/bin", paths::folder_of(written));
     let is_lookup = name == "command" && !invocation.is_wrapper;

@@ -11,7 +11,7 @@ pub fn deny<T>(rule: &str, reason: impl Into<String>) -> Result<T, Refusal> {
 pub fn check_record(path: &str) -> Result<(), Refusal> {
     let mut parts = path.split('/').skip_while(|part| *part != ".pawl");
     match (parts.next(), parts.next()) {
-        (None, _) | (_, Some("scratch")) => Ok(()),
+        (None, _) | (_, Some("scratch" | "attached")) => Ok(()),
         _ => deny(
             "own-judgement",
             "A reviewer does not read Pawl's records. The brief holds all that you need of them.",

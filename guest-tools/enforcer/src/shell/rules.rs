@@ -8,6 +8,7 @@ use workflow::text::lists::listed;
 
 use crate::shell::invocation::Invocation;
 use crate::shell::refusal::deny;
+use crate::shell::{databases, processes};
 
 struct Rule {
     name: &'static str,
@@ -108,15 +109,62 @@ const RULES: &[Rule] = &[
         ],
         unless: "--no-git-tag-version --git-tag-version --help",
     },
+    Rule {
+        name: "volumes",
+        why: "removes volumes, and the data in them",
+        patterns: &[
+            "docker|podman compose down|rm -v|--volumes",
+            "docker-compose|podman-compose down|rm -v|--volumes",
+            "docker|podman volume rm|remove|prune",
+            "docker|podman system prune --volumes",
+            "podman system reset",
+            "supabase stop --no-backup",
+        ],
+        unless: "--dry-run --help",
+    },
+    Rule {
+        name: "persons-settings",
+        why: "writes the person's shell profile",
+        patterns: &[
+            "conda|mamba init",
+            "pnpm setup",
+            "pipx ensurepath",
+            "uv tool|python update-shell",
+        ],
+        unless: "--dry-run --help",
+    },
 ];
 
-pub fn check_floor(invocation: &Invocation) -> Result<(), Refusal> {
-    for rule in RULES {
-        if rule.patterns.iter().any(|it| invocation.matches(it)) && !is_excused(invocation, rule) {
-            return deny(rule.name, format!("{invocation} {}.", rule.why));
+/// The rules that `guards.allow` lifts. The others keep work from going out unseen.
+const LIFTED: &str = "publish deploy volumes persons-settings database kill-by-name";
+pub const IS_A_SETTING: &str = "is a setting of the person's, outside the project";
+pub const CAN_BE_ALLOWED: &str =
+    "If the project needs it, the person can list it under guards.allow in pawl.json.";
+
+pub fn check_floor(guards: &Guards, invocation: &Invocation) -> Result<(), Refusal> {
+    let is_broken = |rule: &&Rule| {
+        rule.patterns.iter().any(|it| invocation.matches(it)) && !is_excused(invocation, rule)
+    };
+    let by_words = RULES.iter().filter(is_broken).map(|it| (it.name, it.why));
+    let others = [
+        databases::wipes(invocation).then_some(("database", databases::WHY)),
+        processes::kills_by_name(invocation).then_some(("kill-by-name", processes::WHY)),
+    ];
+    for (name, why) in by_words.chain(others.into_iter().flatten()) {
+        if !listed(LIFTED, name) {
+            return deny(name, format!("{invocation} {why}."));
+        }
+        if !is_allowed(guards, invocation) {
+            return deny(name, format!("{invocation} {why}. {CAN_BE_ALLOWED}"));
         }
     }
     Ok(())
+}
+
+pub fn is_allowed(guards: &Guards, invocation: &Invocation) -> bool {
+    let whole = Invocation::new(invocation.wrapped_as.clone(), None);
+    let fits = |pattern: &String| invocation.matches(pattern) || whole.matches(pattern);
+    guards.allow.iter().any(fits)
 }
 
 /// Only the whole flag excuses: `--d` may be short for `--delete`.

@@ -7,9 +7,11 @@ use capabilities::actions::ShellCall;
 use capabilities::syntax::{self, Step};
 use workflow::calls::Refusal;
 use workflow::paths;
+use workflow::text::joined;
 use workflow::text::lists::listed;
 
 use crate::shell::invocation::{Invocation, Word, gives, line_of, past_flags, plain};
+use crate::shell::{git, processes};
 
 const MAX_NESTING: u32 = 16;
 const SHELLS: &str = "sh bash zsh dash ksh ash";
@@ -59,6 +61,8 @@ pub fn each(call: &ShellCall, judge: &mut Judge) -> Result<bool, Refusal> {
         judge,
         is_complete: true,
         repositories: Vec::new(),
+        printed: None,
+        has_looked_up: false,
     };
     walk.script(&call.command, Some(call.folder.clone()), 0)?;
     Ok(walk.is_complete)
@@ -69,6 +73,9 @@ struct Walk<'a, 'b> {
     is_complete: bool,
     /// The folders in which the script has made a repository.
     repositories: Vec<Option<String>>,
+    /// What the last command printed, where its words say so.
+    printed: Option<String>,
+    has_looked_up: bool,
 }
 
 impl Walk<'_, '_> {
@@ -89,7 +96,16 @@ impl Walk<'_, '_> {
                         "popd" => folder = outer.pop().flatten(),
                         _ => {}
                     }
+                    let printed = match invocation.program() {
+                        "echo" | "printf" => Some(joined(
+                            invocation.operands("").iter().map(|it| &it.text),
+                            " ",
+                        )),
+                        "cat" => command.input.clone(),
+                        _ => None,
+                    };
                     self.run(invocation, command.input.as_deref(), depth)?;
+                    self.printed = printed;
                 }
             }
         }
@@ -101,6 +117,10 @@ impl Walk<'_, '_> {
             self.is_complete = false;
             return Ok(());
         }
+        invocation.words = git::undashed(invocation.words);
+        invocation.input = input.map(String::from).or(self.printed.clone());
+        invocation.follows_lookup = self.has_looked_up;
+        self.has_looked_up |= processes::looks_up(&invocation);
         let (script, inner) = (nested_script(&invocation, input), unwrapped(&invocation));
         invocation.is_wrapper = script.is_some() || inner.is_some();
         invocation.in_own_repository = self.repositories.contains(&invocation.folder);
@@ -134,6 +154,15 @@ fn nested_script(invocation: &Invocation, input: Option<&str>) -> Option<Word> {
             ..plain(&line_of(arguments))
         }),
         "env" => invocation.values("-S --split-string").pop(),
+        // Their simple commands read as a POSIX shell's do.
+        "pwsh" | "powershell" | "cmd" => {
+            let is_flag = |word: &Word| listed("-c -command /c //c", &word.text.to_lowercase());
+            let rest = arguments.split(is_flag).nth(1)?;
+            Some(Word {
+                known: false,
+                ..plain(&line_of(rest))
+            })
+        }
         shell if listed(SHELLS, shell) => {
             let operands = past_flags(arguments, "-o -O -eo -euo -euxo");
             let mut flags = arguments.iter().take(arguments.len() - operands.len());
@@ -164,7 +193,14 @@ fn unwrapped(outer: &Invocation) -> Option<Invocation> {
     let is_assignment = |word: &Word| word.text.contains('=') && !word.text.contains(' ');
     let (assigns, words) = rest.split_at(rest.iter().position(|word| !is_assignment(word))?);
     let mut inner = Invocation::new(words.to_vec(), outer.folder.clone());
-    inner.assigns = assigns.iter().map(|word| word.text.clone()).collect();
+    inner.assigns = outer.assigns.clone();
+    inner
+        .assigns
+        .extend(assigns.iter().map(|word| word.text.clone()));
+    inner.wrapped_as = match outer.wrapped_as.is_empty() {
+        true => outer.words.clone(),
+        false => outer.wrapped_as.clone(),
+    };
     if name == "xargs" {
         let placeholder = own.values("-I").pop().map_or("{}".into(), |word| word.text);
         for word in &mut inner.words {

@@ -3,7 +3,7 @@
 use workflow::calls::{Draft, Flow, Scene, Trees};
 use workflow::events::{Event, Observed};
 use workflow::ids::{Blob, FilePath, TaskId, TreeId};
-use workflow::model::{Entry, FileChange, Run, Task, change_to};
+use workflow::model::{Baseline, Entry, FileChange, Run, Task, change_to};
 use workflow::paths::{self, kinds};
 use workflow::rules::bench::Bench;
 use workflow::rules::change::covers;
@@ -41,9 +41,43 @@ pub fn observe(
         draft.emit(Event::WorktreeLost(id.clone()));
         return Ok(None);
     }
-    let tree = git.snapshot(task.worktree_id())?;
+    let mut tree = git.snapshot(task.worktree_id())?;
+    if store_new_data(Case::of(git, &draft.run, id)?, &tree, author)? {
+        tree = git.snapshot(None)?;
+    }
     attribute(draft, git, id, &tree, author)?;
     Ok(Some(tree))
+}
+
+/// New data among the task's files is part of its change, so snapshots must hold it.
+fn store_new_data(Case { git, run, task }: Case, tree: &TreeId, author: Author) -> Flow<bool> {
+    if run.in_worktrees() {
+        return Ok(false);
+    }
+    let may_claim = task.growth.is_open && matches!(author, Author::Command(_));
+    let mut new = git.changes(&task.require_baseline()?.base, tree)?;
+    new.retain(|it| {
+        it.before.is_none()
+            && it.after.iter().any(Blob::is_stand_in)
+            && (may_claim || run.is_in_scope(task, &it.path))
+    });
+    let paths = Vec::from_iter(new.into_iter().map(|it| it.path.0));
+    Ok(!paths.is_empty() && git.store_whole(&paths)?)
+}
+
+/// What has changed since the last look. Data that the task has claimed meanwhile counts from its
+/// base, which holds it whole.
+fn changes_since_look(Case { git, task, .. }: Case, tree: &TreeId) -> Flow<Vec<FileChange>> {
+    let Baseline { base, seen, .. } = task.require_baseline()?;
+    let files = git.changes(seen, tree)?;
+    if !files.iter().any(FileChange::is_opaque) {
+        return Ok(files);
+    }
+    let mut claimed = git.changes(seen, base)?;
+    claimed.retain(|it| {
+        it.before.iter().any(Blob::is_stand_in) && it.after.iter().any(|blob| !blob.is_opaque())
+    });
+    Ok(git.changes(&git.with(seen, &claimed)?, tree)?)
 }
 
 pub fn attribute(
@@ -64,7 +98,7 @@ pub fn attribute(
     };
     let absorbed = task.strays.iter().filter(is_own_now);
     observed.restored = absorbed.map(|stray| stray.path.clone()).collect();
-    let files = git.changes(seen, tree)?;
+    let files = changes_since_look(case, tree)?;
     let mut by_command = Vec::new();
     for file in &files {
         let path = file.path.clone();
@@ -89,6 +123,12 @@ pub fn attribute(
             let is_tools = is_owned && could_be_a_tools(draft.scene, case, &path)?;
             match (is_tools || is_another_tasks(run, file), is_owned) {
                 (true, _) => {}
+                _ if !file.is_opaque() && was_in_background(draft.scene, git, file, &files)? => {
+                    by_command.push(file);
+                    if !covers(&task.spec.files, &path) {
+                        join(file, is_owned, &mut observed);
+                    }
+                }
                 (_, true) => observed.saved.push(file.clone()),
                 _ => observed.persons_edits.push(path),
             }
@@ -114,6 +154,8 @@ pub fn attribute(
         Author::Checks(bench) => bench.change.iter().any(is_script).then_some(0),
         _ => None,
     };
+    let backgrounds = draft.scene.backgrounds.iter().map(|(start, _)| *start);
+    let since = since.into_iter().chain(backgrounds).min();
     let written = draft.scene.written.as_deref().filter(|_| task.is_running());
     observed.lost =
         losses::after_look(case, tree, &by_command, written.unwrap_or_default(), since)?;
@@ -124,24 +166,30 @@ pub fn attribute(
     Ok(())
 }
 
-/// What the orchestrator's commands changed is reviewed with the task. The person may have saved
-/// it while one ran, so it is kept as theirs too.
+/// What the orchestrator's commands changed is reviewed with the task.
 fn join_commands(git: &dyn Trees, files: &[FileChange], observed: &mut Observed) -> Flow<()> {
     for file in files {
-        if !observed.persons_edits.contains(&file.path) || !watched::has_made(git, file)? {
-            continue;
-        }
-        observed.persons_edits.retain(|it| *it != file.path);
-        if paths::is_protected(&file.path) || file.is_opaque() {
-            observed.strays.push(file.entry_before());
-        } else if file.before.is_none() && kinds::is_litter(&file.path) {
-            observed.litter.push(file.entry_after());
-        } else {
-            observed.joined.push(file.path.0.clone());
-            observed.saved.push(file.clone());
+        if observed.persons_edits.contains(&file.path) && watched::has_made(git, file)? {
+            observed.persons_edits.retain(|it| *it != file.path);
+            join(file, false, observed);
         }
     }
     Ok(())
+}
+
+/// An edit that a command may have made, or else the person while it ran, is reviewed with the
+/// task and kept as theirs too.
+fn join(file: &FileChange, is_owned: bool, observed: &mut Observed) {
+    if paths::is_protected(&file.path) || file.is_opaque() {
+        observed.strays.push(file.entry_before());
+    } else if file.before.is_none() && kinds::is_litter(&file.path) {
+        observed.litter.push(file.entry_after());
+    } else {
+        observed
+            .joined
+            .extend((!is_owned).then(|| file.path.0.clone()));
+        observed.saved.push(file.clone());
+    }
 }
 
 fn is_committed(git: &dyn Trees, seen: &TreeId, file: &FileChange) -> Flow<bool> {
@@ -180,15 +228,35 @@ fn could_have_written(
     file: &FileChange,
     all: &[FileChange],
 ) -> Flow<bool> {
-    let Author::Command(since) = author else {
+    match author {
+        Author::Command(since) => Ok(written_at(git, file, all)? >= since),
+        _ => Ok(false),
+    }
+}
+
+/// Whether it changed while a background command of the coder's was running.
+fn was_in_background(
+    scene: &Scene,
+    git: &dyn Trees,
+    file: &FileChange,
+    all: &[FileChange],
+) -> Flow<bool> {
+    if scene.backgrounds.is_empty() {
         return Ok(false);
-    };
+    }
+    let at = written_at(git, file, all)?;
+    let holds_it =
+        |(start, end): &(u64, Option<u64>)| *start <= at && end.is_none_or(|it| at <= it);
+    Ok(scene.backgrounds.iter().any(holds_it))
+}
+
+fn written_at(git: &dyn Trees, file: &FileChange, all: &[FileChange]) -> Flow<u64> {
     // A file that is gone has no time of its own, unless it was renamed.
     let is_new_name = |new: &&FileChange| {
         file.after.is_none() && new.before.is_none() && new.after == file.before
     };
     let timed = all.iter().find(is_new_name).unwrap_or(file);
-    Ok(git.changed_at(&timed.path)? >= since)
+    Ok(git.changed_at(&timed.path)?)
 }
 
 /// A task that is reopened finds the work of those that came after it.

@@ -35,6 +35,7 @@ pub fn establish(
     left.retain(|_| for_coder || passed_in.is_none());
     left.sort_by_key(|(run, _)| run.started_at);
 
+    git.store_whole(&task.spec.files)?;
     let seen = git.snapshot(None)?;
     let (mut edits, mut absorbs) = (Vec::<FileChange>::new(), Vec::new());
     let mut shifts = Vec::new();

@@ -52,7 +52,8 @@ pub fn inspect(git: &dyn Trees, run: &Run, task: &Task, files: &[FileChange]) ->
     let is_derived = |edit: &Edit| config.is_derived(&edit.path);
     let (derived, written): (Vec<Edit>, Vec<Edit>) = edits.into_iter().partition(is_derived);
     let all = || written.iter().chain(&derived);
-    let mut found = leaks::find(&written, &derived);
+    let (mut found, mut doubts) = leaks::find(&written, &derived);
+    doubts.extend(all().filter_map(unresolved_conflict));
     let (tests, loosenings) = (
         weakened::compare(&written)?,
         loosened::find(config, &written),
@@ -64,7 +65,7 @@ pub fn inspect(git: &dyn Trees, run: &Run, task: &Task, files: &[FileChange]) ->
     found.extend(all().filter_map(conflict_marker));
     found.extend(all().filter_map(|edit| worktree_path(run, edit)));
 
-    let (mut offences, mut remarks, mut weakenings) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut offences, mut remarks, mut weakenings) = (Vec::new(), doubts, Vec::new());
     for offence in found {
         let is_weakening = offence.fault == Fault::Weakened;
         if is_weakening && !may_weaken(run, task, &offence.finding.file) {
@@ -114,9 +115,28 @@ fn conflict_marker(edit: &Edit) -> Option<Offence> {
     Some(Offence::new(Fault::Conflict, &edit.path, line, issue))
 }
 
+/// One of git's own, which the task may not have been meant to resolve.
+fn unresolved_conflict(edit: &Edit) -> Option<Finding> {
+    let is_start = |line: &str| line.starts_with("<<<<<<< ");
+    let line = (1..)
+        .zip(edit.after.lines())
+        .find(|(_, it)| is_start(it))?
+        .0;
+    let is_whole = edit.after.contains("\n>>>>>>> ") && !has_markers(&edit.after);
+    is_whole.then(|| finding(&edit.path, Some(line), "it still holds conflict markers"))
+}
+
 fn worktree_path(run: &Run, edit: &Edit) -> Option<Offence> {
     let named = |folder: &str| edit.line_of(&format!("{folder}/{}/", run.id));
-    let (line, issue) = match named("/worktrees") {
+    let warm = || {
+        let (_, rest) = edit.after.split_once("/worktrees/warm-")?;
+        let project = rest
+            .get(..16)
+            .filter(|it| it.chars().all(|c| c.is_ascii_hexdigit()))?;
+        edit.line_of(project)
+            .filter(|_| !edit.before.contains(project))
+    };
+    let (line, issue) = match named("/worktrees").or_else(warm) {
         Some(line) => (line, "the worktree's path"),
         None => (named(".pawl/scratch")?, "the scratch folder's path"),
     };

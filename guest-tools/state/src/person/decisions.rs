@@ -237,7 +237,9 @@ pub fn settle(
             let check = wait.check.clone().unwrap_or_default();
             waivers::waive_check(draft, check, wait.red.clone(), &why)?;
         }
-        (WaitKind::Tests | WaitKind::Loss, ..) => waivers::allow(draft, wait, choice, reason),
+        (WaitKind::Tests | WaitKind::Loss | WaitKind::Unread, ..) => {
+            waivers::allow(draft, wait, choice, reason)
+        }
         (WaitKind::Unsettled, Choice::Waive, Some(id)) => draft.emit(Event::Waived(Waiver::new(
             Fault::Unsettled,
             "",

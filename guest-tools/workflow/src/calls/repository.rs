@@ -16,6 +16,8 @@ pub trait Files {
     fn all(&self) -> Read<Vec<String>>;
     fn size(&self, path: &str) -> u64;
     fn ignored(&self, paths: &[String]) -> Read<Vec<String>>;
+    fn resolve(&self, scope: &[String]) -> Read<Vec<String>>;
+    fn attached(&self, session: &str, messages: &[u64]) -> Read<Vec<String>>;
 }
 
 pub trait Trees {
@@ -44,13 +46,20 @@ pub trait Trees {
     fn recorded(&self, key: &str) -> Read<Option<String>>;
     fn exists(&self, worktree: Option<&WorktreeId>, path: &FilePath) -> Read<bool>;
     fn unseen(&self, since: u64, with_installed: bool) -> Read<Vec<(String, u64)>>;
+    fn store_whole(&self, scope: &[String]) -> Read<bool>;
+    fn kept_from_reviewer(&self, paths: &[FilePath]) -> Vec<FilePath>;
     fn keep_copies(&self, name: &str, base: &TreeId, scope: &[String]) -> Read<Vec<String>>;
+    fn keep_forms(&self, name: &str, base: &TreeId, scope: &[String]) -> Read<()>;
     fn damaged_copies(&self, name: &str, since: Option<u64>, known: &[String])
     -> Read<Vec<String>>;
 
-    /// What sets a tree apart from the last commit.
+    /// What sets a tree apart from the last commit, and from what git has merged into that.
     fn uncommitted(&self, tree: &TreeId) -> Read<Vec<FileChange>> {
-        self.changes(&self.tree_of(&self.current_head()?)?, tree)
+        let head = self.current_head()?;
+        match head.operation.as_ref().and_then(|it| it.merged.as_ref()) {
+            Some(merged) => self.changes(merged, tree),
+            None => self.changes(&self.tree_of(&head)?, tree),
+        }
     }
 
     /// `onto`, with these files as they are after their change.

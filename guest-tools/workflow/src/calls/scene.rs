@@ -36,6 +36,8 @@ pub struct Scene {
     pub is_owner_alive: bool,
     /// What the coder in the person's tree has written with its file tools, where that is known.
     pub written: Option<Vec<String>>,
+    /// When each of that coder's background commands began and, if it has, ended.
+    pub backgrounds: Vec<(u64, Option<u64>)>,
     pub root: String,
     pub now: u64,
 }

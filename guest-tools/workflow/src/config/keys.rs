@@ -163,6 +163,9 @@ pub struct Guards {
     /// Commands that no agent may run, by their first words, as in "make migrate*".
     #[cfg_attr(test, schemars(transform = forms::first_words))]
     pub deny: Vec<String>,
+    /// Commands that this project needs, though they publish, deploy, or reach past its files.
+    #[cfg_attr(test, schemars(transform = forms::first_words))]
+    pub allow: Vec<String>,
     /// More commands that change nothing, by their first words. They need no throw-away copy.
     #[cfg_attr(test, schemars(transform = forms::first_words))]
     pub read_only_commands: Vec<String>,

@@ -70,6 +70,7 @@ pub enum Fault {
     Ignored,
     Unsettled,
     Loss,
+    Unread,
 }
 
 #[apply(data!)]

@@ -31,6 +31,6 @@ pub use self::task::{
     Attempts, Baseline, Claim, Field, Growth, PersonsWork, PriorAttempts, Report, Stage, Status,
     Task, Worktree,
 };
-pub use self::tree::{Commit, Entry, FileChange, Head, Merged, change_to};
+pub use self::tree::{Commit, Entry, FileChange, Head, Merged, Operation, change_to};
 pub use self::wait::{Choice, Declined, Via, Wait, WaitKey, WaitKind, WayOut};
 pub use self::workspace::{Integration, Landed, Landing, Workspace};

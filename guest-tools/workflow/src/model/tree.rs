@@ -23,6 +23,20 @@ pub struct Entry {
 pub struct Head {
     pub branch: Option<String>,
     pub commit: Option<CommitId>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub operation: Option<Operation>,
+}
+
+/// A merge, rebase, cherry-pick or revert that git has stopped in.
+#[apply(data!)]
+pub struct Operation {
+    /// As in "a merge".
+    pub what: String,
+    /// Tells it from another of its kind.
+    pub id: String,
+    /// The tree as git left it, with any conflict markers.
+    pub merged: Option<TreeId>,
+    pub conflicts: Vec<FilePath>,
 }
 
 #[apply(data!)]

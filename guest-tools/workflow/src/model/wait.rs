@@ -26,6 +26,8 @@ pub enum WaitKind {
     Loss,
     /// The change brings a test runner or a linter that `pawl.json` lacks.
     NewChecks,
+    /// The change is in files that the person's rules keep from the reviewer.
+    Unread,
 }
 
 /// With no task, it holds up the whole run.

@@ -79,8 +79,20 @@ fn ending(pattern: &str) -> &str {
 
 /// A pattern is first taken literally, since `app/[id]/page.tsx` is a real file name.
 pub fn matches(pattern: &str, path: &str) -> bool {
-    let expands = || is_usable_glob(pattern) && fast_glob::glob_match(pattern, path);
+    let expands = || is_usable_glob(pattern) && fits_glob(pattern, path);
     is_within(path, pattern) || (!is_outside(path) && (pattern == "." || expands()))
+}
+
+/// So are its first folders, as in `{{name}}/**`, and its brackets, as in `app/**/[id]/*`.
+fn fits_glob(pattern: &str, path: &str) -> bool {
+    let with_plain_brackets = || pattern.replace('[', r"\[").replace(']', r"\]");
+    let below = || match (pattern.split_once('/'), path.split_once('/')) {
+        (Some((first, glob)), Some((folder, rest))) => first == folder && fits_glob(glob, rest),
+        _ => false,
+    };
+    fast_glob::glob_match(pattern, path)
+        || (pattern.contains('[') && fast_glob::glob_match(with_plain_brackets(), path))
+        || (pattern.contains(['[', '{']) && below())
 }
 
 /// For a name that is no path, where `*` goes past a slash.
@@ -169,6 +181,15 @@ mod tests {
             ("src/*.js", "src/a/b.js", false),
             ("src/**/*.{js,ts}", "src/b.ts", true),
             ("app/[id]/page.tsx", "app/[id]/page.tsx", true),
+            ("app/[id]/**", "app/[id]/edit/page.tsx", true),
+            ("app/[id]/**", "app/[slug]/page.tsx", false),
+            (
+                "app/**/[[...all]]/*.tsx",
+                "app/(shop)/[[...all]]/a.tsx",
+                true,
+            ),
+            ("app/[id]/[ab].ts", "app/[id]/a.ts", true),
+            ("{{name}}/*.py", "{{name}}/setup.py", true),
             ("!*.md", "a.js", false),
             (".", "../sibling/a", false),
             ("**", "../sibling/a", false),

@@ -8,19 +8,38 @@ use crate::ids::{Blob, TreeId};
 use crate::model::FileChange;
 use crate::paths;
 
-const MARK: &str = "Written by pawl init, sha256:";
+pub const MARK: &str = "Written by pawl init, sha256:";
+const HASH_LENGTH: usize = 16;
 
-/// The words that mark this text.
-pub fn mark(unmarked: &str) -> String {
-    let hash = Sha256::digest(unmarked.replace("\r\n", "\n"));
-    format!("{MARK}{hash:.16x}")
+/// Of what no formatter changes: all but spacing, quotes, separators and the case of letters.
+fn hash(unmarked: &str) -> String {
+    let is_layout = |c: &char| c.is_whitespace() || "\"'`;,()\\*_-\u{feff}".contains(*c);
+    let substance: String = unmarked.chars().filter(|c| !is_layout(c)).collect();
+    format!("{:.16x}", Sha256::digest(substance.to_lowercase()))
 }
 
-/// Whether a text is as it was when it was marked. None where it has no mark.
+/// Fills the hash in after the text's `MARK`.
+pub fn marked(text: &str) -> String {
+    text.replacen(MARK, &format!("{MARK}{}", hash(text)), 1)
+}
+
+/// The same for two marked texts that differ only in their layout.
+pub fn mark_of(text: &str) -> Option<&str> {
+    let (_, rest) = text.split_once(MARK)?;
+    Some(rest.get(..HASH_LENGTH).unwrap_or_default())
+}
+
+/// Whether a text says what it did when it was marked. None where it has no mark.
 pub fn is_unedited(text: &str) -> Option<bool> {
-    let lines = text.split_inclusive('\n');
-    let (marks, rest): (Vec<&str>, Vec<&str>) = lines.partition(|line| line.contains(MARK));
-    Some(marks.first()?.contains(&mark(&rest.concat())) && marks.len() == 1)
+    let mark = mark_of(text)?;
+    // Pawl 0.1.0 hashed the other lines byte for byte.
+    let is_exact = || {
+        let lines = text.split_inclusive('\n');
+        let (marks, rest): (Vec<&str>, Vec<&str>) = lines.partition(|line| line.contains(MARK));
+        let hash = Sha256::digest(rest.concat().replace("\r\n", "\n"));
+        marks.len() == 1 && format!("{hash:.16x}") == mark
+    };
+    Some(hash(&text.replacen(mark, "", 1)) == mark || is_exact())
 }
 
 /// Whether it is among what Pawl keeps in OpenCode's folder.

@@ -133,7 +133,13 @@ impl Run {
     pub fn check_waivers(&self, check: &str, task: Option<&Task>) -> Vec<&Waiver> {
         let holds = |waiver: &Waiver| match (task, &waiver.task) {
             (None, _) => true,
-            (Some(task), None) => !task.must_fix(check),
+            // What a task's words imply gives way to the person, and what its plan demands does not.
+            (Some(task), None) => task
+                .spec
+                .fixes
+                .iter()
+                .chain(&task.brings)
+                .all(|it| it != check),
             (Some(task), Some(id)) => id == task.id(),
         };
         let names_it = |waiver: &&Waiver| waiver.fault == Fault::Checks && waiver.subject == check;

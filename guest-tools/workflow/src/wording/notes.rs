@@ -1,13 +1,27 @@
 //! What Pawl adds to a message, a command's output or a decision of the person's.
 
+use std::fmt::{self, Display, Formatter};
+
 use serde_json::json;
 
 use crate::ids::{RunId, TaskId};
-use crate::model::{Entry, Phase, Run};
+use crate::model::{Entry, Operation, Phase, Run};
 use crate::text::listing;
 use crate::wording::evidence::STRAY_CAUTION;
 
 pub const UNDER_WAY: &str = "A run is under way. If this message changes what a task must do, call pawl_dag \"replan\" with the task rewritten under its id.";
+
+impl Display for Operation {
+    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
+        let what = &self.what;
+        match listing(&self.conflicts) {
+            files if files.is_empty() => {
+                write!(out, "Git has stopped in {what}, with no conflict left.")
+            }
+            files => write!(out, "Git has stopped in {what}, with conflicts in {files}."),
+        }
+    }
+}
 
 pub fn left_unfinished(run: &RunId) -> String {
     format!(

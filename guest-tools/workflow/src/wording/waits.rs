@@ -72,6 +72,7 @@ impl Wait {
                 FAIL,
             ],
             WaitKind::Loss => &[(Approve, "go on without that work"), FAIL],
+            WaitKind::Unread => &[(Approve, "take that as reviewed by you"), FAIL],
             WaitKind::NewChecks => &[
                 (Approve, "add that to pawl.json and to this run"),
                 (Reject, "go on without"),

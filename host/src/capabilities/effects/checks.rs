@@ -1,6 +1,5 @@
 //! Runs a job's checks in order, in the task's folder or on a copy of a tree.
 
-use std::fs::{File, TryLockError};
 use std::path::PathBuf;
 use std::sync::mpsc::{RecvTimeoutError, channel as signal};
 use std::time::{Duration, Instant};
@@ -12,10 +11,13 @@ use workflow::model::{CheckJob, CheckReport, CheckResult, CheckStatus, Site, Tes
 use workflow::paths::kinds;
 use workflow::rules::recorded;
 
-use super::provision::Move;
-use super::{process, provision};
+use super::moving::Move;
+use super::process;
+use super::provision::{self, Filling, Lending};
+use super::turns::{self, Turn};
 use crate::capabilities::channel::{Channel, Headed, POLL};
 use crate::capabilities::git::Git;
+use crate::capabilities::pool::{Pool, Slot};
 use crate::capabilities::project::Project;
 use crate::capabilities::runners::Listener;
 use crate::capabilities::store::Store;
@@ -27,29 +29,16 @@ pub fn run(
     job: &CheckJob,
     channel: &dyn Channel,
 ) -> Result<CheckReport> {
-    let (folder, is_copy) = (
-        tempfile::Builder::new().prefix("pawl-base").tempdir()?,
-        matches!(job.site, Site::Copy { .. }),
-    );
-    let mut checkout = match &job.site {
-        Site::Project => project.git.clone(),
-        Site::Worktree(worktree) => project.checkout(Some(worktree))?,
+    let (slot, mut checkout) = match &job.site {
+        Site::Project => (None, project.git.clone()),
+        Site::Worktree(worktree) => (None, project.checkout(Some(worktree))?),
         Site::Copy { of, without } => {
             channel.progress("Copying the project to run a check there");
-            let copy = project
-                .git
-                .copy_out(&job.tree, &dunce::canonicalize(folder.path())?)?;
-            let source = project.checkout(of.as_deref())?;
-            let source = if source.top.exists() {
-                &source
-            } else {
-                &project.git
-            };
-            provision::bring(source, &copy, &WorktreeSettings::default())?;
-            provision::leave_out(&copy, without)?;
-            copy
+            let (slot, copy) = copy_for(project, job, of.as_deref(), without)?;
+            (Some(slot), copy)
         }
     };
+    let is_copy = slot.is_some();
     let shim = match is_copy {
         true => None,
         false => checkout.prepare_for_checks(&job.tree, job.since)?,
@@ -59,7 +48,7 @@ pub fn run(
         .map(|it| Instant::now() + Duration::from_secs(it.into()));
     let (mut results, mut records) = (Vec::new(), Vec::new());
     for (number, check) in (1..).zip(&job.checks) {
-        let _lock = wait_for_lock(project, check, channel)?;
+        let turn = Turn::take(project, check.exclusive, channel)?;
         let place = if is_copy { ", on a copy" } else { "" };
         let (name, all) = (&check.name, job.checks.len());
         let heading = format!("Running the check {name} ({number} of {all}{place})");
@@ -73,8 +62,22 @@ pub fn run(
                 .ceil();
             check.timeout_seconds = check.timeout_seconds.min(left as u32);
         }
-        let first_in_path = shim.as_ref().map(|it| it.path().to_owned());
-        let (whole, tests) = run_one(project, &checkout, &check, first_in_path, channel)?;
+        let first_in_path = || shim.as_ref().map(|it| it.path().to_owned());
+        let (mut whole, mut tests) = run_one(project, &checkout, &check, first_in_path(), channel)?;
+        let lacks_port = !whole.passed() && turns::is_port_taken(&whole.output);
+        let has_time = job.seconds.is_none() || lacks_port;
+        let was_crowded =
+            (turn.was_shared() && !check.exclusive) || (lacks_port && job.site != Site::Project);
+        drop(turn);
+        // A failure that passes when run alone is no failure.
+        if !whole.passed() && was_crowded && has_time {
+            channel.progress("It failed beside others, so it runs again alone");
+            let _alone = Turn::take(project, true, channel)?;
+            lacks_port
+                .then(|| turns::wait_for_commands(project, channel))
+                .transpose()?;
+            (whole, tests) = run_one(project, &checkout, &check, first_in_path(), channel)?;
+        }
         let (result, detail) = recorded::split(whole, tests);
         records.extend(detail);
         let stops = job.is_stopped_by(&result);
@@ -100,6 +103,31 @@ pub fn run(
     ensure!(!channel.is_cancelled(), "cancelled");
     store.remember(&records)?;
     Ok(CheckReport { results, after })
+}
+
+/// With the ignored files and the history of that worktree, or else of the person's tree.
+fn copy_for(
+    project: &Project,
+    job: &CheckJob,
+    of: Option<&str>,
+    without: &[String],
+) -> Result<(Slot, Git)> {
+    let source = Some(project.checkout(of)?).filter(|it| it.top.exists());
+    let source = source.as_ref().unwrap_or(&project.git);
+    let (slot, copy) = Pool::of(project)?.copy_of(source)?;
+    let filling = Filling {
+        settings: &WorktreeSettings::default(),
+        afresh: true,
+        lends: Some(Lending {
+            since: job.since,
+            without,
+        }),
+    };
+    copy.outdate_snapshot();
+    provision::fill(source, &copy, &job.tree, &filling)?;
+    slot.note_whole()?;
+    provision::leave_out(&copy, without)?;
+    Ok((slot, copy))
 }
 
 /// The tree that the checks left, less what they did to reports and caches that no commit holds.
@@ -178,21 +206,4 @@ pub fn run_one(
         ..CheckResult::new(&check.name, status, finished.code)
     };
     Ok((result, tests))
-}
-
-/// An exclusive check runs while no other does, in any of the project's hosts.
-fn wait_for_lock(project: &Project, check: &Check, channel: &dyn Channel) -> Result<File> {
-    let file = File::create(project.state("checks.lock"))?;
-    loop {
-        ensure!(!channel.is_cancelled(), "cancelled");
-        let locked = match check.exclusive {
-            true => file.try_lock(),
-            false => file.try_lock_shared(),
-        };
-        match locked {
-            Ok(()) => return Ok(file),
-            Err(TryLockError::WouldBlock) => std::thread::sleep(POLL),
-            Err(TryLockError::Error(error)) => return Err(error.into()),
-        }
-    }
 }

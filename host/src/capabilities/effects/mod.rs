@@ -1,8 +1,10 @@
 //! The slow work that components ask for.
 
 pub mod checks;
+pub mod moving;
 pub mod process;
 pub mod provision;
+pub mod turns;
 pub mod worktrees;
 
 use anyhow::Result;

@@ -10,7 +10,7 @@ use anyhow::{Context, Result};
 use parking_lot::Mutex;
 use workflow::rules::alike::LEFT_OUT;
 
-use super::provision::Move;
+use super::moving::Move;
 use crate::capabilities::channel::{Channel, POLL};
 use crate::capabilities::text;
 
@@ -74,6 +74,7 @@ pub fn run(
         std::thread::sleep(POLL);
         if started.elapsed() > told + PROGRESS_EVERY {
             told += PROGRESS_EVERY;
+            channel.observe(child.id(), output.lock().len());
             let command = text::line(&text::redact(script), 40);
             channel.progress(&format!("Running `{command}`: {} s", told.as_secs()));
         }

@@ -1,15 +1,21 @@
-//! Gives another checkout the ignored files that its checks need, so that they test its code and
+//! Gives another checkout a tree, and the ignored files that its checks need, so that they test its code and
 //! not the original's.
 
 use std::fs;
 use std::path::Path;
 
-use anyhow::{Context, Result};
-use walkdir::WalkDir;
+use anyhow::{Context, Result, anyhow};
 use workflow::config::WorktreeSettings;
+use workflow::paths::is_within;
 
+use super::moving::{Move, link, remove};
 use crate::capabilities::git::Git;
-use crate::capabilities::ignored::{INSTALLED, has_part, is_cache};
+use crate::capabilities::git::reset::Reset;
+use crate::capabilities::ignored::{INSTALLED, has_part, is_bulk_data, is_cache};
+use crate::capabilities::project::Project;
+
+/// Of the person's untracked data. A worktree gets links to the rest.
+const MOST_DATA_COPIED: u64 = 128 << 20;
 
 /// Build outputs and caches: large, made again on demand, and likely to hold the original's code.
 const LEFT_BEHIND: &[&str] = &[
@@ -52,18 +58,6 @@ pub fn install(is_chosen: impl Fn(&str) -> bool) -> Option<String> {
         .reduce(|all, next| all + " && " + &next)
 }
 
-/// Removes a worktree's ignored files, but for the caches of build tools, which know what is out of
-/// date in them.
-pub fn take_away(worktree: &Git) -> Result<()> {
-    for path in worktree.ignored()? {
-        let on_disk = worktree.top.join(&path);
-        if has_part(&path, INSTALLED) || !is_cache(&on_disk) {
-            remove(&on_disk)?;
-        }
-    }
-    Ok(())
-}
-
 /// Removes those of these paths that git ignores.
 pub fn leave_out(copy: &Git, paths: &[String]) -> Result<()> {
     if paths.is_empty() {
@@ -71,16 +65,6 @@ pub fn leave_out(copy: &Git, paths: &[String]) -> Result<()> {
     }
     let mut ignored = copy.ignored_of(paths)?.into_iter();
     ignored.try_for_each(|path| remove(&copy.root().join(path)))
-}
-
-/// Of a link, only the link goes.
-fn remove(path: &Path) -> Result<()> {
-    match path.symlink_metadata() {
-        Ok(metadata) if metadata.is_dir() => fs::remove_dir_all(path)?,
-        Ok(_) => fs::remove_file(path)?,
-        Err(_) => {}
-    }
-    Ok(())
 }
 
 /// The ignored paths that fit a pattern, and the patterns that are paths.
@@ -97,174 +81,170 @@ fn named(git: &Git, ignored: &[String], patterns: &[String]) -> Vec<String> {
     paths
 }
 
-/// Brings what `settings` lists. Where they list nothing to copy, that is every ignored file but
-/// the build outputs.
-pub fn bring(from: &Git, to: &Git, settings: &WorktreeSettings) -> Result<()> {
-    let (mover, ignored) = (Move::new(from, to), from.ignored()?);
-    // An install would change the person's own dependencies through a link.
-    let (mut copied, mut linked): (Vec<String>, Vec<String>) =
-        named(from, &ignored, &settings.link)
-            .into_iter()
-            .partition(|path| has_part(path, INSTALLED));
-    match &settings.copy {
-        Some(patterns) => copied.extend(named(from, &ignored, patterns)),
-        None => copied.extend(ignored.into_iter().filter(|it| !is_output(it))),
-    }
-    let mut stand_ins = to.stand_ins()?;
-    stand_ins.retain(|path| from.top.join(path).exists());
-    for path in stand_ins {
-        let is_folder = from.top.join(&path).is_dir();
-        fs::remove_dir(to.top.join(&path)).ok();
-        if is_folder {
-            copied.push(path);
-        } else {
-            to.untrack(&path)?;
-            linked.push(path);
+/// How a checkout is filled.
+pub struct Filling<'a> {
+    /// Where they list nothing to copy, that is every ignored file but the build outputs.
+    pub settings: &'a WorktreeSettings,
+    /// Drops all else that git does not see in it, but for the caches of build tools, which know
+    /// what is out of date in them. Otherwise what it has installed and built stays as it is.
+    pub afresh: bool,
+    /// For a copy that only checks run in. It gets links to the person's data.
+    pub lends: Option<Lending<'a>>,
+}
+
+pub struct Lending<'a> {
+    /// The checks have run since then, so they only read what is older.
+    pub since: u64,
+    /// Paths that the copy is to do without.
+    pub without: &'a [String],
+}
+
+/// From the repository's top.
+#[derive(Default)]
+struct Wanted {
+    copied: Vec<String>,
+    linked: Vec<String>,
+}
+
+/// Makes `to` hold the tree, with the files of `from` that git does not carry. Says whether a
+/// snapshot has just shown it to hold exactly that tree.
+pub fn fill(from: &Git, to: &Git, tree: &str, filling: &Filling) -> Result<bool> {
+    let (ignored, reset, contents) = std::thread::scope(|scope| {
+        let ignored = scope.spawn(|| from.ignored());
+        let reset = to.reset_to(tree, filling.afresh)?;
+        (!filling.afresh).then(|| to.clean()).transpose()?;
+        let contents = to.contents_on_disk()?;
+        let ignored = ignored.join().map_err(|_| anyhow!("Pawl hit a bug."))??;
+        anyhow::Ok((ignored, reset, contents))
+    })?;
+    let (mover, mut wanted) = (Move::new(from, to), wanted(from, ignored, filling));
+    let mut is_exact = reset == Reset::Needless && wanted.linked.is_empty();
+    if filling.afresh {
+        for path in &contents.others {
+            is_exact &= !renew(&mover, to, path, &wanted.copied)?;
         }
     }
-    let is_absent = |path: &&String| to.top.join(path).symlink_metadata().is_err();
-    for path in linked.iter().filter(is_absent) {
+    if filling.lends.is_some() {
+        to.exclude(&wanted.linked)?;
+    }
+    Project::at(&to.root(), &to.top).prepare_state()?;
+    is_exact &= !add_stand_ins(&mover, to, contents.stand_ins, filling, &mut wanted)?;
+
+    let is_due =
+        |path: &&String| to.top.join(path).symlink_metadata().is_err() && !is_below_link(to, path);
+    for path in wanted.linked.iter().filter(is_due) {
         let at = to.top.join(path);
         at.parent().map(fs::create_dir_all).transpose()?;
         link(&from.top.join(path), &at).with_context(|| format!("Can't link {path}"))?;
     }
-    // What a reused worktree has installed for itself stays as it is.
-    for path in copied.iter().filter(is_absent) {
-        if !is_below_link(to, path) {
-            mover
-                .all(path)
-                .with_context(|| format!("Can't copy {path}"))?;
-        }
+    for path in wanted.copied.iter().filter(is_due) {
+        is_exact &= !mover
+            .mirror(path.as_ref())
+            .with_context(|| format!("Can't copy {path}"))?;
     }
-    Ok(())
+    if reset == Reset::Unfiltered {
+        to.apply_filters(from)?;
+    }
+    to.add_beyond_sparse(from, tree)?;
+    if !is_exact {
+        to.outdate_snapshot();
+    }
+    Ok(is_exact)
+}
+
+fn wanted(from: &Git, ignored: Vec<String>, filling: &Filling) -> Wanted {
+    let Filling {
+        settings, lends, ..
+    } = filling;
+    // An install would change the person's own dependencies through a link.
+    let is_installed = |path: &String| has_part(path, INSTALLED);
+    let (mut copied, mut linked): (Vec<_>, Vec<_>) = named(from, &ignored, &settings.link)
+        .into_iter()
+        .partition(is_installed);
+    match &settings.copy {
+        Some(patterns) => copied.extend(named(from, &ignored, patterns)),
+        None => copied.extend(ignored.into_iter().filter(|it| !is_output(it))),
+    }
+    if let Some(Lending { since, without }) = lends {
+        let is_whole = |root: &str| {
+            !without
+                .iter()
+                .any(|it| is_within(&from.to_repository(it), root))
+        };
+        linked.extend(copied.extract_if(.., |it| {
+            !is_installed(it) && is_whole(it) && is_bulk_data(from, it, *since)
+        }));
+    }
+    Wanted { copied, linked }
+}
+
+/// Deals with a file or folder that the tree lacks, and says whether that changed anything.
+fn renew(mover: &Move, to: &Git, path: &str, copied: &[String]) -> Result<bool> {
+    let on_disk = to.top.join(path);
+    if to.to_project(path) == ".pawl" {
+        return remove(&on_disk).map(|()| false);
+    }
+    let is_folder = on_disk.symlink_metadata().is_ok_and(|it| it.is_dir());
+    let is_tools = is_folder && is_cache(&on_disk) && !has_part(path, INSTALLED);
+    if is_tools && !to.ignored_of(&[to.to_project(path)])?.is_empty() {
+        return Ok(false);
+    }
+    if copied.iter().any(|root| is_within(path, root)) {
+        return mover
+            .mirror(path.as_ref())
+            .with_context(|| format!("Can't copy {path}"));
+    }
+    if !is_folder || !copied.iter().any(|root| is_within(root, path)) {
+        return remove(&on_disk).map(|()| true);
+    }
+    let mut has_changed = false;
+    for entry in fs::read_dir(on_disk)? {
+        let inner = format!("{path}/{}", entry?.file_name().to_string_lossy());
+        has_changed |= renew(mover, to, &inner, copied)?;
+    }
+    Ok(has_changed)
+}
+
+/// Submodules and nested repositories are copied. So is untracked data, as far as that is cheap.
+/// Says whether there are any.
+fn add_stand_ins(
+    mover: &Move,
+    to: &Git,
+    paths: Vec<String>,
+    filling: &Filling,
+    wanted: &mut Wanted,
+) -> Result<bool> {
+    let original = |path: String| Some((mover.from.join(&path).metadata().ok()?, path));
+    let mut all = Vec::from_iter(paths.into_iter().filter_map(original));
+    all.sort_by_key(|(metadata, _)| metadata.len());
+    let (mut files, mut copies, mut bytes) = (Vec::new(), Vec::new(), 0);
+    for (metadata, path) in &all {
+        let was_empty = fs::remove_dir(to.top.join(path)).is_ok();
+        if metadata.is_dir() {
+            (was_empty || filling.afresh)
+                .then(|| mover.mirror(path.as_ref()))
+                .transpose()?;
+            continue;
+        }
+        bytes += metadata.len();
+        match filling.lends.is_none() && bytes <= MOST_DATA_COPIED {
+            true => copies.push(path.clone()),
+            false => wanted.linked.push(path.clone()),
+        }
+        files.push(path.clone());
+    }
+    to.untrack(&files)?;
+    if !copies.is_empty() {
+        to.note_data(&copies)?;
+        copies
+            .iter()
+            .try_for_each(|path| mover.mirror(path.as_ref()).map(drop))?;
+    }
+    Ok(!all.is_empty())
 }
 
 fn is_below_link(checkout: &Git, path: &str) -> bool {
     Path::new(path)
         .ancestors()
         .any(|folder| checkout.top.join(folder).is_symlink())
-}
-
-/// From one checkout to another.
-pub struct Move<'a> {
-    pub from: &'a Path,
-    pub to: &'a Path,
-}
-
-impl<'a> Move<'a> {
-    pub fn new(from: &'a Git, to: &'a Git) -> Self {
-        Self {
-            from: &from.top,
-            to: &to.top,
-        }
-    }
-
-    pub fn text(&self, text: &str) -> String {
-        let (from, to) = (self.from.to_string_lossy(), self.to.to_string_lossy());
-        replace_path(text, &from, &to)
-    }
-
-    /// Those that may name a checkout, as they are for the new one.
-    pub fn variables(&self) -> impl Iterator<Item = (&'static str, String)> {
-        let names = ["PATH", "VIRTUAL_ENV", "PYTHONPATH", "NODE_PATH"].into_iter();
-        names.filter_map(|name| Some((name, self.text(&std::env::var(name).ok()?))))
-    }
-
-    /// Copies a file or folder.
-    fn all(&self, path: &str) -> Result<()> {
-        let walk = WalkDir::new(self.from.join(path)).follow_root_links(false);
-        for entry in walk.into_iter().filter_entry(|it| it.file_name() != ".git") {
-            let entry = entry?;
-            self.entry(entry.path().strip_prefix(self.from)?, entry.file_type())?;
-        }
-        Ok(())
-    }
-
-    /// Links and scripts that name the original checkout are pointed at the new one.
-    fn entry(&self, path: &Path, kind: fs::FileType) -> Result<()> {
-        let (source, target) = (self.from.join(path), self.to.join(path));
-        if kind.is_dir() {
-            return Ok(fs::create_dir_all(&target)?);
-        }
-        if target.symlink_metadata().is_ok() {
-            return Ok(());
-        }
-        if let Some(folder) = target.parent().filter(|folder| !folder.exists()) {
-            fs::create_dir_all(folder)?;
-        }
-        if kind.is_symlink() {
-            let leads_to = source.read_link()?;
-            let inside = leads_to.strip_prefix(self.from).map(|it| self.to.join(it));
-            link(&inside.unwrap_or(leads_to), &target)?;
-        } else if kind.is_file() {
-            fs::copy(&source, &target)?;
-            // With its own time, what was built from the original is older than this checkout, and
-            // is built again.
-            fs::File::open(&target)?.set_modified(source.metadata()?.modified()?)?;
-            if holds_absolute_paths(path) {
-                self.repoint(&target)?;
-            }
-        }
-        Ok(())
-    }
-
-    fn repoint(&self, file: &Path) -> Result<()> {
-        let Ok(text) = fs::read_to_string(file) else {
-            return Ok(());
-        };
-        let repointed = self.text(&text);
-        if repointed != text {
-            fs::write(file, repointed)?;
-        }
-        Ok(())
-    }
-}
-
-/// Replaces a folder's path wherever it stands whole, and not as part of a longer name or path.
-pub fn replace_path(text: &str, from: &str, to: &str) -> String {
-    let is_name = |c: char| c.is_alphanumeric() || "-_.".contains(c);
-    let mut parts = text.split(from);
-    let mut replaced = parts.next().unwrap_or_default().to_owned();
-    for rest in parts {
-        // `-I/path` is a flag with its value.
-        let is_flag = replaced
-            .rsplit(char::is_whitespace)
-            .next()
-            .is_some_and(|word| word.len() == 2 && word.starts_with('-'));
-        let is_part = rest.starts_with(is_name) || (replaced.ends_with(is_name) && !is_flag);
-        replaced.extend([if is_part { from } else { to }, rest]);
-    }
-    replaced
-}
-
-/// A virtual environment's launchers and editable installs, and pnpm's launchers and records.
-fn holds_absolute_paths(path: &Path) -> bool {
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let folder = path.parent().and_then(Path::file_name).unwrap_or_default();
-    let endings = [
-        ".pth",
-        ".egg-link",
-        "pyvenv.cfg",
-        "direct_url.json",
-        ".modules.yaml",
-    ];
-    let starts = ["__editable__", "_editable_", ".pnpm-workspace-state"];
-    matches!(folder.to_str(), Some("bin" | ".bin" | "Scripts"))
-        || endings.iter().any(|it| name.ends_with(it))
-        || starts.iter().any(|it| name.starts_with(it))
-}
-
-#[cfg(unix)]
-fn link(target: &Path, at: &Path) -> std::io::Result<()> {
-    std::os::unix::fs::symlink(target, at)
-}
-
-#[cfg(windows)]
-fn link(target: &Path, at: &Path) -> std::io::Result<()> {
-    use std::os::windows::fs::{symlink_dir, symlink_file};
-    if at.with_file_name(target).is_dir() {
-        symlink_dir(target, at)
-    } else {
-        symlink_file(target, at)
-    }
 }

@@ -34,10 +34,16 @@ pub struct Call {
 impl Call {
     /// `words` are split at spaces, so whatever varies goes through `arg`.
     pub fn new(folder: &Path, words: &str) -> Self {
+        Self::with_settings(folder, &[], words)
+    }
+
+    /// Each of `settings` is a `NAME=VALUE`.
+    pub fn with_settings(folder: &Path, settings: &[String], words: &str) -> Self {
         let mut command = Command::new("git");
         command
             .current_dir(folder)
             .args(SETTINGS.iter().flat_map(|setting| ["-c", setting]))
+            .args(settings.iter().flat_map(|setting| ["-c", setting]))
             .args(words.split(' '))
             .env("GIT_OPTIONAL_LOCKS", "0")
             .env("GIT_LITERAL_PATHSPECS", "1")
@@ -63,6 +69,12 @@ impl Call {
 
     pub fn index(mut self, index: &Path) -> Self {
         self.command.env("GIT_INDEX_FILE", index);
+        self
+    }
+
+    /// In a partial clone, it fails where it would fetch what is missing.
+    pub fn offline(mut self) -> Self {
+        self.command.env("GIT_NO_LAZY_FETCH", "1");
         self
     }
 

@@ -8,14 +8,14 @@ use anyhow::{Context, Result, bail, ensure};
 use tempfile::TempDir;
 use walkdir::WalkDir;
 use workflow::ids::Blob;
-use workflow::model::{FileChange, change_to};
-use workflow::paths::extension;
+use workflow::model::{Entry, FileChange, change_to};
+use workflow::paths::{extension, file_name};
 
 use super::Git;
 use super::carry::{bare_lines, carry_over};
-use super::snapshot::PrivateIndex;
+use super::index::PrivateIndex;
 use crate::capabilities::modes;
-use crate::capabilities::targets::slashed;
+use crate::capabilities::spelling::slashed;
 
 /// Where there is a raw copy of a file as it is after this change.
 pub type RawCopy<'a> = &'a dyn Fn(&FileChange) -> Option<PathBuf>;
@@ -38,9 +38,12 @@ fn renamed_from<'a>(new: &FileChange, all: &'a [FileChange]) -> Option<&'a FileC
 impl Git {
     /// It writes nothing if something would be lost, as where a file that differs has changed since.
     pub fn check_out(&self, before: &str, after: &str, raw_copy: RawCopy) -> Result<()> {
-        let (index, _) = self.survey()?;
-        let now = self.write_tree(&index)?;
-        let (wanted, missing) = (self.changes(before, after)?, self.changes(&now, after)?);
+        let wanted = self.changes(before, after)?;
+        let paths = Vec::from_iter(wanted.iter().map(|it| self.to_repository(&it.path)));
+        if paths.is_empty() {
+            return Ok(());
+        }
+        let missing = self.changes(&self.snapshot_of(&paths)?, after)?;
         let mut due = Vec::new();
         for file in &wanted {
             match change_to(&file.path, &missing) {
@@ -62,10 +65,19 @@ impl Git {
         };
         let is_there = |file: &FileChange| is_regular(&file.before) && is_on_disk(file);
         let origin = |file: &'_ FileChange| renamed_from(file, &wanted).filter(|it| is_there(it));
+        let mut rest = due.clone();
         due.retain(|file| is_there(file) || raw_copy(file).is_some() || origin(file).is_some());
-        let old = self.check_out_aside(before, due.iter().filter(|it| is_regular(&it.before)))?;
-        let new = self.check_out_aside(after, due.iter().filter(|it| is_regular(&it.after)))?;
-        let (mut writes, mut own) = (Vec::new(), Vec::new());
+        let old = self.check_out_aside(
+            due.iter().map(|it| it.entry_before()),
+            &wanted,
+            FileChange::entry_before,
+        )?;
+        let new = self.check_out_aside(
+            due.iter().map(|it| it.entry_after()),
+            &wanted,
+            FileChange::entry_after,
+        )?;
+        let mut writes = Vec::new();
         for &file in &due {
             let edit = FileChange {
                 after: file.after.clone(),
@@ -77,18 +89,12 @@ impl Git {
                 [aside(&old, &edit.path), aside(&new, &file.path)].map(Result::unwrap_or_default);
             if let Some(write) = self.rewritten(&edit, texts, raw_copy(file))? {
                 writes.push((self.root().join(&*file.path), write));
-                own.extend((is_regular(&file.before)).then(|| file.clone()));
+                rest.retain(|it| it.path != file.path || !is_regular(&file.before));
             }
         }
-        let rest = self.without(after, &own)?;
-        // Git takes a file that was only touched for an edited one.
-        self.call("update-index -q --ignore-submodules --refresh")
-            .index(&index.path)
-            .run()?;
-        self.call("read-tree -m -u")
-            .index(&index.path)
-            .args([before, &rest])
-            .run()?;
+        self.note_stored(&paths)?;
+        self.outdate_snapshot();
+        self.have_git_write(&rest)?;
         writes
             .into_iter()
             .try_for_each(|(path, (bytes, mode))| self.replace(&path, &bytes, mode))
@@ -119,23 +125,44 @@ impl Git {
         Ok(())
     }
 
-    /// A folder with these files as git would write them.
-    fn check_out_aside<'a>(
+    /// An index of only these files.
+    fn index_of(&self, entries: impl Iterator<Item = Entry>) -> Result<PrivateIndex> {
+        let line = |it: Entry| Some(format!("{}\t{}\0", it.blob?, self.to_repository(&it.path)));
+        let (index, lines): (_, String) =
+            (PrivateIndex::empty()?, entries.filter_map(line).collect());
+        self.update(&index, "--replace --index-info", lines.as_bytes())?;
+        Ok(index)
+    }
+
+    /// Git is shown these files alone, so it looks at no others, and a sparse checkout holds none back.
+    fn have_git_write(&self, files: &[&FileChange]) -> Result<()> {
+        if files.is_empty() {
+            return Ok(());
+        }
+        let before = self.index_of(files.iter().map(|it| it.entry_before()))?;
+        let after = self.index_of(files.iter().map(|it| it.entry_after()))?;
+        let tree = self.call("write-tree").index(&after.path).line()?;
+        let write = self.call("read-tree --reset -u --no-sparse-checkout --no-recurse-submodules");
+        write.index(&before.path).arg(tree).run()
+    }
+
+    /// A folder with these files as git would write them, under the attributes of that `side` of the change.
+    fn check_out_aside(
         &self,
-        tree: &str,
-        files: impl Iterator<Item = &'a &'a FileChange>,
+        files: impl Iterator<Item = Entry>,
+        change: &[FileChange],
+        side: fn(&FileChange) -> Entry,
     ) -> Result<TempDir> {
         let folder = tempfile::Builder::new().prefix("pawl-files").tempdir()?;
-        let paths: String = files
-            .map(|it| self.to_repository(&it.path) + "\0")
-            .collect();
-        if !paths.is_empty() {
-            let index = PrivateIndex::empty()?;
-            self.call("read-tree").index(&index.path).arg(tree).run()?;
-            let write = self.call("checkout-index -z --stdin").index(&index.path);
+        let files = Vec::from_iter(files.filter(|it| is_regular(&it.blob)));
+        if !files.is_empty() {
+            let attributes = change
+                .iter()
+                .filter(|it| file_name(&it.path) == ".gitattributes");
+            let index = self.index_of(files.into_iter().chain(attributes.map(side)))?;
+            let write = self.call("checkout-index --all").index(&index.path);
             write
                 .arg(format!("--prefix={}/", slashed(folder.path())))
-                .input(paths)
                 .run()?;
         }
         Ok(folder)

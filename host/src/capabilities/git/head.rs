@@ -8,19 +8,12 @@ use workflow::rules::sending::Beside;
 use super::Git;
 use super::call::Call;
 
-const UNDER_WAY: &[(&str, &str)] = &[
-    ("MERGE_HEAD", "a merge"),
-    ("rebase-merge", "a rebase"),
-    ("rebase-apply", "a rebase"),
-    ("CHERRY_PICK_HEAD", "a cherry-pick"),
-    ("REVERT_HEAD", "a revert"),
-];
-
 impl Git {
     pub fn head(&self) -> Result<Head> {
         Ok(Head {
             branch: self.call("symbolic-ref -q --short HEAD").line_if_any()?,
             commit: self.resolve("HEAD")?.map(CommitId),
+            operation: self.operation()?,
         })
     }
 
@@ -33,8 +26,10 @@ impl Git {
     /// everything, is left out.
     pub fn recent_files(&self) -> Result<Vec<String>> {
         let log = self.call("log -z -n30 --min-parents=1 --name-only --no-renames --format=");
-        let paths = log.args(["--ignore-missing", "HEAD", "--"]).records()?;
-        let latest = paths.iter().take(500);
+        // A partial clone may lack their trees, and then it has none to give.
+        let log = log.args(["--ignore-missing", "HEAD", "--"]).offline();
+        let paths = String::from_utf8_lossy(&log.output()?.stdout).into_owned();
+        let latest = paths.split_terminator('\0').take(500);
         Ok(latest.map(|path| self.to_project(path)).collect())
     }
 
@@ -46,7 +41,7 @@ impl Git {
     }
 
     pub fn head_tree(&self) -> Result<String> {
-        self.tree_of(self.head()?.commit.as_deref())
+        self.tree_of(self.resolve("HEAD")?.as_deref())
     }
 
     /// Of the last commit that HEAD shares with the remote's main line. With no remote, of the
@@ -99,12 +94,15 @@ impl Git {
     }
 
     pub fn moved_since(&self, old: &Head) -> Result<Option<String>> {
-        for (marker, what) in UNDER_WAY {
-            if self.own_file(marker)?.exists() {
-                return Ok(Some(format!("{what} is under way")));
-            }
-        }
         let new = self.head()?;
+        match (&old.operation, &new.operation) {
+            (Some(old), Some(new)) if (&old.what, &old.id) == (&new.what, &new.id) => {}
+            (_, Some(begun)) => return Ok(Some(format!("{} is under way", begun.what))),
+            (Some(ended), None) if new.commit == old.commit => {
+                return Ok(Some(format!("the person gave up {}", ended.what)));
+            }
+            _ => {}
+        }
         if new.branch != old.branch {
             let [from, to] = [old, &new].map(|head| match &head.branch {
                 Some(name) => format!("branch {name}"),
@@ -128,7 +126,9 @@ impl Git {
         let entries = log.lines().filter_map(|line| line.split_once(' '));
         let mut since = entries.take_while(|(commit, _)| Some(*commit) != old.commit.as_deref());
         let commits = ["commit:", "commit (amend)", "commit (initial)"];
-        let is_commit = |what: &str| commits.iter().any(|it| what.starts_with(it));
+        let concludes = |what: &str| old.operation.is_some() && what.starts_with("commit (");
+        let is_commit =
+            |what: &str| commits.iter().any(|it| what.starts_with(it)) || concludes(what);
         if let Some((_, what)) = since.find(|(_, what)| !is_commit(what)) {
             return Ok(Some(format!("the person moved the branch ({what})")));
         }

@@ -4,9 +4,12 @@ use anyhow::{Context, Result};
 
 use super::Git;
 
+/// With it, the same tree gives the same commit.
+pub(super) const FIXED_DATE: &str = "@1 +0000";
+
 impl Git {
     /// By Pawl, so that it needs no identity of the person's and claims none.
-    fn commit(
+    pub(super) fn commit(
         &self,
         tree: &str,
         parent: Option<&str>,
@@ -26,36 +29,17 @@ impl Git {
             .line()
     }
 
-    pub fn commit_to(
-        &self,
-        name: &str,
-        tree: &str,
-        parent: Option<&str>,
-        message: &str,
-    ) -> Result<String> {
-        let id = self.commit(tree, parent, message, None)?;
-        self.set_ref(name, &id)?;
-        Ok(id)
-    }
-
-    /// Not under `refs/heads/`, where `git push --all` would publish a snapshot's untracked files.
-    pub fn set_ref(&self, name: &str, id: &str) -> Result<()> {
-        let name = format!("refs/pawl/{name}");
-        self.call("update-ref").args([&name, id]).run()
-    }
-
     /// The merged tree, and the files that conflict in it.
     pub fn merge(&self, base: &str, ours: &str, theirs: &str) -> Result<(String, Vec<String>)> {
         if base == ours || base == theirs || ours == theirs {
             return Ok((if base == ours { theirs } else { ours }.into(), Vec::new()));
         }
         // Conflict markers name these commits, so a fixed date gives the same tree each time.
-        let commit = |tree, parent| self.commit(tree, parent, "merge", Some("@1 +0000"));
+        let commit = |tree, parent| self.commit(tree, parent, "merge", Some(FIXED_DATE));
         let base = commit(base, None)?;
         let (ours, theirs) = (commit(ours, Some(&base))?, commit(theirs, Some(&base))?);
         let merge = self.call("merge-tree --write-tree -z --name-only --no-messages");
-        let listed = merge.args([ours, theirs]).answer();
-        let (_, listed) = listed.context("Pawl could not merge (it needs git 2.38)")?;
+        let (_, listed) = merge.args([ours, theirs]).answer()?;
         let mut records = listed.split_terminator('\0');
         let tree = records.next().context("git merge-tree gave no tree")?;
         Ok((tree.into(), records.map(|it| self.to_project(it)).collect()))

@@ -4,19 +4,28 @@
 mod call;
 mod carry;
 mod checkout;
+mod copy;
+mod data;
 mod filters;
+mod graft;
 mod head;
+mod index;
 mod merge;
+mod operation;
 mod patch;
+mod refs;
+pub mod reset;
 mod shim;
 mod snapshot;
+mod survey;
 mod trees;
+pub mod version;
 mod worktree;
 
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 
 use self::call::Call;
 
@@ -28,7 +37,8 @@ pub struct Git {
     prefix: Vec<String>,
     /// Another repository's object store, to use in place of its own.
     objects: Option<PathBuf>,
-    folder: OnceLock<PathBuf>,
+    /// Whether it is the person's own tree, whose untracked data is kept out of `.git`.
+    is_persons: bool,
     id_length: OnceLock<usize>,
 }
 
@@ -42,8 +52,15 @@ impl Git {
             top: top.to_owned(),
             prefix,
             objects: None,
-            folder: OnceLock::new(),
+            is_persons: false,
             id_length: OnceLock::new(),
+        }
+    }
+
+    pub fn of_person(top: &Path, root: &Path) -> Self {
+        Self {
+            is_persons: true,
+            ..Self::new(top, root)
         }
     }
 
@@ -69,6 +86,19 @@ impl Git {
         })
     }
 
+    /// The same tree, with new objects going into this folder instead of `.git`.
+    pub fn storing_aside(&self, folder: &Path) -> Result<Self> {
+        std::fs::create_dir_all(folder.join("info"))?;
+        std::fs::write(
+            folder.join("info/alternates"),
+            self.shared_file("objects")? + "\n",
+        )?;
+        Ok(Self {
+            objects: Some(folder.into()),
+            ..self.clone()
+        })
+    }
+
     pub fn root(&self) -> PathBuf {
         self.prefix
             .iter()
@@ -89,7 +119,11 @@ impl Git {
     }
 
     fn call(&self, words: &str) -> Call {
-        let mut call = Call::new(&self.top, words);
+        self.call_with(&[], words)
+    }
+
+    fn call_with(&self, settings: &[String], words: &str) -> Call {
+        let mut call = Call::with_settings(&self.top, settings, words);
         if let Some(objects) = &self.objects {
             call.command.env("GIT_OBJECT_DIRECTORY", objects);
         }
@@ -98,11 +132,11 @@ impl Git {
 
     /// A file in this working tree's git folder.
     fn own_file(&self, name: &str) -> Result<PathBuf> {
-        if let Some(folder) = self.folder.get() {
-            return Ok(folder.join(name));
-        }
-        let folder = self.call("rev-parse --absolute-git-dir").line()?;
-        Ok(self.folder.get_or_init(|| folder.into()).join(name))
+        let folder = self.record().unwrap_or_else(|| self.top.join(".git"));
+        let missing = || format!("Can't open git's folder {}", folder.display());
+        Ok(dunce::canonicalize(&folder)
+            .with_context(missing)?
+            .join(name))
     }
 
     /// A path from the repository's top, as the project sees it: with `..` where it lies outside.

@@ -7,7 +7,8 @@ use workflow::ids::Blob;
 use workflow::model::FileChange;
 
 use super::Git;
-use super::trees::PATHS_PER_CALL;
+use super::filters::{LFS, size_behind};
+use super::trees::{LARGEST_TEXT, PATHS_PER_CALL};
 use crate::capabilities::text::legible;
 
 impl Git {
@@ -28,8 +29,15 @@ impl Git {
     }
 
     pub fn patch(&self, before: &str, after: &str, paths: &[String]) -> Result<String> {
-        let (filtered, mut hidden) = (self.with_filter(paths)?, self.changes(before, after)?);
+        let (filters, mut hidden) = (self.filters_of(paths)?, self.changes(before, after)?);
         hidden.retain(|file| paths.contains(&file.path.0) && !file.is_opaque());
+        let mut filtered = Vec::new();
+        for (path, name) in filters {
+            let file = hidden.iter().find(|it| it.path.0 == path);
+            if name != LFS || file.map_or(Ok(false), |it| self.is_at_hand(it))? {
+                filtered.push(path);
+            }
+        }
         hidden.retain(|file| file.added + file.removed == 0 || filtered.contains(&file.path.0));
         let (mut plain, mut rest) = (paths.to_vec(), String::new());
         for file in &hidden {
@@ -40,6 +48,16 @@ impl Git {
         }
         let patch = self.diff("-M", [before, after], &plain)?;
         Ok(String::from_utf8_lossy(&patch).replace('\0', "␀") + &rest)
+    }
+
+    /// Whether LFS has both sides of a change on this machine, and small enough to be read.
+    fn is_at_hand(&self, file: &FileChange) -> Result<bool> {
+        for blob in file.before.iter().chain(&file.after) {
+            if size_behind(&self.stored(blob)?).is_some_and(|size| size > LARGEST_TEXT) {
+                return Ok(false);
+            }
+        }
+        Ok(!self.is_unfetched(&file.path))
     }
 
     /// The diff of a file whose stored bytes can't be read as they are. None where they can.

@@ -6,13 +6,16 @@ use tempfile::TempDir;
 use workflow::ids::TreeId;
 
 use super::Git;
-use super::snapshot::Survey;
+use super::survey::{Reach, Survey};
 
 impl Git {
     /// Removes the caches that tools have written since then, and gives a folder that is to come
     /// first in `PATH`.
     pub fn prepare_for_checks(&self, tree: &TreeId, since: u64) -> Result<Option<TempDir>> {
-        let survey = self.survey_of(tree)?;
+        let survey = match self.just_seen_as(tree) {
+            Some(survey) => survey,
+            None => self.survey(Reach::AllAsItIs)?.1,
+        };
         survey.remove_caches(since)?;
         self.shim(tree, survey)
     }
@@ -33,7 +36,7 @@ impl Git {
         let folder = tempfile::Builder::new().prefix("pawl-git").tempdir()?;
         let (index, own) = (folder.path().join("index"), self.own_file("index")?);
         if !new.is_empty() || !gone.is_empty() {
-            super::snapshot::copy_index(&own, &index)?;
+            super::index::copy_index(&own, &index)?;
         }
         let add = "add --intent-to-add --sparse --pathspec-from-file=- --pathspec-file-nul";
         for (words, paths) in [("update-index --force-remove -z --stdin", gone), (add, new)] {
@@ -75,7 +78,7 @@ esac
 if [ -z "$GIT_INDEX_FILE" ] && {{ [ -f "$index" ] || [ "$index" != {index} ]; }} &&
   [ "$(repository "$@" 2>/dev/null)/index" = {own} ]; then
   export GIT_INDEX_FILE="$index"
-  [ -f "$index" ] || {real} -C {top} read-tree {tree} || exit
+  [ -f "$index" ] || {{ cp -p {own} "$index" 2>/dev/null; {real} -C {top} read-tree --reset {tree}; }} || exit
 fi
 exec {real} "$@"
 "#

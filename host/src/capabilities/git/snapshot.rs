@@ -1,233 +1,123 @@
 //! The working tree as a git tree, taken through a private copy of the index.
 
-use std::fs::{self, File};
-use std::io::ErrorKind;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, bail};
+use anyhow::Result;
 use parking_lot::Mutex;
-use tempfile::TempDir;
 use workflow::ids::{Blob, TreeId};
-use workflow::paths::kinds;
 
 use super::Git;
+use super::index::PrivateIndex;
+use super::survey::{Reach, Survey};
+use super::trees::PATHS_PER_CALL;
 use crate::capabilities::clock::change_time;
 use crate::capabilities::text::sha256;
 
-/// An untracked file above this size is kept out of `.git`.
-const LARGEST_UNTRACKED: u64 = 20 << 20;
+/// For how long a snapshot stands in for a look at a tree that only Pawl has had reason to touch.
+const JUST_NOW: Duration = Duration::from_secs(2);
+/// For how long its tree is taken again, where a survey finds that nothing has changed.
+const REMEMBERED: Duration = Duration::from_secs(60);
 
-pub struct PrivateIndex {
-    pub path: PathBuf,
-    _folder: TempDir,
+struct Taken {
+    top: PathBuf,
+    tree: TreeId,
+    at: Instant,
+    survey: Survey,
 }
 
-impl PrivateIndex {
-    pub fn empty() -> Result<Self> {
-        let folder = tempfile::Builder::new().prefix("pawl-index").tempdir()?;
-        Ok(Self {
-            path: folder.path().join("index"),
-            _folder: folder,
-        })
-    }
-
-    /// It keeps the real one's time, which tells git which entries may hide an edit made in the
-    /// same second.
-    pub fn copy_of(real: &Path) -> Result<Self> {
-        let index = Self::empty()?;
-        copy_index(real, &index.path)?;
-        Ok(index)
-    }
-}
-
-pub(super) fn copy_index(real: &Path, to: &Path) -> Result<()> {
-    match File::open(real) {
-        Err(error) if error.kind() == ErrorKind::NotFound => {}
-        real => {
-            let (mut real, mut copy) = (real.context("Can't read git's index")?, File::create(to)?);
-            std::io::copy(&mut real, &mut copy)?;
-            copy.set_modified(real.metadata()?.modified()?)?;
-        }
-    }
-    Ok(())
-}
-
-/// How long a snapshot's survey stands in for another of the same tree.
-const SURVEY_LIFE: Duration = Duration::from_secs(2);
-
-/// The latest snapshot's. Checks begin right after one, and a second pass over a large tree is slow.
-static LATEST: Mutex<Option<(PathBuf, TreeId, Instant, Survey)>> = Mutex::new(None);
-
-/// How the working tree's list of files differs from the index's.
-pub struct Survey {
-    /// Paths, each ended by a NUL.
-    pub new: Vec<u8>,
-    pub gone: Vec<u8>,
-    /// Untracked binary caches of tools, which a snapshot leaves out as if git ignored them.
-    caches: Vec<PathBuf>,
-}
-
-impl Survey {
-    pub fn remove_caches(&self, since: u64) -> Result<()> {
-        for file in &self.caches {
-            if file.metadata().is_ok_and(|it| change_time(&it) >= since) {
-                fs::remove_file(file)?;
-                // This fails where the folder holds something else.
-                file.parent()
-                    .filter(|it| it.ends_with("__pycache__"))
-                    .map(fs::remove_dir);
-            }
-        }
-        Ok(())
-    }
-}
-
-fn records(output: &[u8]) -> impl Iterator<Item = &[u8]> {
-    output
-        .split(|byte| *byte == 0)
-        .filter(|record| !record.is_empty())
-}
-
-fn record(list: &mut Vec<u8>, head: &str, path: &[u8]) {
-    list.extend(head.bytes().chain(path.iter().copied()).chain([0]));
-}
+/// Each working tree's latest. A call needs several, and each pass over a large tree is slow.
+static LATEST: Mutex<Vec<Taken>> = Mutex::new(Vec::new());
 
 impl Git {
     pub fn snapshot(&self) -> Result<TreeId> {
         self.settle()?;
-        let (index, survey) = self.survey()?;
-        let tree = self.write_tree(&index)?;
-        *LATEST.lock() = Some((self.top.clone(), tree.clone(), Instant::now(), survey));
-        Ok(tree)
-    }
-
-    /// Of the working tree, which has just been seen to be this one.
-    pub(super) fn survey_of(&self, tree: &TreeId) -> Result<Survey> {
-        let latest = LATEST
-            .lock()
-            .take_if(|it| it.0 == self.top && it.1 == *tree);
-        match latest {
-            Some((.., at, survey)) if at.elapsed() < SURVEY_LIFE => Ok(survey),
-            _ => Ok(self.survey()?.1),
-        }
+        Ok(self.take(Reach::All)?.0)
     }
 
     pub fn snapshot_after_checks(&self, since: u64) -> Result<TreeId> {
-        let (index, survey) = self.survey()?;
+        let (tree, survey) = self.take(Reach::AllAsItIs)?;
         survey.remove_caches(since)?;
-        self.write_tree(&index)
+        Ok(tree)
+    }
+
+    /// A tree that is right about these files, whatever it holds besides.
+    pub(super) fn snapshot_of(&self, paths: &[String]) -> Result<TreeId> {
+        if paths.len() > PATHS_PER_CALL {
+            return Ok(self.take(Reach::AllAsItIs)?.0);
+        }
+        let (index, survey) = self.survey(Reach::Only(paths))?;
+        self.write_tree(&index, &survey)
+    }
+
+    fn take(&self, reach: Reach) -> Result<(TreeId, Survey)> {
+        let (index, survey) = self.survey(reach)?;
+        let is_same = |it: &Taken| it.at.elapsed() < REMEMBERED && it.survey.is_same_as(&survey);
+        let tree = match self.forget_snapshot().filter(is_same) {
+            // `git gc` may have removed it.
+            Some(last) if self.resolve(&format!("{}^{{tree}}", last.tree))?.is_some() => last.tree,
+            _ => self.write_tree(&index, &survey)?,
+        };
+        let mut all = LATEST.lock();
+        all.retain(|it| it.top != self.top && it.at.elapsed() < REMEMBERED);
+        all.push(Taken {
+            top: self.top.clone(),
+            tree: tree.clone(),
+            at: Instant::now(),
+            survey: survey.clone(),
+        });
+        Ok((tree, survey))
+    }
+
+    fn forget_snapshot(&self) -> Option<Taken> {
+        LATEST.lock().extract_if(.., |it| it.top == self.top).next()
+    }
+
+    /// To be called once Pawl has written to the working tree.
+    pub fn outdate_snapshot(&self) {
+        self.forget_snapshot();
+    }
+
+    /// The survey of the snapshot that has just shown the working tree to be this one.
+    pub(super) fn just_seen_as(&self, tree: &str) -> Option<Survey> {
+        let all = LATEST.lock();
+        let is_it =
+            |it: &&Taken| it.top == self.top && *it.tree == *tree && it.at.elapsed() < JUST_NOW;
+        all.iter().find(is_it).map(|it| it.survey.clone())
+    }
+
+    /// The working tree is still what its latest snapshot showed, and its index now holds all of it.
+    pub(super) fn note_all_staged(&self) {
+        for taken in LATEST.lock().iter_mut().filter(|it| it.top == self.top) {
+            taken.survey = taken.survey.staged();
+        }
     }
 
     /// What a commit would hold now. In a commit hook, git names the index that it is about to use.
+    /// A file in conflict counts as `git add` would stage it.
     pub fn staged(&self) -> Result<TreeId> {
         let real = match std::env::var_os("GIT_INDEX_FILE") {
             Some(named) => self.top.join(named),
             None => self.own_file("index")?,
         };
-        self.write_tree(&PrivateIndex::copy_of(&real)?)
+        let index = PrivateIndex::copy_of(&real)?;
+        self.write_tree(&index, &Survey::of_conflicts(&*self.flags(&index)?))
     }
 
-    pub(super) fn write_tree(&self, index: &PrivateIndex) -> Result<TreeId> {
-        self.call("write-tree")
-            .index(&index.path)
-            .line()
-            .map(TreeId)
+    fn write_tree(&self, index: &PrivateIndex, survey: &Survey) -> Result<TreeId> {
+        self.update(index, "--replace --index-info", &survey.stated)?;
+        self.update(index, "--add --remove --replace --stdin", &survey.added)?;
+        // A sparse, partial clone lacks the files that it has not checked out.
+        let write = self.call("write-tree --missing-ok").index(&index.path);
+        write.line().map(TreeId)
     }
 
-    fn on_disk(&self, path: &[u8]) -> PathBuf {
-        self.top.join(String::from_utf8_lossy(path).as_ref())
-    }
-
-    /// With an index that holds the working tree.
-    pub(super) fn survey(&self) -> Result<(PrivateIndex, Survey)> {
-        // Starting from the real index keeps tracked files that are also ignored.
-        let index = PrivateIndex::copy_of(&self.own_file("index")?)?;
-        let call = |words: &str| self.call(words).index(&index.path);
-        let update = |options: &str, list: Vec<u8>| match list.is_empty() {
-            true => Ok(()),
-            false => call(&format!("update-index -z {options}"))
-                .input(list)
-                .run(),
-        };
-
-        let mut hidden = Vec::new();
-        for entry in records(&call("ls-files -z -v").bytes()?) {
-            match entry {
-                [b'M' | b'm', _, path @ ..] => {
-                    bail!(
-                        "{} has an unresolved conflict. Resolve it or abort the merge first.",
-                        String::from_utf8_lossy(path)
-                    )
-                }
-                // `assume-unchanged` and `skip-worktree` hide edits. A sparse checkout's absent
-                // files stay as they are.
-                [b'h', _, path @ ..] => record(&mut hidden, "", path),
-                [b'S' | b's', _, path @ ..] if self.on_disk(path).symlink_metadata().is_ok() => {
-                    record(&mut hidden, "", path)
-                }
-                _ => {}
-            }
+    pub(super) fn update(&self, index: &PrivateIndex, options: &str, list: &[u8]) -> Result<()> {
+        if list.is_empty() {
+            return Ok(());
         }
-        update("--no-assume-unchanged --stdin", hidden.clone())?;
-        update("--no-skip-worktree --stdin", hidden)?;
-
-        let status = "status --porcelain -z -uall --no-renames --ignore-submodules=none";
-        let (mut stated, mut added) = (Vec::new(), Vec::new());
-        let (mut new, mut gone, mut caches) = (Vec::new(), Vec::new(), Vec::new());
-        for entry in records(&call(status).bytes()?) {
-            let [_, state, _, path @ ..] = entry else {
-                continue;
-            };
-            let path = path.strip_suffix(b"/").unwrap_or(path);
-            match state {
-                b' ' => {}
-                b'D' => {
-                    record(&mut stated, &format!("0 {}\t", self.hash("")?), path);
-                    record(&mut gone, "", path);
-                }
-                b'?' if self.is_tool_cache(path) => caches.push(self.on_disk(path)),
-                _ => match self.stand_in(&self.on_disk(path), *state == b'?')? {
-                    Some(hash) => record(&mut stated, &format!("160000 {hash}\t"), path),
-                    None => {
-                        record(&mut added, "", path);
-                        if *state == b'?' {
-                            record(&mut new, "", path);
-                        }
-                    }
-                },
-            }
-        }
-        update("--replace --index-info", stated)?;
-        update("--add --remove --replace --stdin", added)?;
-        Ok((index, Survey { new, gone, caches }))
-    }
-
-    fn is_tool_cache(&self, path: &[u8]) -> bool {
-        kinds::is_tool_cache(&String::from_utf8_lossy(path))
-            && fs::read(self.on_disk(path))
-                .is_ok_and(|it| it.iter().take(64).any(|byte| *byte == 0))
-    }
-
-    /// For what a tree can't or shouldn't hold, a hash that changes when it does. It is entered as
-    /// a submodule.
-    fn stand_in(&self, path: &Path, is_untracked: bool) -> Result<Option<String>> {
-        let Ok(metadata) = fs::symlink_metadata(path) else {
-            return Ok(None);
-        };
-        if metadata.is_dir() && path.join(".git").exists() {
-            let nested = Git::new(path, path);
-            let (tree, commit) = (nested.snapshot()?, nested.head()?.commit);
-            let is_clean = nested.tree_of(commit.as_deref())? == *tree;
-            let hash = self.hash(&tree)?;
-            let commit = commit.filter(|it| is_clean && it.len() == hash.len());
-            Ok(Some(commit.map_or(hash, |it| it.0)))
-        } else if is_untracked && metadata.len() > LARGEST_UNTRACKED {
-            self.hash(&format!("{} {:?}", metadata.len(), metadata.modified()?))
-                .map(Some)
-        } else {
-            Ok(None)
-        }
+        let update = self.call(&format!("update-index -z {options}"));
+        update.index(&index.path).input(list).run()
     }
 
     /// Some id of the length that this repository uses, and the same for the same text.

@@ -1,4 +1,4 @@
-//! Comparing, combining, and keeping trees.
+//! Comparing trees, and listing what they and the working tree hold.
 
 use std::io::BufRead;
 use std::path::Path;
@@ -11,7 +11,6 @@ use workflow::text::distinct;
 
 use super::Git;
 use super::call::Call;
-use super::snapshot::PrivateIndex;
 use crate::capabilities::text;
 
 pub(super) fn id_of(blob: &str) -> &str {
@@ -22,17 +21,11 @@ pub(super) fn id_of(blob: &str) -> &str {
 pub(super) const PATHS_PER_CALL: usize = 200;
 /// That of about ten thousand files.
 const LARGE_INDEX: u64 = 1 << 20;
-const LARGEST_TEXT: usize = 8 << 20;
+pub(super) const LARGEST_TEXT: usize = 8 << 20;
 
 impl Git {
     pub(super) fn empty_tree(&self) -> Result<String> {
         self.call("mktree").line()
-    }
-
-    pub fn forget(&self, run: &str) -> Result<()> {
-        let list = self.call("for-each-ref").arg("--format=delete %(refname)");
-        let deletions = list.arg(format!("refs/pawl/{run}/")).bytes()?;
-        self.call("update-ref --stdin").input(deletions).run()
     }
 
     pub fn changes(&self, before: &str, after: &str) -> Result<Vec<FileChange>> {
@@ -93,30 +86,6 @@ impl Git {
         blobs.iter().map(next).collect()
     }
 
-    pub fn graft(&self, onto: &str, entries: &[(String, Option<String>)]) -> Result<String> {
-        if entries.is_empty() {
-            return Ok(onto.into());
-        }
-        let index = PrivateIndex::empty()?;
-        let call = |words| self.call(words).index(&index.path);
-        call("read-tree").arg(onto).run()?;
-        let (gone, mut lines) = (format!("0 {}", self.hash("")?), String::new());
-        for (path, blob) in entries {
-            let (blob, path) = (blob.as_ref().unwrap_or(&gone), self.to_repository(path));
-            lines += &format!("{blob}\t{path}\0");
-        }
-        call("update-index -z --replace --index-info")
-            .input(lines)
-            .run()?;
-        call("write-tree").line()
-    }
-
-    /// `onto`, with these files as they were before their change.
-    pub fn without(&self, onto: &str, files: &[FileChange]) -> Result<String> {
-        let entry = |it: &FileChange| (it.path.0.clone(), it.before.clone().map(|it| it.0));
-        self.graft(onto, &Vec::from_iter(files.iter().map(entry)))
-    }
-
     /// The object that a tree has for one of the project's files.
     pub fn object_at(&self, tree: &str, path: &str) -> Result<Option<String>> {
         self.resolve(&format!("{tree}:{}", self.to_repository(path)))
@@ -137,7 +106,7 @@ impl Git {
         Ok(index.is_ok_and(|it| it.len() > LARGE_INDEX))
     }
 
-    /// The tree's files within a scope, each with its blob and that one's size. In a large
+    /// The tree's files within a scope, that are on disk, each with its blob and that one's size. In a large
     /// repository, only files that the scope names outright are worth the time.
     pub fn entries(&self, tree: &str, scope: &[String]) -> Result<Vec<(String, String, u64)>> {
         let is_large = self.is_large()?;
@@ -149,7 +118,7 @@ impl Git {
         starts.retain(|it| !is_large || self.root().join(it).is_file());
         let mut entries = Vec::new();
         for some in starts.chunks(PATHS_PER_CALL) {
-            let list = self.call("ls-tree -r -l -z").args([tree, "--"]);
+            let list = self.call("ls-tree -r -z").args([tree, "--"]);
             let list = list.args(
                 some.iter()
                     .map(|it| format!("./{}", self.to_repository(it))),
@@ -159,51 +128,30 @@ impl Git {
                     .split_once('\t')
                     .context("git ls-tree left out a path")?;
                 let path = self.to_project(path);
-                if let [mode, "blob", id, size] = Vec::from_iter(head.split_whitespace())[..]
+                if let [mode, "blob", id] = Vec::from_iter(head.split_whitespace())[..]
                     && paths::any_matches(scope, &path)
+                    && self.root().join(&path).exists()
                 {
-                    entries.push((path, format!("{mode} {id}"), size.parse()?));
+                    entries.push((path, format!("{mode} {id}"), 0));
                 }
             }
         }
-        Ok(entries)
-    }
-
-    /// Writes a tree's files into an empty folder, as a repository of its own that borrows this
-    /// one's objects.
-    pub fn copy_out(&self, tree: &str, folder: &Path) -> Result<Git> {
-        let copy = self.moved_to(folder);
-        let format = self.call("rev-parse --show-object-format").line()?;
-        let init = copy.call("init --quiet --template= --object-format");
-        init.arg(format).run()?;
-        let alternates = folder.join(".git/objects/info/alternates");
-        std::fs::write(alternates, self.shared_file("objects")? + "\n")?;
-        self.pass_filters_on(&copy)?;
-        copy.call("read-tree --reset -u").arg(tree).run()?;
-        Ok(copy)
-    }
-
-    /// Gives a copy of this checkout its branches and its history, with nothing staged.
-    pub fn lend_history(&self, copy: &Git) -> Result<()> {
-        let head = self.head()?;
-        let Some(commit) = head.commit else {
-            return copy.call("read-tree --empty").run();
-        };
-        let shallow = std::path::PathBuf::from(self.shared_file("shallow")?);
-        if shallow.exists() {
-            std::fs::copy(shallow, copy.top.join(".git/shallow"))?;
+        if !entries.is_empty() {
+            let ids: String = entries
+                .iter()
+                .map(|it| format!("{}\n", id_of(&it.1)))
+                .collect();
+            let sizes = self
+                .call("cat-file --batch-check=%(objectsize)")
+                .input(ids)
+                .text()?;
+            for ((.., size), line) in entries.iter_mut().zip(sizes.lines()) {
+                *size = line
+                    .parse()
+                    .with_context(|| format!("git cat-file said: {line}"))?;
+            }
         }
-        let list = self
-            .call("for-each-ref")
-            .arg("--format=update %(refname) %(objectname)");
-        let refs = list
-            .args(["refs/heads", "refs/remotes", "refs/tags"])
-            .bytes()?;
-        copy.call("update-ref --stdin").input(refs).run()?;
-        copy.call("update-ref --no-deref HEAD")
-            .arg(&*commit)
-            .run()?;
-        copy.call("read-tree --reset HEAD").run()
+        Ok(entries)
     }
 
     pub fn ignored_of(&self, paths: &[String]) -> Result<Vec<String>> {
@@ -223,6 +171,24 @@ impl Git {
         let (_, listed) = call.answer()?;
         let own = |path: &str| self.to_project(path.trim_start_matches("./"));
         Ok(listed.split_terminator('\0').map(own).collect())
+    }
+
+    /// Those of these files that are tracked, and that a sparse checkout leaves out.
+    pub fn sparse_of(&self, paths: &[String]) -> Result<Vec<String>> {
+        let is_absent = |it: &&String| self.root().join(it).symlink_metadata().is_err();
+        let absent = Vec::from_iter(paths.iter().filter(is_absent).take(PATHS_PER_CALL));
+        if absent.is_empty() || !self.is_sparse()? {
+            return Ok(Vec::new());
+        }
+        let listed = Call::new(&self.root(), "ls-files -z -t --")
+            .args(&absent)
+            .records()?;
+        let skipped = listed.iter().filter_map(|it| it.strip_prefix("S "));
+        Ok(skipped.map(String::from).collect())
+    }
+
+    pub(super) fn is_sparse(&self) -> Result<bool> {
+        Ok(self.own_file("info/sparse-checkout")?.exists())
     }
 
     /// From the repository's top. None in a large repository, where they are not worth a walk.

@@ -1,16 +1,17 @@
-//! Linked worktrees: making one, using it again, and taking it off the repository's list.
+//! Linked worktrees: putting one on the repository's list, and taking it off again.
 
 use std::fs;
-use std::path::Path;
-use std::process::Output;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use path_clean::clean;
 
 use super::Git;
-use crate::capabilities::clock::age;
+use super::index::copy_index;
+use crate::capabilities::text::sha256;
 
-const FRESH_MARK: &str = "pawl-fresh";
+/// In a worktree's record, once its files have all been written.
+const FILLED_MARK: &str = "pawl-filled";
 
 impl Git {
     pub fn is_worktree(&self) -> bool {
@@ -18,7 +19,7 @@ impl Git {
     }
 
     /// The folder in the repository that knows of this worktree.
-    fn record(&self) -> Option<std::path::PathBuf> {
+    pub(super) fn record(&self) -> Option<PathBuf> {
         let pointer = fs::read_to_string(self.top.join(".git")).ok()?;
         Some(self.top.join(pointer.strip_prefix("gitdir: ")?.trim_end()))
     }
@@ -27,47 +28,45 @@ impl Git {
     pub fn add_worktree(&self, worktree: &Self, commit: &str) -> Result<()> {
         fs::remove_dir_all(&worktree.top).ok();
         let add = self.call("worktree add --quiet --force --detach --no-checkout");
-        add.arg(&worktree.top).arg(commit).run()
+        add.arg(&worktree.top).arg(commit).run()?;
+        self.pass_keys_on(worktree)
     }
 
-    /// Makes a worktree of Pawl's hold this commit and nothing else, but for what git ignores.
-    pub fn reset_to(&self, commit: &str) -> Result<()> {
-        // A git that was killed here leaves its lock behind, and nobody else works in this folder.
-        fs::remove_file(self.own_file("index.lock")?).ok();
-        self.call("clean --quiet -ffd").run()?;
-        let reset = self.call("reset --quiet --hard --no-recurse-submodules");
-        reset.arg(commit).run()?;
-        self.call("clean --quiet -ffd").run()?;
-        Ok(fs::write(self.own_file(FRESH_MARK)?, "")?)
+    pub fn move_head_to(&self, commit: &str) -> Result<()> {
+        self.call("update-ref --no-deref HEAD").arg(commit).run()
     }
 
-    /// Only a worktree of Pawl's has the mark. Git reads again each file that is as new as the
-    /// index, until the index is written in a later second.
-    pub fn settle(&self) -> Result<()> {
-        let mark = self.own_file(FRESH_MARK)?;
-        if age(mark.metadata()).as_secs() >= 1 {
-            fs::remove_file(mark).ok();
-            // With `-q` it fails without a word where the coder's own git holds the index, which
-            // costs only time.
-            let refresh = self.call("update-index -q --refresh --force-write-index");
-            let Output { status, stderr, .. } = refresh.output()?;
-            let said = String::from_utf8_lossy(&stderr);
-            let is_sound = status.success() || said.is_empty();
-            ensure!(is_sound, "git update-index failed: {}", said.trim());
-        }
-        Ok(())
+    pub fn is_filled(&self) -> bool {
+        self.own_file(FILLED_MARK).is_ok_and(|it| it.exists())
     }
 
-    /// The submodules, nested repositories and large files, of which the checked-out tree holds
-    /// only a hash.
-    pub fn stand_ins(&self) -> Result<Vec<String>> {
-        let entries = self.call("ls-files -z --stage").records()?;
-        let path = |entry: &String| Some(entry.strip_prefix("160000")?.split_once('\t')?.1.into());
-        Ok(entries.iter().filter_map(path).collect())
+    pub fn note_filled(&self) -> Result<()> {
+        Ok(fs::write(self.own_file(FILLED_MARK)?, "")?)
     }
 
-    pub fn untrack(&self, path: &str) -> Result<()> {
-        self.call("update-index --force-remove --").arg(path).run()
+    /// The index tells which files need not be written again.
+    pub fn save_index(&self, to: &Path) -> Result<()> {
+        copy_index(&self.own_file("index")?, to)
+    }
+
+    pub fn restore_index(&self, from: &Path) -> Result<()> {
+        copy_index(from, &self.own_file("index")?)
+    }
+
+    /// Changes with the settings that decide how git writes a file.
+    pub fn manner(&self) -> Result<String> {
+        let read = self.call("config -z --get-regexp");
+        let (_, settings) = read
+            .arg(r"^(filter\.|core\.(autocrlf|eol|symlinks)$)")
+            .answer()?;
+        let attributes = [
+            self.top.join(".gitattributes"),
+            self.own_file("info/attributes")?,
+        ];
+        let attributes = attributes
+            .map(|it| fs::read(it).unwrap_or_default())
+            .concat();
+        Ok(sha256(&[settings.as_bytes(), &attributes].concat()))
     }
 
     /// Not by `git worktree prune`, which would also forget the person's own worktrees on a disk

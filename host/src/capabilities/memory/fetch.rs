@@ -12,7 +12,7 @@ use anyhow::{Context, Result, bail, ensure};
 use ureq::tls::{RootCerts, TlsConfig};
 
 use super::runtime::{RUNTIME_FILE, RUNTIME_PACKAGE, platform};
-use crate::capabilities::project::user_folder;
+use crate::capabilities::places::user_folder;
 use crate::capabilities::text;
 
 pub const TOKENIZER_FILES: [&str; 4] = [

@@ -10,7 +10,7 @@ use anyhow::{Context, Result};
 use ndarray::{Array2, ArrayView1};
 use tempfile::NamedTempFile;
 
-use crate::capabilities::project::user_folder;
+use crate::capabilities::places::user_folder;
 use crate::capabilities::text::sha256;
 
 const SUBJECTS: &str = include_str!("subjects.txt");

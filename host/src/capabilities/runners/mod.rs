@@ -16,7 +16,7 @@ use workflow::model::{TestOutcome, TestResult};
 use workflow::rules::alike::LEFT_OUT;
 use workflow::text::clip;
 
-use super::targets::slashed;
+use super::spelling::slashed;
 use super::text;
 
 const PRELOAD: &str = include_str!("../../../assets/report-tests.cjs");

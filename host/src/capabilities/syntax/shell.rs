@@ -3,7 +3,7 @@
 use tree_sitter::Node;
 
 use super::query::parse;
-use crate::capabilities::targets::slashed;
+use crate::capabilities::spelling::slashed;
 
 const MAX_DEPTH: usize = 500;
 

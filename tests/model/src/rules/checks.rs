@@ -163,7 +163,7 @@ fn a_flaky_check_costs_no_attempt_goes_to_the_person_and_is_never_called_green()
 }
 
 #[test]
-fn a_task_whose_job_is_to_turn_a_check_green_still_must() {
+fn a_waiver_outranks_the_wording_of_a_task_but_not_a_check_that_its_plan_says_it_fixes() {
     play(expect![[r#"
         - committed b.txt=BUG
         - begin t1 a.txt {"fixes":["test"]}
@@ -180,11 +180,9 @@ fn a_task_whose_job_is_to_turn_a_check_green_still_must() {
         - begin t1 a.txt {"desc":"Fix the failing tests"}
         - person: waive test
         > coder t1
-          Pawl: Attempt 1 at t1 failed. The check "test" failed with exit code 1.
-          ```
-          FAIL b.txt
-          ```
-          Next: Dispatch the subagent pawl-coder with description "t1: Fix the failing tests"
+          Pawl: t1 changed a.txt. Checks: test failed.
+          Next: Dispatch the subagent pawl-adversary with description "t1: Fix the failing
+            tests"
     "#]]);
 }
 

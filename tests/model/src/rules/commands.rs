@@ -24,8 +24,8 @@ fn what_a_command_changes_is_told_and_joins_the_next_change() {
         - ask Add subtract in a.txt
         - open coder t1
         > t1: brief Unreviewed
-          Unreviewed edits by a command of the orchestrator's, or by the person while it ran.
-            They are reviewed with your change
+          Unreviewed edits by a command, or by the person while it ran. They are reviewed with
+            your change
           - b.txt
         - t1: write a.txt=1
         - t1: return

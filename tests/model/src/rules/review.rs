@@ -171,3 +171,14 @@ fn lock_files_and_generated_files_are_no_stray_edits_and_do_not_flood_the_brief(
           t1: done, cheap, 0 failed [package.json]
     "#]]);
 }
+
+#[test]
+fn a_change_that_the_reviewer_may_not_read_is_the_persons_to_review() {
+    play(expect![[r#"
+        - begin t1 a.txt,private/b.txt
+        - coder t1 a.txt=1 private/b.txt=1
+        > adversary t1
+        > person: approve
+        > status
+    "#]]);
+}

@@ -348,6 +348,10 @@ impl Machine for Host<'_> {
         Ok(())
     }
 
+    fn backgrounds(&self, _: &[SessionId]) -> Vec<(u64, Option<u64>)> {
+        Vec::new()
+    }
+
     fn written(&self, _: &[SessionId]) -> Option<Vec<String>> {
         None
     }

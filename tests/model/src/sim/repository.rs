@@ -279,6 +279,7 @@ impl Trees for Repository {
         Ok(Head {
             branch: Some(self.branch.clone()),
             commit: Some(commit_of(&self.committed)),
+            operation: None,
         })
     }
 
@@ -316,6 +317,19 @@ impl Trees for Repository {
         Ok(Vec::new())
     }
 
+    fn keep_forms(&self, _: &str, _: &TreeId, _: &[String]) -> Read<()> {
+        Ok(())
+    }
+
+    fn store_whole(&self, _: &[String]) -> Read<bool> {
+        Ok(false)
+    }
+
+    fn kept_from_reviewer(&self, paths: &[FilePath]) -> Vec<FilePath> {
+        let is_private = |it: &&FilePath| paths::is_within(it, "private");
+        paths.iter().filter(is_private).cloned().collect()
+    }
+
     fn damaged_copies(&self, _: &str, _: Option<u64>, _: &[String]) -> Read<Vec<String>> {
         Ok(Vec::new())
     }
@@ -344,6 +358,14 @@ impl Files for Repository {
     fn ignored(&self, paths: &[String]) -> Read<Vec<String>> {
         let is_ignored = |it: &&String| paths::any_matches(&self.ignored, it);
         Ok(paths.iter().filter(is_ignored).cloned().collect())
+    }
+
+    fn resolve(&self, scope: &[String]) -> Read<Vec<String>> {
+        Ok(scope.into())
+    }
+
+    fn attached(&self, _: &str, _: &[u64]) -> Read<Vec<String>> {
+        Ok(Vec::new())
     }
 }
 

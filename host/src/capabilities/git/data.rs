@@ -1,0 +1,169 @@
+//! The person's untracked data, of which a snapshot holds only a hash, so that it stays out of
+//! `.git`. Each file is sorted once, when it is first seen, or two snapshots of it would differ.
+
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+use std::fs::{self, File};
+
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+use workflow::paths::{self, kinds};
+
+use super::Git;
+
+/// An untracked file above this size is never stored.
+pub const LARGEST_UNTRACKED: u64 = 20 << 20;
+/// How much is stored of the files that turn up together, besides source. The largest are left out.
+const MOST_AT_ONCE: u64 = 4 << 20;
+/// What the smallest file takes in `.git`.
+const BLOCK: u64 = 4 << 10;
+const LARGEST_SETTINGS: u64 = 256 << 10;
+/// How many names of files that are no longer untracked may be kept.
+const SPARE_NAMES: usize = 1000;
+
+/// `.pawl/untracked.json`, with paths from the repository's top.
+#[derive(Serialize, Deserialize, Default, Clone, PartialEq)]
+struct Sorted {
+    data: BTreeSet<String>,
+    stored: BTreeSet<String>,
+}
+
+fn may_be_data(path: &str, size: u64) -> bool {
+    let is_setting = (!path.contains('/') || path.starts_with('.')) && size <= LARGEST_SETTINGS;
+    !(is_setting
+        || kinds::is_source(path)
+        || kinds::is_prose(path)
+        || kinds::is_manifest(path)
+        || kinds::is_lock_file(path))
+}
+
+/// Which of these new files, each with its size, are data.
+fn data_in<'a>(new: &[(&'a str, u64)]) -> Vec<&'a str> {
+    let mut candidates = new.to_vec();
+    candidates.retain(|&(path, size)| may_be_data(path, size) && size <= LARGEST_UNTRACKED);
+    candidates.sort_by_key(|&(_, size)| Reverse(size));
+    let mut total = 0;
+    while let Some((_, size)) = candidates.last()
+        && total + size.max(&BLOCK) <= MOST_AT_ONCE
+    {
+        total += size.max(&BLOCK);
+        candidates.pop();
+    }
+    candidates.into_iter().map(|(path, _)| path).collect()
+}
+
+impl Git {
+    /// A project with no `.pawl` keeps no record.
+    fn with_sorted<T>(&self, change: impl FnOnce(&mut Sorted) -> T) -> Result<T> {
+        let folder = self.root().join(".pawl");
+        if !folder.is_dir() {
+            return Ok(change(&mut Sorted::default()));
+        }
+        let (file, lock) = (
+            folder.join("untracked.json"),
+            File::create(folder.join("untracked.lock"))?,
+        );
+        lock.lock()?;
+        let damaged = || format!("{} is damaged. Delete it.", file.display());
+        let before: Sorted = match file.exists() {
+            true => serde_json::from_slice(&fs::read(&file)?).with_context(damaged)?,
+            false => Sorted::default(),
+        };
+        let mut sorted = before.clone();
+        let result = change(&mut sorted);
+        if sorted != before {
+            let draft = tempfile::NamedTempFile::new_in(&folder)?;
+            fs::write(&draft, serde_json::to_vec(&sorted)?)?;
+            draft.persist(file)?;
+        }
+        // A child process that is being spawned shares this descriptor for a moment.
+        lock.unlock()?;
+        Ok(result)
+    }
+
+    /// Of these untracked files, each with its size. New ones can be data only where `may_be_new`.
+    pub(super) fn data_among(
+        &self,
+        files: &[(&str, u64)],
+        may_be_new: bool,
+    ) -> Result<BTreeSet<String>> {
+        if files.is_empty() {
+            return Ok(BTreeSet::new());
+        }
+        self.with_sorted(|Sorted { data, stored }| {
+            let mut new = files.to_vec();
+            new.retain(|(path, _)| {
+                self.is_persons && !data.contains(*path) && !stored.contains(*path)
+            });
+            if may_be_new {
+                data.extend(data_in(&new).into_iter().map(String::from));
+                if stored.len() + data.len() > files.len() + SPARE_NAMES {
+                    let present = BTreeSet::from_iter(files.iter().map(|(path, _)| *path));
+                    stored.retain(|it| present.contains(it.as_str()));
+                }
+            }
+            let rest = new.iter().filter(|(path, _)| !data.contains(*path));
+            stored.extend(rest.map(|(path, _)| (*path).to_owned()));
+            data.clone()
+        })
+    }
+
+    /// As the project sees them. Some may be gone.
+    pub fn data(&self) -> Result<Vec<String>> {
+        self.with_sorted(|it| it.data.iter().map(|path| self.to_project(path)).collect())
+    }
+
+    /// For another checkout, which has copies of the person's data at these paths from its top.
+    pub fn note_data(&self, paths: &[String]) -> Result<()> {
+        self.with_sorted(|it| it.data = paths.iter().cloned().collect())
+    }
+
+    /// For files that Pawl is about to write.
+    pub(super) fn note_stored(&self, paths: &[String]) -> Result<()> {
+        self.with_sorted(|Sorted { data, stored }| {
+            data.retain(|it| !paths.contains(it));
+            stored.extend(paths.iter().cloned());
+        })
+    }
+
+    /// `wit/core/capabilities.wit` describes it. A pattern that takes in the whole project, or more
+    /// than one file may weigh, is not about that data.
+    pub fn store_whole(&self, scope: &[String]) -> Result<bool> {
+        let size = |path: &String| self.top.join(path).metadata().map_or(0, |it| it.len());
+        self.with_sorted(|Sorted { data, stored }| {
+            let before = data.len();
+            for pattern in scope
+                .iter()
+                .filter(|it| ![".", "**", "**/*"].contains(&it.as_str()))
+            {
+                let fits = |path: &String| paths::matches(pattern, &self.to_project(path));
+                if data.iter().filter(|it| fits(it)).map(size).sum::<u64>() <= LARGEST_UNTRACKED {
+                    stored.extend(data.extract_if(.., |it| fits(it)));
+                }
+            }
+            data.len() < before
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::data_in;
+
+    #[test]
+    fn the_largest_of_a_heavy_batch_are_data_and_source_never_is() {
+        let few = [("logo.png", 900 << 10), ("docs/a.csv", 2 << 20)];
+        assert_eq!(data_in(&few), [""; 0]);
+        let heavy = [
+            ("a/model.bin", 5 << 20),
+            ("yarn.lock", 6 << 20),
+            ("a/b.js", 7 << 20),
+        ];
+        assert_eq!(data_in(&[&few[..], &heavy].concat()), ["a/model.bin"]);
+        let names = Vec::from_iter((0..3000).map(|it| format!("set/{it}.json")));
+        let many = names.iter().map(|it| (it.as_str(), 100));
+        let all = Vec::from_iter(many.chain([("tsconfig.json", 900)]));
+        let data = data_in(&all);
+        assert!(data.len() == 3000 - 1024 && !data.contains(&"tsconfig.json"));
+    }
+}
