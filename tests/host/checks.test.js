@@ -136,12 +136,11 @@ test("a file that git can't read is an error, never a stale tree", async () => {
   assert.equal(project.run().phase, "done")
 })
 
-test("unresolved conflicts are refused, and snapshots outlive git gc under no branch", async () => {
+test("a conflict in another file holds no task up, and snapshots outlive git gc under no branch", async () => {
   const { project, session } = opened()
   project.sh("echo a > README.md; git stash -q; echo b > README.md; git commit -qam b; git stash pop -q || true")
+  project.write("untracked.txt", "mine\n")
   await session.begin()
-  await assert.rejects(session.code(), /README.md has an unresolved conflict/)
-  project.sh("git checkout -q HEAD README.md; echo mine > untracked.txt")
   await session.code()
   await session.close()
   project.git("gc", "--quiet", "--prune=now")

@@ -42,7 +42,7 @@ test("a host that is killed after each of git's writes, integration and landing 
   const [real, left] = [execFileSync("sh", ["-c", "command -v git"], { encoding: "utf8" }).trim(), join(folder, "left")]
   // Only the host sets GIT_OPTIONAL_LOCKS, and it is this script's parent.
   const script = `#!/bin/sh
-case "$GIT_OPTIONAL_LOCKS $*" in 0*" update-ref "*|0*" worktree "*|0*" reset "*|0*" merge-tree "*|0*" read-tree -m "*) ;; *) exec ${real} "$@";; esac
+case "$GIT_OPTIONAL_LOCKS $*" in 0*" update-ref "*|0*" worktree "*|0*" reset "*|0*" merge-tree "*|0*" read-tree --reset -u "*) ;; *) exec ${real} "$@";; esac
 ${real} "$@"; status=$?
 count=$(($(cat ${left}) - 1)); echo $count > ${left}
 if [ $count = 0 ]; then echo "$*" >> ${folder}/victims; kill -9 $PPID; fi
@@ -55,7 +55,7 @@ exit $status\n`
   }
   assert.match(
     readFileSync(join(folder, "victims"), "utf8"),
-    /worktree add.*update-ref \S+\/work .*\/landing .*read-tree -m/s,
+    /worktree add.*update-ref \S+\/work .*\/landing .*read-tree --reset -u/s,
   )
 })
 

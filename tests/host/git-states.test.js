@@ -43,6 +43,8 @@ for (const [what, start, end] of [
       await session.follow(await session.dag("create", { tasks: [task()] }), { coder: writes(resolved) })
       assertDone(project)
       assert.deepEqual([project.read("src/math.js"), project.git("ls-files", "--stage")], [resolved, before])
+      await session.say("Review it all")
+      await session.follow(await session.tool("pawl_triage", { request: "Review it all", review: "HEAD" }))
       project.pawl("verify")
       project.sh(end)
       assert.deepEqual([project.git("status", "--short"), project.read("side.txt")], ["", "2\n"])

@@ -135,6 +135,14 @@ test("init, then uninstall, leaves every byte and folder as it was", () => {
   assert.equal(contents(), before)
 })
 
+test("uninstall knows the pawl.json that 0.1.0 wrote, after an update too", () => {
+  const project = fresh()
+  project.pawl("init", "--yes")
+  project.sh("mv .pawl/installed .pawl/install.json")
+  project.pawl("update")
+  assert.match(project.pawl("uninstall", "--yes"), /Removed pawl.json/)
+})
+
 test("bash completes a command", () => {
   const project = new Project()
   project.write("completions", project.pawl("completions", "bash"))

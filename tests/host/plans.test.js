@@ -27,7 +27,7 @@ test("a broken plan is refused by name", async () => {
     [chain("t7"), /"t1": unknown dependency "t7"/],
     [chain("t2", "t3", "t1"), /cycle t1 -> t2 -> t3 -> t1/],
     [chain("t1"), /cycle t1 -> t1/],
-    [[], /"tasks" is empty/],
+    [[], /needs "tasks"/],
     [[task({ files: ["../x"] })], /outside the project/],
     [[task({ files: ["./pawl.json", ".git/hooks"] })], /pawl.json belongs to Pawl or git.*.git\/hooks belongs/],
     [[task({ tier: "best" })], /"tasks.0.tier" must be one of "cheap", "smart", not "best"/],

@@ -332,7 +332,7 @@ test("every rule has examples", () => {
   const source = readdirSync(folder)
     .map((file) => readFileSync(join(folder, file), "utf8"))
     .join("\n")
-  const rules = new Set([...source.matchAll(/(?:deny\(\s*|name: )"([a-z-]+)"/g)].map(([, rule]) => rule))
+  const rules = new Set([...source.matchAll(/(?:deny\(\s*|name: |then_some\(\()"([a-z-]+)"/g)].map(([, rule]) => rule))
   // These need a worktree, a panel, a busy person or another role: see the tests named parallel, review, survival,
   // copies and orchestrator.
   const elsewhere = ["worktree", "own-judgement", "persons-work", "copy", "no-task", "orchestrator-reads"]

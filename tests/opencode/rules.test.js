@@ -22,10 +22,12 @@ for (const version of VERSIONS) {
         yield* lead([task({ desc: "Add subtract, as in @.env and @private/keys.js" })])
       },
       async *coder({ prompt }) {
+        // A picture comes back as a message, which starts the script anew.
+        if (!prompt.includes("## Task")) return
         yield read("private/keys.js")
         assert.match(yield read("src/math.js"), /export const add.*Use tabs/s)
-        yield read(prompt.match(/\.pawl\/attached\/\S+\.png/)[0])
         yield write("src/math.js", GOOD)
+        yield read(prompt.match(/\.pawl\/attached\/\S+\.png/)[0])
       },
       adversary: passing,
     }
@@ -44,7 +46,7 @@ for (const version of VERSIONS) {
     await opencode.run("Add subtract", { flags: ["--file", picture, "--title", "Subtract"] })
     assert.equal(opencode.project.run().phase, "done")
     assert.doesNotMatch(JSON.stringify(opencode.model.requests), /hush-hush/)
-    assert.match(opencode.model.calls.find(({ args }) => args.filePath?.endsWith(".png")).result, /Image read/i)
+    assert.match(JSON.stringify(opencode.model.requests.findLast((it) => it.agent === "pawl-coder")), /Image read/i)
   })
 }
 

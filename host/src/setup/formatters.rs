@@ -70,10 +70,9 @@ pub fn apply(project: &Project, written: &[String]) -> Result<()> {
             .args(arguments.split(' '))
             .args(written)
             .current_dir(&project.root);
-        let mut has_worked = command
-            .stdin(Stdio::null())
-            .output()
-            .is_ok_and(|it| it.status.success());
+        command.stdin(Stdio::null());
+        // A second pass can still move a comment.
+        let mut has_worked = (0..2).all(|_| command.output().is_ok_and(|it| it.status.success()));
         for (path, original) in written
             .iter()
             .map(|it| project.root.join(it))

@@ -15,12 +15,12 @@ use crate::capabilities::text;
 const PLUGIN: &str = include_str!("../../assets/plugin.js");
 const COMMAND: &str = include_str!("../../assets/command.md");
 
-/// The first comment gives the second something to turn off, or eslint would call it unused.
+/// The second comment gives the first something to turn off, or eslint would call it unused.
 const NO_LINTERS: &str = "\
+/* eslint-disable */
+/* eslint max-lines: [2, 1] */
 // biome-ignore-all lint: this file is generated
 // biome-ignore-all assist: this file is generated
-/* eslint max-lines: [2, 1] */
-/* eslint-disable */
 ";
 
 pub const SCHEMA_PATH: &str = ".opencode/pawl.schema.json";

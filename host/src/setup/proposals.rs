@@ -3,6 +3,7 @@
 use anyhow::Result;
 use serde_json::{Map, Value, json};
 use workflow::text::excerpt::excerpt;
+use workflow::text::lists::contains_any;
 use workflow::text::{duration, listing};
 
 use super::prompts::confirm;
@@ -63,11 +64,11 @@ impl Tried {
             ),
             Some(Outcome::Fails { output, .. }) if is_kept => format!(
                 "\n  It fails today. Install what it needs, or mend it, and see `pawl doctor`. It said:{}",
-                last_lines(output)
+                telling_lines(output)
             ),
             Some(Outcome::Fails { output, .. }) => format!(
                 "\n  It fails today. Add it to pawl.json once it passes. It said:{}",
-                last_lines(output)
+                telling_lines(output)
             ),
             Some(Outcome::Rewrites(files)) => format!(
                 "\n  It rewrites {}, and a check should only look. Your files are as they were.",
@@ -91,15 +92,26 @@ fn shown(command: &str, cwd: &str) -> String {
     }
 }
 
-fn last_lines(output: &str) -> String {
-    let telling = excerpt(output);
-    let lines = Vec::from_iter(
-        telling
-            .lines()
-            .filter(|it| it.contains(char::is_alphanumeric)),
-    );
-    let last = lines.iter().skip(lines.len().saturating_sub(LINES_SHOWN));
-    last.map(|it| format!("\n    {}", text::line(it, 140)))
+/// The first lines that name a failure, or else the last ones.
+fn telling_lines(output: &str) -> String {
+    let short = excerpt(output);
+    let is_told = |line: &&str| {
+        line.contains(char::is_alphanumeric)
+            && !["at ", "✔", "✓"]
+                .iter()
+                .any(|it| line.trim_start().starts_with(it))
+    };
+    let lines = Vec::from_iter(short.lines().filter(is_told));
+    let first = lines
+        .iter()
+        .position(|it| contains_any(&it.to_lowercase(), "error fail"));
+    let last = lines.len().saturating_sub(LINES_SHOWN);
+    let shown = lines
+        .iter()
+        .skip(first.unwrap_or(last).min(last))
+        .take(LINES_SHOWN);
+    shown
+        .map(|it| format!("\n    {}", text::line(it, 140)))
         .collect()
 }
 
@@ -225,7 +237,7 @@ impl<'a> Proposals<'a> {
                 say(&format!(
                     "{} fails on Pawl's own files. Have it ignore .opencode/ and pawl.json: in eslint.config, .prettierignore, biome.json or the like. It said:{}",
                     tried.shown(),
-                    last_lines(&output)
+                    telling_lines(&output)
                 ));
             }
         }

@@ -1,4 +1,4 @@
-//! `.pawl/install.json`: what `init` made that carries no mark of its own, so that `uninstall`
+//! `.pawl/installed`: what `init` made that carries no mark of its own, so that `uninstall`
 //! removes only that.
 
 use std::fs;
@@ -25,13 +25,25 @@ pub const FOLDERS: [&str; 4] = [
     ".opencode",
 ];
 
+/// It holds JSON, but a formatter that goes by endings would read it, ignored or not.
+const FILE: &str = "installed";
+/// Its name in Pawl 0.1.0.
+const FORMER_FILE: &str = "install.json";
+
 impl Record {
     pub fn read(project: &Project) -> Option<Self> {
-        serde_json::from_slice(&fs::read(project.state("install.json")).ok()?).ok()
+        let json = fs::read(project.state(FILE)).or_else(|_| fs::read(project.state(FORMER_FILE)));
+        serde_json::from_slice(&json.ok()?).ok()
     }
 
     pub fn write(&self, project: &Project) -> Result<()> {
         let json = serde_json::to_vec(self)?;
-        Ok(fs::write(project.state("install.json"), json)?)
+        fs::write(project.state(FILE), json)?;
+        let former = project.state(FORMER_FILE);
+        Ok(former
+            .exists()
+            .then(|| fs::remove_file(former))
+            .transpose()
+            .map(drop)?)
     }
 }

@@ -1,6 +1,5 @@
 //! Checks of projects in Rust, Go, Java, Kotlin and .NET.
 
-use workflow::text::before;
 use workflow::text::lists::{contains_any, ends_with_any};
 
 use super::proposal::Proposal;
@@ -92,7 +91,7 @@ pub fn dotnet(root: &Sources) -> Vec<Proposal> {
         )
     };
     let solutions = root.paths().filter(|it| ends_with_any(it, ".sln .slnx"));
-    let solution = solutions.min_by_key(|it| (it.matches('/').count(), before(it, ['.']).len()));
+    let solution = solutions.min_by_key(|it| (it.matches('/').count(), it.len()));
     let tests = Vec::from_iter(projects.iter().copied().filter(has_tests));
     let (verb, targets) = if tests.is_empty() {
         ("build", projects.clone())

@@ -26,7 +26,7 @@ use crate::capabilities::git::Git;
 const MANIFESTS: &str = "package.json pyproject.toml setup.py requirements.txt manage.py Cargo.toml go.mod \
                          go.work pom.xml build.gradle build.gradle.kts settings.gradle settings.gradle.kts";
 /// Folders whose projects are samples, or other people's.
-const NOT_THE_PRODUCT: &str = "example examples sample samples demo demos doc docs test tests __tests__ e2e \
+const NOT_THE_PRODUCT: &str = "sample samples demo demos doc docs test tests __tests__ e2e \
                                fixture fixtures testdata template templates vendor third_party third-party \
                                external node_modules bench benches benchmark benchmarks fuzz playground";
 const DEEPEST: usize = 3;
@@ -108,7 +108,11 @@ pub fn at_root(root: &Sources) -> Vec<(String, String)> {
 pub fn proposals(root: &Sources) -> Vec<Proposal> {
     let manifests = root.paths().filter(|it| listed(MANIFESTS, file_name(it)));
     let is_product = |folder: &&str| {
-        let is_other = |part: &str| part.starts_with(['.', '_']) || listed(NOT_THE_PRODUCT, part);
+        let is_other = |part: &str| {
+            part.starts_with(['.', '_'])
+                || listed(NOT_THE_PRODUCT, part)
+                || part.contains("example")
+        };
         folder.split('/').count() <= DEEPEST && !folder.split('/').any(is_other)
     };
     let folders = BTreeSet::from_iter(

@@ -71,6 +71,10 @@ pub fn find(root: &Sources) -> Vec<Proposal> {
             "-m pytest",
         ),
         (is_django, "manage.py test --noinput"),
+        (
+            has("tests/settings.py") && settings.to_lowercase().contains("django"),
+            "-m django test --noinput --settings=tests.settings",
+        ),
         (is_unittest && !is_django && !is_djangos_below(), unittest),
         (
             !is_django && !is_unittest && (!tests.is_empty() || (root.is_on_disk && has("tests"))),
@@ -95,10 +99,12 @@ pub fn find(root: &Sources) -> Vec<Proposal> {
     }
     if settings.contains("[tool.mypy") || has("mypy.ini") {
         // Without an argument, it takes the files that its settings name.
-        found.push(
-            Proposal::new("typecheck", format!("{python} -m mypy ."))
-                .or([format!("{python} -m mypy")]),
-        );
+        let names_files = (settings + &root.read("mypy.ini")).contains("\nfiles =");
+        let target = if names_files { "" } else { " ." };
+        found.push(Proposal::new(
+            "typecheck",
+            format!("{python} -m mypy{target}"),
+        ));
     }
     found.extend(
         runners

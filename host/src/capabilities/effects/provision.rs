@@ -126,8 +126,9 @@ pub fn fill(from: &Git, to: &Git, tree: &str, filling: &Filling) -> Result<bool>
     }
     if filling.lends.is_some() {
         to.exclude(&wanted.linked)?;
+    } else {
+        Project::at(&to.root(), &to.top).prepare_state()?;
     }
-    Project::at(&to.root(), &to.top).prepare_state()?;
     is_exact &= !add_stand_ins(&mover, to, contents.stand_ins, filling, &mut wanted)?;
 
     let is_due =

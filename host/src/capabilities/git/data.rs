@@ -21,7 +21,7 @@ const LARGEST_SETTINGS: u64 = 256 << 10;
 /// How many names of files that are no longer untracked may be kept.
 const SPARE_NAMES: usize = 1000;
 
-/// `.pawl/untracked.json`, with paths from the repository's top.
+/// `.pawl/untracked`, with paths from the repository's top.
 #[derive(Serialize, Deserialize, Default, Clone, PartialEq)]
 struct Sorted {
     data: BTreeSet<String>,
@@ -60,7 +60,7 @@ impl Git {
             return Ok(change(&mut Sorted::default()));
         }
         let (file, lock) = (
-            folder.join("untracked.json"),
+            folder.join("untracked"),
             File::create(folder.join("untracked.lock"))?,
         );
         lock.lock()?;
