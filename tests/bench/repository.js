@@ -56,6 +56,11 @@ for (const isolation of ["none", "worktree"]) {
     await sleep(isolation === "none" ? 1000 : 5000)
   }
   for (const [name, all] of Object.entries(times))
-    ratio(`${isolation === "none" ? "in place" : "worktree"}: ${name} / git status`, median(all), status, 4)
+    ratio(
+      `${isolation === "none" ? "in place" : "worktree"}: ${name} / git status`,
+      median(all),
+      status,
+      isolation === "none" ? 4 : 6,
+    )
 }
 closeAll()

@@ -40,7 +40,7 @@ fn is_private(path: &str) -> bool {
 }
 
 pub fn paths(own: &Git) -> Result<Vec<String>> {
-    let mut paths = own.files()?;
+    let mut paths = own.files_just_seen()?;
     paths.retain(|path| !is_private(path));
     Ok(paths)
 }

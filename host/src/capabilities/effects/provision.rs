@@ -106,8 +106,8 @@ struct Wanted {
     linked: Vec<String>,
 }
 
-/// Makes `to` hold the tree, with the files of `from` that git does not carry. Says whether a
-/// snapshot has just shown it to hold exactly that tree.
+/// Makes `to` hold the tree, with the files of `from` that git does not carry. Says whether it
+/// is known to hold exactly that tree.
 pub fn fill(from: &Git, to: &Git, tree: &str, filling: &Filling) -> Result<bool> {
     let (ignored, reset, contents) = std::thread::scope(|scope| {
         let ignored = scope.spawn(|| from.ignored());
@@ -118,7 +118,8 @@ pub fn fill(from: &Git, to: &Git, tree: &str, filling: &Filling) -> Result<bool>
         anyhow::Ok((ignored, reset, contents))
     })?;
     let (mover, mut wanted) = (Move::new(from, to), wanted(from, ignored, filling));
-    let mut is_exact = reset == Reset::Needless && wanted.linked.is_empty();
+    let is_plain = reset == Reset::Updated && filling.afresh && to.writes_plainly(&contents)?;
+    let mut is_exact = (reset == Reset::Needless || is_plain) && wanted.linked.is_empty();
     if filling.afresh {
         for path in &contents.others {
             is_exact &= !renew(&mover, to, path, &wanted.copied)?;
@@ -149,6 +150,8 @@ pub fn fill(from: &Git, to: &Git, tree: &str, filling: &Filling) -> Result<bool>
     to.add_beyond_sparse(from, tree)?;
     if !is_exact {
         to.outdate_snapshot();
+    } else if is_plain {
+        to.note_clean(tree);
     }
     Ok(is_exact)
 }

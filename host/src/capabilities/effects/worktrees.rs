@@ -70,7 +70,7 @@ fn take_ready(slot: &Path) -> Option<Ready> {
     serde_json::from_slice(&json).ok()
 }
 
-/// Says whether a snapshot has just shown it to hold exactly that tree.
+/// Says whether it is known to hold exactly that tree.
 fn set_up(
     project: &Project,
     worktree: &Git,

@@ -1,8 +1,9 @@
 //! A private copy of git's index.
 
-use std::fs::File;
-use std::io::ErrorKind;
+use std::fs::{self, File};
+use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use anyhow::{Context, Result};
 use tempfile::TempDir;
@@ -12,7 +13,28 @@ pub struct PrivateIndex {
     _folder: TempDir,
 }
 
+/// An index in memory, with its time.
+pub struct HeldIndex(Vec<u8>, SystemTime);
+
+impl HeldIndex {
+    pub fn write_to(&self, path: &Path) -> Result<()> {
+        let draft = path.with_extension("draft");
+        let mut file = File::create(&draft)?;
+        file.write_all(&self.0)?;
+        file.set_modified(self.1)?;
+        drop(file);
+        Ok(fs::rename(draft, path)?)
+    }
+}
+
 impl PrivateIndex {
+    pub fn held(&self) -> Result<HeldIndex> {
+        Ok(HeldIndex(
+            fs::read(&self.path)?,
+            self.path.metadata()?.modified()?,
+        ))
+    }
+
     pub fn empty() -> Result<Self> {
         let folder = tempfile::Builder::new().prefix("pawl-index").tempdir()?;
         Ok(Self {

@@ -1,8 +1,9 @@
 //! Making a worktree or a copy of Pawl's hold a given tree. Only what differs is written.
 
-use std::fs;
+use std::path::PathBuf;
 use std::process::Output;
 use std::time::{Duration, Instant};
+use std::{env, fs};
 
 use anyhow::{Result, ensure};
 
@@ -32,6 +33,7 @@ pub struct Contents {
     pub others: Vec<String>,
     /// The submodules, nested repositories and data, of which the tree holds only a hash.
     pub stand_ins: Vec<String>,
+    pub has_attributes: bool,
 }
 
 impl Git {
@@ -54,8 +56,7 @@ impl Git {
                 .iter()
                 .for_each(|path| drop(fs::remove_file(self.root().join(path))));
         } else if afresh && self.just_seen_as(tree).is_some() {
-            self.call("read-tree --reset").arg(tree).run()?;
-            self.note_all_staged();
+            self.stage_all(tree)?;
             return Ok(Reset::Needless);
         }
         self.outdate_snapshot();
@@ -83,7 +84,10 @@ impl Git {
         let listed = self
             .call("ls-files -z -t --stage --others --directory")
             .bytes()?;
-        let mut contents = Contents::default();
+        let mut contents = Contents {
+            has_attributes: memchr::memmem::find(&listed, b".gitattributes\0").is_some(),
+            ..Contents::default()
+        };
         for entry in records(&listed).filter(|it| !it.starts_with(b"H 100")) {
             let entry = String::from_utf8_lossy(entry);
             if let Some(path) = entry.strip_prefix("? ") {
@@ -96,6 +100,24 @@ impl Git {
             }
         }
         Ok(contents)
+    }
+
+    /// Whether git reads each file back as it wrote it, so that a reset needs no second look.
+    pub fn writes_plainly(&self, contents: &Contents) -> Result<bool> {
+        let read = self.call("config --get-regexp");
+        let (_, settings) = read
+            .arg(r"^core\.(autocrlf|ignorecase|symlinks|attributesfile|sparsecheckout)$")
+            .answer()?;
+        let home = env::home_dir().unwrap_or_default().join(".config");
+        let global = env::var_os("XDG_CONFIG_HOME")
+            .map_or(home, PathBuf::from)
+            .join("git/attributes");
+        let files = [
+            self.shared_file("info/attributes")?.into(),
+            global,
+            "/etc/gitattributes".into(),
+        ];
+        Ok(settings.is_empty() && !contents.has_attributes && !files.iter().any(|it| it.exists()))
     }
 
     pub fn untrack(&self, paths: &[String]) -> Result<()> {

@@ -1,6 +1,7 @@
 //! The working tree as a git tree, taken through a private copy of the index.
 
 use std::path::PathBuf;
+use std::thread::{self, ThreadId};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -8,8 +9,9 @@ use parking_lot::Mutex;
 use workflow::ids::{Blob, TreeId};
 
 use super::Git;
-use super::index::PrivateIndex;
-use super::survey::{Reach, Survey};
+use super::call::Call;
+use super::index::{HeldIndex, PrivateIndex};
+use super::survey::{Reach, Survey, records};
 use super::trees::PATHS_PER_CALL;
 use crate::capabilities::clock::change_time;
 use crate::capabilities::text::sha256;
@@ -23,7 +25,11 @@ struct Taken {
     top: PathBuf,
     tree: TreeId,
     at: Instant,
+    /// Each request has a thread of its own.
+    by: ThreadId,
     survey: Survey,
+    /// The one that the tree was written from, in a checkout of Pawl's.
+    index: Option<HeldIndex>,
 }
 
 /// Each working tree's latest. A call needs several, and each pass over a large tree is slow.
@@ -53,20 +59,57 @@ impl Git {
     fn take(&self, reach: Reach) -> Result<(TreeId, Survey)> {
         let (index, survey) = self.survey(reach)?;
         let is_same = |it: &Taken| it.at.elapsed() < REMEMBERED && it.survey.is_same_as(&survey);
-        let tree = match self.forget_snapshot().filter(is_same) {
+        let (tree, held) = match self.forget_snapshot().filter(is_same) {
             // `git gc` may have removed it.
-            Some(last) if self.resolve(&format!("{}^{{tree}}", last.tree))?.is_some() => last.tree,
-            _ => self.write_tree(&index, &survey)?,
+            Some(last) if self.resolve(&format!("{}^{{tree}}", last.tree))?.is_some() => {
+                (last.tree, last.index)
+            }
+            _ => {
+                let tree = self.write_tree(&index, &survey)?;
+                let is_useful = !self.is_persons && !survey.added.is_empty();
+                (tree, is_useful.then(|| index.held()).transpose()?)
+            }
         };
+        self.note(tree.clone(), survey.clone(), held);
+        Ok((tree, survey))
+    }
+
+    fn note(&self, tree: TreeId, survey: Survey, index: Option<HeldIndex>) {
         let mut all = LATEST.lock();
         all.retain(|it| it.top != self.top && it.at.elapsed() < REMEMBERED);
         all.push(Taken {
             top: self.top.clone(),
-            tree: tree.clone(),
+            tree,
             at: Instant::now(),
-            survey: survey.clone(),
+            by: thread::current().id(),
+            survey,
+            index,
         });
-        Ok((tree, survey))
+    }
+
+    /// The working tree and its index have just been made this tree.
+    pub fn note_clean(&self, tree: &str) {
+        self.note(TreeId(tree.into()), Survey::default(), None);
+    }
+
+    /// As `files`, without another pass where this request has just taken a snapshot. Untracked data may be left out.
+    pub fn files_just_seen(&self) -> Result<Vec<String>> {
+        let is_own = |it: &&Taken| {
+            it.top == self.top && it.by == thread::current().id() && it.at.elapsed() < JUST_NOW
+        };
+        let Some(new) = LATEST
+            .lock()
+            .iter()
+            .find(is_own)
+            .map(|it| it.survey.new.clone())
+        else {
+            return self.files();
+        };
+        let mut files =
+            Vec::from_iter(records(&new).map(|it| self.to_project(&String::from_utf8_lossy(it))));
+        files.retain(|it| !it.starts_with("../"));
+        files.extend(Call::new(&self.root(), "ls-files -z --cached").records()?);
+        Ok(files)
     }
 
     fn forget_snapshot(&self) -> Option<Taken> {
@@ -86,11 +129,17 @@ impl Git {
         all.iter().find(is_it).map(|it| it.survey.clone())
     }
 
-    /// The working tree is still what its latest snapshot showed, and its index now holds all of it.
-    pub(super) fn note_all_staged(&self) {
-        for taken in LATEST.lock().iter_mut().filter(|it| it.top == self.top) {
-            taken.survey = taken.survey.staged();
+    /// Has the index hold the tree that the working tree has just been seen to be.
+    pub(super) fn stage_all(&self, tree: &str) -> Result<()> {
+        let taken = self.forget_snapshot().filter(|it| *it.tree == *tree);
+        match taken.as_ref().and_then(|it| it.index.as_ref()) {
+            Some(index) => index.write_to(&self.own_file("index")?)?,
+            None => self.call("read-tree --reset").arg(tree).run()?,
         }
+        taken
+            .into_iter()
+            .for_each(|it| self.note(it.tree, it.survey.staged(), None));
+        Ok(())
     }
 
     /// What a commit would hold now. In a commit hook, git names the index that it is about to use.
