@@ -6,7 +6,7 @@ import { delimiter, join } from "node:path"
 import { test } from "node:test"
 import { fileOf, ownFile, PAIR, textOf, UNASKED } from "../support/parallel.js"
 import { cache, freshFolder } from "../support/places.js"
-import { ADD, GOOD, Project, task } from "../support/project.js"
+import { ADD, GOOD, Project, task, until } from "../support/project.js"
 import { begun, opened, passes, refused, Session, writes } from "../support/session.js"
 
 process.env.PATH += delimiter + join(cache, "runners/bin")
@@ -104,6 +104,8 @@ test("a filter that needs its key in git's folder works in worktrees and copies"
   }
   await session.follow(await session.begin(PAIR), { coder: ownFile, adversary })
   assertDone(project)
+  const left = `find ${process.env.XDG_DATA_HOME}/pawl/worktrees -name vault.txt 2>/dev/null; true`
+  await until(() => project.sh(left) === "", "the decrypted files to go")
 })
 
 for (const config of [{}, IN_WORKTREE]) {
@@ -198,4 +200,46 @@ test("a run that was only triaged is pruned once its session has gone", async ()
   await session.close()
   project.pawl("prune", "--older-than", "0")
   assert.deepEqual([project.runs(), project.git("for-each-ref", "refs/pawl")], [[], ""])
+})
+
+for (const config of [{}, IN_WORKTREE]) {
+  const where = config.isolation ? "in a worktree" : "in place"
+
+  test(`a task edits and makes the data that it names ${where}, and revert undoes that`, async () => {
+    const project = new Project({ config })
+    project.sh("mkdir data && yes a,b | head -c 6000000 > data/a.csv")
+    const script = "echo c,d >> data/a.csv && head -c 25000000 /dev/zero > data/b.bin"
+    await finish(project, [task({ files: ["data/a.csv", "data/b.bin"] })], (coder) => coder.sh(script))
+    const sizes = () => project.sh("stat -c %s data/*")
+    assert.equal(sizes(), "6000004\n25000000\n")
+    project.pawl("revert")
+    assert.equal(sizes(), "6000000\n")
+  })
+
+  test(`LFS that is set to skip its downloads still gives the person's files ${where}`, async () => {
+    const project = new Project({ config: { ...config, checks: { test: "grep -q weights model.bin" } } })
+    project.sh(
+      "git lfs install --local --skip-smudge && git lfs track '*.bin' && echo weights > model.bin && echo 1 > small.bin",
+    )
+    project.commit("models")
+    await finish(project, [task({ files: ["small.bin"] })], writes("2\n", "small.bin"))
+    assert.equal(project.read("small.bin"), "2\n")
+    project.pawl("revert")
+    assert.equal(project.read("small.bin"), "1\n")
+  })
+
+  test(`to keep a file that the other side deleted is no empty change ${where}`, async () => {
+    const project = new Project({ config })
+    project.sh(`git checkout -qb side && git rm -q src/math.js && git commit -qm side && git checkout -q main
+      echo '// ours' >> src/math.js && git commit -qam ours; ! git merge side`)
+    await finish(project, [task()], () => {})
+  })
+}
+
+test("to leave a conflict's markers as they are is an empty change", async () => {
+  const { project, session } = opened()
+  project.sh(`git checkout -qb side && echo a > src/math.js && git commit -qam side && git checkout -q main
+    echo b > src/math.js && git commit -qam ours; ! git merge side`)
+  await session.begin()
+  assert.match(await session.code(() => {}), /The change is empty/)
 })

@@ -124,3 +124,15 @@ test("a file that was only reformatted is refreshed", () => {
   project.pawl("config", "--cheap", "a/newer")
   assert.match(project.read(path), /a\/newer/)
 })
+
+test("a check that init tries reaches none of the person's data", () => {
+  const files = {
+    ".gitignore": "uploads\n",
+    "package.json": scripts({ test: "rm uploads/* && echo > dev.db && echo > big.bin" }),
+  }
+  const project = new Project({ config: null, files })
+  project.sh("mkdir uploads && truncate -s 9M uploads/a.png dev.db && truncate -s 200M big.bin")
+  const before = project.sh("wc -c uploads/* dev.db big.bin")
+  assert.match(project.pawl("init", "--yes"), /It rewrites dev.db/)
+  assert.equal(project.sh("wc -c uploads/* dev.db big.bin"), before)
+})

@@ -96,3 +96,21 @@ test("the copy for a red check links to ignored data, and does not copy it", asy
   const inodes = readFileSync(log, "utf8").trim().split("\n")
   assert.ok(inodes.length > 1 && new Set(inodes).size === 1, inodes.join())
 })
+
+test("a kept worktree follows the person's sparse checkout and their environment", async () => {
+  const files = { ".gitignore": "env\n", "far/a.js": "", "env/CACHEDIR.TAG": "", "env/old.py": "" }
+  const { project, session } = opened({ config: ONE, files })
+  for (const [change, listed] of [
+    ["git sparse-checkout set src", "env/old.py\n"],
+    ["mv env/old.py env/new.py", "env/new.py\n"],
+    ["git sparse-checkout disable", "env/new.py\nfar/a.js\n"],
+  ]) {
+    project.sh(change)
+    const coder = async (agent) => {
+      assert.equal(await agent.sh("ls env/*.py far/* 2>/dev/null"), listed)
+      await agent.write("src/math.js", `// ${change}\n`)
+    }
+    await session.follow(await session.begin(), { coder })
+    assert.equal(project.run().phase, "done")
+  }
+})

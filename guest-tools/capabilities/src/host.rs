@@ -174,8 +174,13 @@ impl Trees for Host {
         trees::keep_forms(name, base, scope)
     }
 
-    fn store_whole(&self, scope: &[String]) -> Read<bool> {
-        trees::store_whole(scope)
+    fn store_whole(
+        &self,
+        worktree: Option<&WorktreeId>,
+        scope: &[String],
+        is_named: bool,
+    ) -> Read<bool> {
+        trees::store_whole(worktree.map(|it| &**it), scope, is_named)
     }
 
     fn kept_from_reviewer(&self, paths: &[FilePath]) -> Vec<FilePath> {

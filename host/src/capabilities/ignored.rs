@@ -109,6 +109,15 @@ pub fn precious(git: &Git) -> Result<Vec<(String, Metadata)>> {
     Ok(all)
 }
 
+/// Whether an ignored path from the repository's top holds too much to copy, and no dependencies.
+pub fn is_heavy(git: &Git, root: &str) -> bool {
+    let root = git.to_project(root);
+    let sizes = files(git, &root, usize::MAX)
+        .take(MOST_WALKED)
+        .map(|(_, file)| file.len());
+    !is_installed(git, &root) && sizes.sum::<u64>() > 256 << 20
+}
+
 /// Whether an ignored path from the repository's top is costly to copy, holds no code and no
 /// database, and is older than `since`.
 pub fn is_bulk_data(git: &Git, root: &str, since: u64) -> bool {

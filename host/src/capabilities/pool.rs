@@ -127,10 +127,13 @@ impl<'a> Pool<'a> {
     /// A repository of its own with the history of `source`, and the files of the last such copy.
     pub fn copy_of(&self, source: &Git) -> Result<(Slot, Git)> {
         let slot = self.lock().and_then(|_all| self.first_free(COPY))?;
-        let copy = source.copy_to(&self.project.checkout_in(&slot.folder).top)?;
+        let top = self.project.checkout_in(&slot.folder).top;
+        if !slot.keeps_manner_of(&self.project.git)? && top.exists() {
+            fs::remove_dir_all(&top)?;
+        }
+        let copy = source.copy_to(&top)?;
         // One that was cut off may hold files that have not been through their filter.
-        let was_whole = fs::remove_file(slot.folder.join(WHOLE)).is_ok();
-        if !slot.keeps_manner_of(&self.project.git)? || !was_whole {
+        if fs::remove_file(slot.folder.join(WHOLE)).is_err() {
             copy.distrust_files()?;
         }
         Ok((slot, copy))
@@ -166,14 +169,14 @@ impl<'a> Pool<'a> {
 
     fn unpark(&self, slot: &Slot, checkout: &Git) -> Result<()> {
         let [parked, index] = [PARKED, INDEX].map(|it| slot.folder.join(it));
-        let keeps_manner = slot.keeps_manner_of(&self.project.git)?;
+        if !slot.keeps_manner_of(&self.project.git)? && parked.is_dir() {
+            fs::remove_dir_all(&parked)?;
+        }
         if parked.is_dir() {
             fs::rename(checkout.top.join(".git"), parked.join(".git"))?;
             fs::remove_dir(&checkout.top)?;
             fs::rename(parked, &checkout.top)?;
-            keeps_manner
-                .then(|| checkout.restore_index(&index))
-                .transpose()?;
+            checkout.restore_index(&index)?;
         }
         fs::remove_file(index).ok();
         Ok(())
@@ -241,6 +244,11 @@ impl<'a> Pool<'a> {
         }
         Ok(unwanted)
     }
+}
+
+/// A filter may have decrypted some, and they must not outlive the person's locking of their own.
+pub fn may_keep_files_of(project: &Project) -> Result<bool> {
+    Ok(project.git.filtered()?.is_empty())
 }
 
 /// The pools that no run holds, of projects that are gone or have not used theirs for long.

@@ -65,8 +65,16 @@ impl trees::Host for Context {
         paths
     }
 
-    fn store_whole(&mut self, scope: Vec<String>) -> Told<bool> {
-        self.git().store_whole(&scope).carry()
+    fn store_whole(
+        &mut self,
+        worktree: Option<String>,
+        scope: Vec<String>,
+        is_named: bool,
+    ) -> Told<bool> {
+        let checkout = self.project().checkout(worktree.as_deref());
+        checkout
+            .and_then(|git| git.store_whole(&scope, is_named))
+            .carry()
     }
 
     fn contents(&mut self, blobs: Vec<String>) -> Told<Vec<String>> {

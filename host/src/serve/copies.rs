@@ -52,6 +52,7 @@ impl Copies {
             settings: &WorktreeSettings::default(),
             afresh: true,
             lends: None,
+            may_link: false,
         };
         provision::fill(source, &copy, &tree, &filling)?;
         copy.unstage()?;

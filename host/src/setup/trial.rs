@@ -15,9 +15,9 @@ use workflow::text::lists::contains_any;
 use crate::capabilities::channel::Channel;
 use crate::capabilities::clock;
 use crate::capabilities::effects::checks;
-use crate::capabilities::effects::provision::{self, Filling, Lending};
+use crate::capabilities::effects::provision::{self, Filling};
 use crate::capabilities::git::Git;
-use crate::capabilities::ignored::has_part;
+use crate::capabilities::ignored::{has_part, is_heavy};
 use crate::capabilities::pool::{Pool, Slot};
 use crate::capabilities::project::Project;
 use crate::capabilities::terminal::progress;
@@ -89,7 +89,7 @@ impl<'a> Trial<'a> {
 
     pub fn run(&self, command: &str, cwd: &str) -> Result<Outcome> {
         let mut ignored = self.source.ignored()?;
-        ignored.retain(|it| !has_part(it, CACHES));
+        ignored.retain(|it| !has_part(it, CACHES) && !is_heavy(&self.source, it));
         let copy = Some(
             ignored
                 .iter()
@@ -103,10 +103,8 @@ impl<'a> Trial<'a> {
                 ..WorktreeSettings::default()
             },
             afresh: true,
-            lends: Some(Lending {
-                since,
-                without: &[],
-            }),
+            lends: None,
+            may_link: false,
         };
         self.copy.outdate_snapshot();
         provision::fill(&self.source, &self.copy, &self.tree, &filling)?;

@@ -149,7 +149,7 @@ fn give(
             && paths::any_matches(&files, &file.path)
             && !run.owns(task, file)
     });
-    if !run.in_worktrees() && world.store_whole(&files)? {
+    if !run.in_worktrees() && world.store_whole(None, &files, false)? {
         let mut data = world.changes(&baseline.base, &world.snapshot(None)?)?;
         data.retain(|file| {
             file.before.iter().any(Blob::is_stand_in)

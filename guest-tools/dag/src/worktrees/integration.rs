@@ -5,6 +5,7 @@ use workflow::calls::{Draft, Flow, Trees, refuse};
 use workflow::events::Event;
 use workflow::ids::{TaskId, TreeId};
 use workflow::model::{Commit, Failure, Fault, FileChange, Integration, Merged, Run, Task};
+use workflow::rules::change::snapshot_for;
 use workflow::text::{clip, first_line, listing};
 
 /// How much of the conflicting hunks a coder is shown. All of them are in its files.
@@ -26,8 +27,10 @@ pub fn isolate(run: &Run, git: &dyn Trees) -> Flow<Option<Commit>> {
     if run.in_worktrees() || !run.would_use_worktrees(&run.specs()) {
         return Ok(None);
     }
-    git.store_whole(&run.planned_files())?;
-    let (tree, head) = (git.snapshot(None)?, git.current_head()?);
+    let (tree, head) = (
+        snapshot_for(git, &run.planned_files())?,
+        git.current_head()?,
+    );
     if let Some(id) = head.commit.clone()
         && git.tree_of(&head)? == tree
     {

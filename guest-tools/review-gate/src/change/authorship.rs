@@ -43,7 +43,7 @@ pub fn observe(
     }
     let mut tree = git.snapshot(task.worktree_id())?;
     if store_new_data(Case::of(git, &draft.run, id)?, &tree, author)? {
-        tree = git.snapshot(None)?;
+        tree = git.snapshot(task.worktree_id())?;
     }
     attribute(draft, git, id, &tree, author)?;
     Ok(Some(tree))
@@ -51,9 +51,6 @@ pub fn observe(
 
 /// New data among the task's files is part of its change, so snapshots must hold it.
 fn store_new_data(Case { git, run, task }: Case, tree: &TreeId, author: Author) -> Flow<bool> {
-    if run.in_worktrees() {
-        return Ok(false);
-    }
     let may_claim = task.growth.is_open && matches!(author, Author::Command(_));
     let mut new = git.changes(&task.require_baseline()?.base, tree)?;
     new.retain(|it| {
@@ -61,8 +58,14 @@ fn store_new_data(Case { git, run, task }: Case, tree: &TreeId, author: Author) 
             && it.after.iter().any(Blob::is_stand_in)
             && (may_claim || run.is_in_scope(task, &it.path))
     });
-    let paths = Vec::from_iter(new.into_iter().map(|it| it.path.0));
-    Ok(!paths.is_empty() && git.store_whole(&paths)?)
+    let (named, others): (Vec<_>, Vec<_>) = new
+        .into_iter()
+        .map(|it| it.path.0)
+        .partition(|it| task.spec.files.contains(it));
+    let store = |paths: &[String], is_named| {
+        Flow::Ok(!paths.is_empty() && git.store_whole(task.worktree_id(), paths, is_named)?)
+    };
+    Ok(store(&named, true)? | store(&others, false)?)
 }
 
 /// What has changed since the last look. Data that the task has claimed meanwhile counts from its

@@ -6,6 +6,7 @@ use workflow::events::{Based, Event, Inherited, Observed, TaskRef};
 use workflow::ids::{TaskId, TreeId};
 use workflow::model::{Failure, FileChange, Merged, Run, Task, WaitKind};
 use workflow::paths::{self, kinds};
+use workflow::rules::change::snapshot_for;
 use workflow::rules::change::uncommitted_in;
 use workflow::rules::{leftovers, own_files, recorded, watched};
 use workflow::text::distinct;
@@ -35,8 +36,7 @@ pub fn establish(
     left.retain(|_| for_coder || passed_in.is_none());
     left.sort_by_key(|(run, _)| run.started_at);
 
-    git.store_whole(&task.spec.files)?;
-    let seen = git.snapshot(None)?;
+    let seen = snapshot_for(git, &task.spec.files)?;
     let (mut edits, mut absorbs) = (Vec::<FileChange>::new(), Vec::new());
     let mut shifts = Vec::new();
     let mut inherited = Inherited {

@@ -68,7 +68,8 @@ pub fn gather(case: Case, tree: &TreeId) -> Flow<Gathered> {
         notes,
         needs_reviewer,
     };
-    let obstacle = obstacle(case, &evidence, offences);
+    let may_be_empty = evidence.files.is_empty() && keeps_a_side(case, tree)?;
+    let obstacle = obstacle(case, &evidence, offences, may_be_empty);
     Ok(Gathered {
         evidence,
         obstacle,
@@ -76,7 +77,30 @@ pub fn gather(case: Case, tree: &TreeId) -> Flow<Gathered> {
     })
 }
 
-fn obstacle(case: Case, evidence: &Evidence, offences: Vec<Offence>) -> Option<Failure> {
+/// Whether the task has conflicts with no markers, such as over a file that one side deleted. To leave
+/// those as they are resolves them.
+fn keeps_a_side(Case { git, run, task }: Case, tree: &TreeId) -> Flow<bool> {
+    let head = git.current_head()?;
+    let conflicts = head.operation.iter().flat_map(|it| &it.conflicts);
+    let own = Vec::from_iter(conflicts.filter(|it| run.is_in_scope(task, it)));
+    if own.is_empty() {
+        return Ok(false);
+    }
+    let mut files = git.changes(&git.tree_of(&head)?, tree)?;
+    files.retain(|it| own.contains(&&it.path));
+    let blobs = Vec::from_iter(files.into_iter().filter_map(|it| it.after));
+    Ok(!git
+        .contents(&blobs)?
+        .iter()
+        .any(|it| it.contains("<<<<<<< ")))
+}
+
+fn obstacle(
+    case: Case,
+    evidence: &Evidence,
+    offences: Vec<Offence>,
+    may_be_empty: bool,
+) -> Option<Failure> {
     let (run, task, fingerprint) = (case.run, case.task, &evidence.fingerprint);
     let fail = |fault, summary: &str, subjects, findings| {
         let plain = task.failure(fault, evidence, summary.into(), subjects);
@@ -89,7 +113,8 @@ fn obstacle(case: Case, evidence: &Evidence, offences: Vec<Offence>) -> Option<F
         let summary = format!("Stray edits outside the task's files: {files}. {STRAY_CAUTION}");
         return fail(Fault::Stray, &summary, paths, ways);
     }
-    if evidence.files.is_empty() && !run.is_waived(Fault::Empty, fingerprint, task) {
+    if evidence.files.is_empty() && !may_be_empty && !run.is_waived(Fault::Empty, fingerprint, task)
+    {
         let summary = "The change is empty: none of the task's files differs, leaving aside any that git ignores.";
         return fail(Fault::Empty, summary, vec![fingerprint.to_string()], vec![]);
     }

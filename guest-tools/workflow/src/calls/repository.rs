@@ -46,7 +46,12 @@ pub trait Trees {
     fn recorded(&self, key: &str) -> Read<Option<String>>;
     fn exists(&self, worktree: Option<&WorktreeId>, path: &FilePath) -> Read<bool>;
     fn unseen(&self, since: u64, with_installed: bool) -> Read<Vec<(String, u64)>>;
-    fn store_whole(&self, scope: &[String]) -> Read<bool>;
+    fn store_whole(
+        &self,
+        worktree: Option<&WorktreeId>,
+        scope: &[String],
+        is_named: bool,
+    ) -> Read<bool>;
     fn kept_from_reviewer(&self, paths: &[FilePath]) -> Vec<FilePath>;
     fn keep_copies(&self, name: &str, base: &TreeId, scope: &[String]) -> Read<Vec<String>>;
     fn keep_forms(&self, name: &str, base: &TreeId, scope: &[String]) -> Read<()>;

@@ -71,6 +71,16 @@ pub fn covers(scope: &[String], path: &str) -> bool {
     paths::any_matches(scope, path) || kinds::is_implied_lock(scope, path)
 }
 
+/// The person's tree, with the untracked data in `scope` as whole files.
+pub fn snapshot_for(git: &dyn Trees, scope: &[String]) -> Flow<TreeId> {
+    let tree = git.snapshot(None)?;
+    Ok(if git.store_whole(None, scope, true)? {
+        git.snapshot(None)?
+    } else {
+        tree
+    })
+}
+
 /// The files in `scope` that differ from the last commit.
 pub fn uncommitted_in(git: &dyn Trees, scope: &[String], tree: &TreeId) -> Flow<Vec<FileChange>> {
     let mut files = git.uncommitted(tree)?;

@@ -148,7 +148,7 @@ impl Waiver {
             Fault::Ignored => format!("the checks' need of {subject}, which git does not commit"),
             Fault::Unsettled => "files that change at each run of the checks".into(),
             Fault::Loss => format!("the loss of uncommitted work in {subject}"),
-            Fault::Unread => format!("the change to {subject}, which no reviewer may read"),
+            Fault::Unread => format!("the change to {subject}, hidden from the reviewer"),
             Fault::Stray => format!("the stray edit to {subject}"),
             Fault::Review => "the review".into(),
             Fault::Empty => "the empty change".into(),

@@ -11,13 +11,13 @@ use workflow::model::{CheckJob, CheckReport, CheckResult, CheckStatus, Site, Tes
 use workflow::paths::kinds;
 use workflow::rules::recorded;
 
-use super::moving::Move;
+use super::moving::{self, Move};
 use super::process;
 use super::provision::{self, Filling, Lending};
 use super::turns::{self, Turn};
 use crate::capabilities::channel::{Channel, Headed, POLL};
 use crate::capabilities::git::Git;
-use crate::capabilities::pool::{Pool, Slot};
+use crate::capabilities::pool::{self, Pool, Slot};
 use crate::capabilities::project::Project;
 use crate::capabilities::runners::Listener;
 use crate::capabilities::store::Store;
@@ -100,6 +100,9 @@ pub fn run(
             records.push(recorded::of_result(&job.site, &job.tree, check, result));
         }
     }
+    if is_copy && !pool::may_keep_files_of(project)? {
+        moving::remove(&checkout.top)?;
+    }
     ensure!(!channel.is_cancelled(), "cancelled");
     store.remember(&records)?;
     Ok(CheckReport { results, after })
@@ -118,6 +121,7 @@ fn copy_for(
     let filling = Filling {
         settings: &WorktreeSettings::default(),
         afresh: true,
+        may_link: true,
         lends: Some(Lending {
             since: job.since,
             without,

@@ -2,13 +2,15 @@
 //! not the original's.
 
 use std::fs;
+use std::mem::take;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow};
 use workflow::config::WorktreeSettings;
-use workflow::paths::is_within;
+use workflow::paths::{is_within, kinds};
 
 use super::moving::{Move, link, remove};
+use crate::capabilities::clock::change_time;
 use crate::capabilities::git::Git;
 use crate::capabilities::git::reset::Reset;
 use crate::capabilities::ignored::{INSTALLED, has_part, is_bulk_data, is_cache};
@@ -90,6 +92,8 @@ pub struct Filling<'a> {
     pub afresh: bool,
     /// For a copy that only checks run in. It gets links to the person's data.
     pub lends: Option<Lending<'a>>,
+    /// Otherwise it does without the data that is too much to copy, and nothing in it leads to the person's.
+    pub may_link: bool,
 }
 
 pub struct Lending<'a> {
@@ -109,7 +113,7 @@ struct Wanted {
 /// Makes `to` hold the tree, with the files of `from` that git does not carry. Says whether it
 /// is known to hold exactly that tree.
 pub fn fill(from: &Git, to: &Git, tree: &str, filling: &Filling) -> Result<bool> {
-    let (ignored, reset, contents) = std::thread::scope(|scope| {
+    let (ignored, reset, mut contents) = std::thread::scope(|scope| {
         let ignored = scope.spawn(|| from.ignored());
         let reset = to.reset_to(tree, filling.afresh)?;
         (!filling.afresh).then(|| to.clean()).transpose()?;
@@ -130,7 +134,13 @@ pub fn fill(from: &Git, to: &Git, tree: &str, filling: &Filling) -> Result<bool>
     } else {
         Project::at(&to.root(), &to.top).prepare_state()?;
     }
-    is_exact &= !add_stand_ins(&mover, to, contents.stand_ins, filling, &mut wanted)?;
+    is_exact &= !add_stand_ins(
+        &mover,
+        to,
+        take(&mut contents.stand_ins),
+        filling,
+        &mut wanted,
+    )?;
 
     let is_due =
         |path: &&String| to.top.join(path).symlink_metadata().is_err() && !is_below_link(to, path);
@@ -144,7 +154,9 @@ pub fn fill(from: &Git, to: &Git, tree: &str, filling: &Filling) -> Result<bool>
             .mirror(path.as_ref())
             .with_context(|| format!("Can't copy {path}"))?;
     }
-    if reset == Reset::Unfiltered {
+    if reset == Reset::Unfiltered
+        || (reset == Reset::Updated && contents.has_attributes && !to.smudging()?.is_empty())
+    {
         to.apply_filters(from)?;
     }
     to.add_beyond_sparse(from, tree)?;
@@ -189,14 +201,17 @@ fn renew(mover: &Move, to: &Git, path: &str, copied: &[String]) -> Result<bool> 
         return remove(&on_disk).map(|()| false);
     }
     let is_folder = on_disk.symlink_metadata().is_ok_and(|it| it.is_dir());
-    let is_tools = is_folder && is_cache(&on_disk) && !has_part(path, INSTALLED);
-    if is_tools && !to.ignored_of(&[to.to_project(path)])?.is_empty() {
-        return Ok(false);
-    }
     if copied.iter().any(|root| is_within(path, root)) {
         return mover
             .mirror(path.as_ref())
             .with_context(|| format!("Can't copy {path}"));
+    }
+    let is_tools = is_folder
+        && is_cache(&on_disk)
+        && !has_part(path, INSTALLED)
+        && !on_disk.join("pyvenv.cfg").exists();
+    if is_tools && !to.ignored_of(&[to.to_project(path)])?.is_empty() {
+        return Ok(false);
     }
     if !is_folder || !copied.iter().any(|root| is_within(root, path)) {
         return remove(&on_disk).map(|()| true);
@@ -231,15 +246,20 @@ fn add_stand_ins(
             continue;
         }
         bytes += metadata.len();
-        match filling.lends.is_none() && bytes <= MOST_DATA_COPIED {
+        let is_only_read =
+            |it: &Lending| !kinds::is_data_or_key(path) && change_time(metadata) < it.since;
+        match !filling.lends.as_ref().is_some_and(is_only_read) && bytes <= MOST_DATA_COPIED {
             true => copies.push(path.clone()),
-            false => wanted.linked.push(path.clone()),
+            false => wanted.linked.extend(filling.may_link.then(|| path.clone())),
         }
         files.push(path.clone());
     }
     to.untrack(&files)?;
     if !copies.is_empty() {
-        to.note_data(&copies)?;
+        match filling.lends {
+            Some(_) => to.exclude(&copies)?,
+            None => to.note_data(&copies)?,
+        }
         copies
             .iter()
             .try_for_each(|path| mover.mirror(path.as_ref()).map(drop))?;

@@ -83,6 +83,7 @@ fn set_up(
         settings,
         afresh,
         lends: None,
+        may_link: true,
     };
     let fill = || provision::fill(&project.git, worktree, tree, &filling);
     // Whatever an earlier task did to it, writing every file anew mends that.
@@ -176,6 +177,7 @@ pub fn prepare_ahead(
 /// Takes the run's worktrees off git's list and out of the way. Where they `may_stay`, they are
 /// kept for the next run.
 pub fn clear(project: &Project, run: &str, may_stay: bool) -> Result<Option<JoinHandle<()>>> {
+    let may_stay = may_stay && pool::may_keep_files_of(project)?;
     let (folder, mut bins) = (
         project.worktrees(run)?,
         Pool::of(project)?.release(run, may_stay)?,

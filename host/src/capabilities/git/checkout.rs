@@ -142,7 +142,10 @@ impl Git {
         let before = self.index_of(files.iter().map(|it| it.entry_before()))?;
         let after = self.index_of(files.iter().map(|it| it.entry_after()))?;
         let tree = self.call("write-tree").index(&after.path).line()?;
-        let write = self.call("read-tree --reset -u --no-sparse-checkout --no-recurse-submodules");
+        let write = self.call_with(
+            &self.smudging()?,
+            "read-tree --reset -u --no-sparse-checkout --no-recurse-submodules",
+        );
         write.index(&before.path).arg(tree).run()
     }
 
@@ -160,7 +163,9 @@ impl Git {
                 .iter()
                 .filter(|it| file_name(&it.path) == ".gitattributes");
             let index = self.index_of(files.into_iter().chain(attributes.map(side)))?;
-            let write = self.call("checkout-index --all").index(&index.path);
+            let write = self
+                .call_with(&self.smudging()?, "checkout-index --all")
+                .index(&index.path);
             write
                 .arg(format!("--prefix={}/", slashed(folder.path())))
                 .run()?;

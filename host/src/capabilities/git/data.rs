@@ -2,18 +2,20 @@
 //! `.git`. Each file is sorted once, when it is first seen, or two snapshots of it would differ.
 
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use workflow::paths::{self, kinds};
+use workflow::text::before;
 
 use super::Git;
 
-/// An untracked file above this size is never stored.
-pub const LARGEST_UNTRACKED: u64 = 20 << 20;
-/// How much is stored of the files that turn up together, besides source. The largest are left out.
+/// An untracked file above this size is stored only if a task names it, and above the next never.
+const LARGEST_UNTRACKED: u64 = 20 << 20;
+const LARGEST_NAMED: u64 = 100 << 20;
+/// How much is stored of the files that turn up together, besides source. Those in the heaviest folders are left out.
 const MOST_AT_ONCE: u64 = 4 << 20;
 /// What the smallest file takes in `.git`.
 const BLOCK: u64 = 4 << 10;
@@ -26,6 +28,7 @@ const SPARE_NAMES: usize = 1000;
 struct Sorted {
     data: BTreeSet<String>,
     stored: BTreeSet<String>,
+    named: BTreeSet<String>,
 }
 
 fn may_be_data(path: &str, size: u64) -> bool {
@@ -41,7 +44,22 @@ fn may_be_data(path: &str, size: u64) -> bool {
 fn data_in<'a>(new: &[(&'a str, u64)]) -> Vec<&'a str> {
     let mut candidates = new.to_vec();
     candidates.retain(|&(path, size)| may_be_data(path, size) && size <= LARGEST_UNTRACKED);
-    candidates.sort_by_key(|&(_, size)| Reverse(size));
+    let folders = |path: &'a str| {
+        [
+            before(paths::folder_of(path), ['/']),
+            paths::folder_of(path),
+        ]
+    };
+    let mut weights = BTreeMap::new();
+    for &(path, size) in &candidates {
+        for (depth, folder) in folders(path).into_iter().enumerate() {
+            *weights.entry((depth, folder)).or_insert(0) += size.max(BLOCK);
+        }
+    }
+    candidates.sort_by_key(|&(path, size)| {
+        let [top, own] = folders(path);
+        Reverse((weights.get(&(0, top)), weights.get(&(1, own)), size))
+    });
     let mut total = 0;
     while let Some((_, size)) = candidates.last()
         && total + size.max(&BLOCK) <= MOST_AT_ONCE
@@ -90,22 +108,41 @@ impl Git {
         if files.is_empty() {
             return Ok(BTreeSet::new());
         }
-        self.with_sorted(|Sorted { data, stored }| {
-            let mut new = files.to_vec();
-            new.retain(|(path, _)| {
-                self.is_persons && !data.contains(*path) && !stored.contains(*path)
-            });
-            if may_be_new {
-                data.extend(data_in(&new).into_iter().map(String::from));
-                if stored.len() + data.len() > files.len() + SPARE_NAMES {
-                    let present = BTreeSet::from_iter(files.iter().map(|(path, _)| *path));
-                    stored.retain(|it| present.contains(it.as_str()));
+        self.with_sorted(
+            |Sorted {
+                 data,
+                 stored,
+                 named,
+             }| {
+                let mut new = files.to_vec();
+                new.retain(|(path, _)| {
+                    self.is_persons && !data.contains(*path) && !stored.contains(*path)
+                });
+                if may_be_new {
+                    data.extend(data_in(&new).into_iter().map(String::from));
+                    if stored.len() + data.len() > files.len() + SPARE_NAMES {
+                        let present = BTreeSet::from_iter(files.iter().map(|(path, _)| *path));
+                        stored.retain(|it| present.contains(it.as_str()));
+                    }
                 }
-            }
-            let rest = new.iter().filter(|(path, _)| !data.contains(*path));
-            stored.extend(rest.map(|(path, _)| (*path).to_owned()));
-            data.clone()
-        })
+                let rest = new.iter().filter(|(path, _)| !data.contains(*path));
+                stored.extend(rest.map(|(path, _)| (*path).to_owned()));
+                let is_data = |&&(path, size): &&(&str, u64)| {
+                    data.contains(path)
+                        || size
+                            > if named.contains(path) {
+                                LARGEST_NAMED
+                            } else {
+                                LARGEST_UNTRACKED
+                            }
+                };
+                files
+                    .iter()
+                    .filter(is_data)
+                    .map(|(path, _)| (*path).to_owned())
+                    .collect()
+            },
+        )
     }
 
     /// As the project sees them. Some may be gone.
@@ -118,31 +155,55 @@ impl Git {
         self.with_sorted(|it| it.data = paths.iter().cloned().collect())
     }
 
+    fn size_of(&self, path: &str) -> u64 {
+        self.top.join(path).metadata().map_or(0, |it| it.len())
+    }
+
     /// For files that Pawl is about to write.
     pub(super) fn note_stored(&self, paths: &[String]) -> Result<()> {
-        self.with_sorted(|Sorted { data, stored }| {
-            data.retain(|it| !paths.contains(it));
-            stored.extend(paths.iter().cloned());
-        })
+        self.with_sorted(
+            |Sorted {
+                 data,
+                 stored,
+                 named,
+             }| {
+                named.retain(|it| self.size_of(it) > LARGEST_UNTRACKED);
+                named.extend(paths.iter().cloned());
+                data.retain(|it| !paths.contains(it));
+                stored.extend(paths.iter().cloned());
+            },
+        )
     }
 
     /// `wit/core/capabilities.wit` describes it. A pattern that takes in the whole project, or more
     /// than one file may weigh, is not about that data.
-    pub fn store_whole(&self, scope: &[String]) -> Result<bool> {
-        let size = |path: &String| self.top.join(path).metadata().map_or(0, |it| it.len());
-        self.with_sorted(|Sorted { data, stored }| {
-            let before = data.len();
-            for pattern in scope
-                .iter()
-                .filter(|it| ![".", "**", "**/*"].contains(&it.as_str()))
-            {
-                let fits = |path: &String| paths::matches(pattern, &self.to_project(path));
-                if data.iter().filter(|it| fits(it)).map(size).sum::<u64>() <= LARGEST_UNTRACKED {
-                    stored.extend(data.extract_if(.., |it| fits(it)));
+    pub fn store_whole(&self, scope: &[String], is_named: bool) -> Result<bool> {
+        let size = |path: &String| self.size_of(path);
+        self.with_sorted(
+            |Sorted {
+                 data,
+                 stored,
+                 named,
+             }| {
+                let before = (data.len(), named.len());
+                let paths = scope
+                    .iter()
+                    .filter(|_| is_named)
+                    .map(|it| self.to_repository(it));
+                named.extend(paths.filter(|it| size(it) > LARGEST_UNTRACKED));
+                for pattern in scope
+                    .iter()
+                    .filter(|it| ![".", "**", "**/*"].contains(&it.as_str()))
+                {
+                    let fits = |path: &String| paths::matches(pattern, &self.to_project(path));
+                    if data.iter().filter(|it| fits(it)).map(size).sum::<u64>() <= LARGEST_UNTRACKED
+                    {
+                        stored.extend(data.extract_if(.., |it| fits(it)));
+                    }
                 }
-            }
-            data.len() < before
-        })
+                (data.len(), named.len()) != before
+            },
+        )
     }
 }
 
@@ -151,7 +212,7 @@ mod tests {
     use super::data_in;
 
     #[test]
-    fn the_largest_of_a_heavy_batch_are_data_and_source_never_is() {
+    fn the_heaviest_folders_of_a_batch_are_data_and_source_never_is() {
         let few = [("logo.png", 900 << 10), ("docs/a.csv", 2 << 20)];
         assert_eq!(data_in(&few), [""; 0]);
         let heavy = [
@@ -162,8 +223,8 @@ mod tests {
         assert_eq!(data_in(&[&few[..], &heavy].concat()), ["a/model.bin"]);
         let names = Vec::from_iter((0..3000).map(|it| format!("set/{it}.json")));
         let many = names.iter().map(|it| (it.as_str(), 100));
-        let all = Vec::from_iter(many.chain([("tsconfig.json", 900)]));
+        let all = Vec::from_iter(many.chain([("tsconfig.json", 900), ("src/page.html", 9000)]));
         let data = data_in(&all);
-        assert!(data.len() == 3000 - 1024 && !data.contains(&"tsconfig.json"));
+        assert!(data.len() > 1900 && data.iter().all(|it| it.starts_with("set/")));
     }
 }

@@ -105,6 +105,21 @@ impl Git {
             .collect())
     }
 
+    /// The settings under which LFS writes a file's content, where the person has it write pointers.
+    pub fn smudging(&self) -> Result<Vec<String>> {
+        let own = self.call("config --get filter.lfs.smudge").line_if_any()?;
+        let settings = [
+            "smudge=git-lfs smudge -- %f",
+            "process=git-lfs filter-process",
+        ];
+        let skips = own.is_some_and(|it| it.contains("--skip"));
+        Ok(settings
+            .iter()
+            .filter(|_| skips)
+            .map(|it| format!("filter.lfs.{it}"))
+            .collect())
+    }
+
     /// Whether LFS has this file of the working tree's only as a pointer, so that reading its
     /// content would take the network.
     pub(super) fn is_unfetched(&self, path: &str) -> bool {

@@ -146,7 +146,13 @@ impl Git {
                 due.push(self.to_repository(&path));
             }
         }
-        self.for_paths("checkout-index --force --index -z --stdin", &due)
+        let write = self.call_with(
+            &self.smudging()?,
+            "checkout-index --force --index -z --stdin",
+        );
+        write
+            .input(String::from_iter(due.iter().map(|it| format!("{it}\0"))))
+            .run()
     }
 
     /// A sparse checkout would leave out what has been added or changed beyond its patterns.

@@ -1,6 +1,6 @@
 //! One pass over the working tree, which finds how it differs from the index.
 
-use std::fs::{self, File, Metadata};
+use std::fs::{self, File};
 use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -10,7 +10,6 @@ use parking_lot::Mutex;
 use workflow::paths::kinds;
 
 use super::Git;
-use super::data::LARGEST_UNTRACKED;
 use super::index::PrivateIndex;
 use crate::capabilities::clock::{LAG_MILLIS, change_time, now};
 use crate::capabilities::text::sha256;
@@ -200,13 +199,9 @@ impl Git {
         let data = self.data_among(&Vec::from_iter(untracked), matches!(reach, Reach::All))?;
         let (mut stamp, mut is_settled) = (flags.stamp.clone(), true);
         for (path, is_untracked, metadata) in found {
-            let is_data = |it: &Metadata| {
-                is_untracked
-                    && (it.len() > LARGEST_UNTRACKED
-                        || str::from_utf8(path).is_ok_and(|it| data.contains(it)))
-            };
+            let is_data = is_untracked && str::from_utf8(path).is_ok_and(|it| data.contains(it));
             let hash = match &metadata {
-                Some(it) if is_data(it) => {
+                Some(it) if is_data => {
                     Some(self.hash(&format!("{} {:?}", it.len(), it.modified()?))?)
                 }
                 Some(it) if it.is_dir() => self.nested_state(&self.on_disk(path))?,

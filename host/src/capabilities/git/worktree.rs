@@ -53,15 +53,16 @@ impl Git {
         copy_index(from, &self.own_file("index")?)
     }
 
-    /// Changes with the settings that decide how git writes a file.
+    /// Changes with the settings that decide which files git writes, and how.
     pub fn manner(&self) -> Result<String> {
         let read = self.call("config -z --get-regexp");
         let (_, settings) = read
-            .arg(r"^(filter\.|core\.(autocrlf|eol|symlinks)$)")
+            .arg(r"^(filter\.|index\.sparse|core\.(autocrlf|eol|symlinks|sparse.*)$)")
             .answer()?;
         let attributes = [
             self.top.join(".gitattributes"),
             self.own_file("info/attributes")?,
+            self.own_file("info/sparse-checkout")?,
         ];
         let attributes = attributes
             .map(|it| fs::read(it).unwrap_or_default())

@@ -178,7 +178,23 @@ fn a_change_that_the_reviewer_may_not_read_is_the_persons_to_review() {
         - begin t1 a.txt,private/b.txt
         - coder t1 a.txt=1 private/b.txt=1
         > adversary t1
+          Pawl: The review of t1 is recorded: passed.
+          Task t1 changes private/b.txt, which your read rules keep from its reviewer. `pawl
+            diff t1` shows the change.
+          Next: Call pawl_dag {"action":"next"}
         > person: approve
+          Recorded: take that as reviewed by you.
+          Task t1 is done. Checks: test passed. Review: passed. Allowed by the person: the
+            change to private/b.txt #3b1bdc, hidden from the reviewer of t1 (approved when
+            asked).
+          Changed: a.txt (+1 -1), private/b.txt (+1 -0).
+          Checks: test passed.
+          Review: passed.
+          The reviewer of t1: Fine.
+          Cost: $0.00 for 0 model calls.
+          The run is done.
         > status
+          r1: done
+          t1: done, cheap, 0 failed [a.txt, private/b.txt]
     "#]]);
 }

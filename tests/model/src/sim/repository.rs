@@ -321,7 +321,7 @@ impl Trees for Repository {
         Ok(())
     }
 
-    fn store_whole(&self, _: &[String]) -> Read<bool> {
+    fn store_whole(&self, _: Option<&WorktreeId>, _: &[String], _: bool) -> Read<bool> {
         Ok(false)
     }
 
