@@ -55,6 +55,8 @@ for (const isolation of ["none", "worktree"]) {
     project.commit("round")
     await sleep(isolation === "none" ? 1000 : 5000)
   }
+  if (isolation === "worktree")
+    ratio("worktree: the first dispatch of all / git status", times["dispatching the coder"][0], status)
   for (const [name, all] of Object.entries(times))
     ratio(
       `${isolation === "none" ? "in place" : "worktree"}: ${name} / git status`,

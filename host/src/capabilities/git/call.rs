@@ -1,5 +1,6 @@
 //! One run of git. Its exit code tells an answer from a failure.
 
+use std::cell::RefCell;
 use std::ffi::OsStr;
 use std::io::Write;
 use std::path::Path;
@@ -24,6 +25,8 @@ const NOT_INHERITED: &[&str] = &[
     "GIT_INDEX_FILE",
     "GIT_DIFF_OPTS",
 ];
+
+const ANSWERS_KEPT: usize = 8;
 
 pub struct Call {
     pub command: Command,
@@ -70,6 +73,28 @@ impl Call {
     pub fn index(mut self, index: &Path) -> Self {
         self.command.env("GIT_INDEX_FILE", index);
         self
+    }
+
+    /// What it prints of these objects. A request asks the same many times, and an id never changes its meaning.
+    pub fn about(self, ids: &[&str], suffix: &str) -> Result<String> {
+        thread_local!(static ANSWERS: RefCell<Vec<(String, String)>> = RefCell::default());
+        let call = self.args(ids.iter().map(|it| format!("{it}{suffix}")));
+        let key = format!("{:?}", call.command);
+        let known = ANSWERS.with_borrow(|all| Some(all.iter().find(|it| it.0 == key)?.1.clone()));
+        if let Some(answer) = known {
+            return Ok(answer);
+        }
+        let answer = call.text()?;
+        if ids
+            .iter()
+            .all(|it| it.len() >= 40 && it.bytes().all(|byte| byte.is_ascii_hexdigit()))
+        {
+            ANSWERS.with_borrow_mut(|all| {
+                all.insert(0, (key, answer.clone()));
+                all.truncate(ANSWERS_KEPT);
+            });
+        }
+        Ok(answer)
     }
 
     /// In a partial clone, it fails where it would fetch what is missing.

@@ -35,7 +35,11 @@ impl Git {
 
     pub fn tree_of(&self, commit: Option<&str>) -> Result<String> {
         match commit {
-            Some(id) => self.call("rev-parse").arg(format!("{id}^{{tree}}")).line(),
+            Some(id) => Ok(self
+                .call("rev-parse")
+                .about(&[id], "^{tree}")?
+                .trim_end()
+                .into()),
             None => self.empty_tree(),
         }
     }

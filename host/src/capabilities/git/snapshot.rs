@@ -153,11 +153,19 @@ impl Git {
         self.write_tree(&index, &Survey::of_conflicts(&*self.flags(&index)?))
     }
 
+    /// A checksum takes a third of the time, and no other program reads a copy of the person's index.
+    fn on_private_index(&self, words: &str) -> Call {
+        let settings = self.is_persons.then(|| "index.skipHash=true".to_owned());
+        self.call_with(settings.as_slice(), words)
+    }
+
     fn write_tree(&self, index: &PrivateIndex, survey: &Survey) -> Result<TreeId> {
         self.update(index, "--replace --index-info", &survey.stated)?;
         self.update(index, "--add --remove --replace --stdin", &survey.added)?;
         // A sparse, partial clone lacks the files that it has not checked out.
-        let write = self.call("write-tree --missing-ok").index(&index.path);
+        let write = self
+            .on_private_index("write-tree --missing-ok")
+            .index(&index.path);
         write.line().map(TreeId)
     }
 
@@ -165,7 +173,7 @@ impl Git {
         if list.is_empty() {
             return Ok(());
         }
-        let update = self.call(&format!("update-index -z {options}"));
+        let update = self.on_private_index(&format!("update-index -z {options}"));
         update.index(&index.path).input(list).run()
     }
 

@@ -35,7 +35,7 @@ impl Git {
         let diff = "diff-tree -r -z --raw --numstat --no-renames --ignore-submodules=none";
         // It would read the whole index for nothing.
         let none = self.own_file("pawl-no-index")?;
-        let output = self.call(diff).index(&none).args([before, after]).text()?;
+        let output = self.call(diff).index(&none).about(&[before, after], "")?;
         // First come `:mode mode id id status` and a path for each file, then `added removed path`
         // for each.
         let mut records = output.split_terminator('\0').peekable();
