@@ -15,7 +15,9 @@ pub fn mend(value: &mut Value, schema: &Value) {
             let own = &schema["properties"][name];
             mend(field, own);
             let mut required = schema["required"].as_array().into_iter().flatten();
-            !field.is_null() && (required.any(|it| it == name) || !is_filler(field, own))
+            // A misspelt key stays, to be named.
+            let must_stay = own.is_null() || required.any(|it| it == name);
+            !field.is_null() && (must_stay || !is_filler(field, own))
         }),
         _ => {}
     }
