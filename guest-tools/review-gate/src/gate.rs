@@ -35,7 +35,7 @@ pub fn pass(draft: &mut Draft, git: &dyn Trees, id: &TaskId) -> Flow<Answer> {
     };
     let case = Case::of(git, &draft.run, id)?;
     let passes = !has_changed && case.run.is_proven(case.task) && is_checked(case)?;
-    if let Some(wait) = about_unread(case).filter(|_| passes) {
+    if passes && let Some(wait) = about_unread(case) {
         draft.emit(Event::Waiting(wait));
         return Ok(Answer::Nothing);
     }

@@ -9,6 +9,17 @@ use workflow::ids::LeaseId;
 
 use super::clock::age;
 
+/// A file whose lock ends when this is dropped.
+pub struct Lock(pub File);
+
+impl Drop for Lock {
+    /// A child process that is being spawned shares the descriptor for a moment, so closing it is
+    /// not enough.
+    fn drop(&mut self) {
+        self.0.unlock().ok();
+    }
+}
+
 pub fn fresh_id() -> LeaseId {
     LeaseId(format!("{:016x}", fastrand::u64(..)))
 }

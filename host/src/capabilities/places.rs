@@ -28,6 +28,9 @@ pub fn former_worktrees_folder() -> Result<PathBuf> {
 /// path with one. `opencode-plugin/src/rules.js` has a pattern for it.
 pub fn worktrees_folder() -> Result<PathBuf> {
     static CHOSEN: OnceLock<PathBuf> = OnceLock::new();
+    if let Some(chosen) = CHOSEN.get() {
+        return Ok(chosen.clone());
+    }
     let former = former_worktrees_folder()?;
     let choose = || {
         let other = is_hidden(&former).then(plain_folder).flatten();

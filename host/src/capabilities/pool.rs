@@ -12,6 +12,7 @@ use workflow::paths::is_within;
 
 use super::clock::age;
 use super::git::Git;
+use super::lease::Lock;
 use super::places::{make_private, worktrees_folder};
 use super::project::{OWNER_FILE, Project};
 use super::slots::{HOLDER, PREFIX, folders_in, holder_of, pool_folder, slot_of};
@@ -33,15 +34,6 @@ pub struct Pool<'a> {
 pub struct Slot {
     pub folder: PathBuf,
     _lock: Lock,
-}
-
-struct Lock(File);
-
-impl Drop for Lock {
-    /// A child process that is being spawned shares the descriptor for a moment.
-    fn drop(&mut self) {
-        self.0.unlock().ok();
-    }
 }
 
 impl Slot {

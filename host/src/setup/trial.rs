@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use tempfile::TempDir;
 use workflow::config::{Check, WorktreeSettings};
 use workflow::ids::{FilePath, TreeId};
@@ -14,8 +14,8 @@ use workflow::text::lists::contains_any;
 
 use crate::capabilities::channel::Channel;
 use crate::capabilities::clock;
-use crate::capabilities::effects::checks;
 use crate::capabilities::effects::provision::{self, Filling};
+use crate::capabilities::effects::{checks, worktrees};
 use crate::capabilities::git::Git;
 use crate::capabilities::ignored::{has_part, is_heavy};
 use crate::capabilities::pool::{Pool, Slot};
@@ -146,9 +146,8 @@ impl<'a> Trial<'a> {
     pub fn discard(self) -> Result<()> {
         progress("");
         drop(self.slot);
-        for bin in Pool::of(self.project)?.drain()? {
-            // Another host may be emptying it too. What stays goes with the next run's worktrees.
-            std::fs::remove_dir_all(bin).ok();
+        if let Some(deleting) = worktrees::empty(Pool::of(self.project)?.drain()?) {
+            deleting.join().map_err(|_| anyhow!("Pawl hit a bug."))?;
         }
         Ok(())
     }

@@ -6,8 +6,7 @@ use workflow::events::{Based, Event, Inherited, Observed, TaskRef};
 use workflow::ids::{TaskId, TreeId};
 use workflow::model::{Failure, FileChange, Merged, Run, Task, WaitKind};
 use workflow::paths::{self, kinds};
-use workflow::rules::change::snapshot_for;
-use workflow::rules::change::uncommitted_in;
+use workflow::rules::change::{snapshot_for, uncommitted_in};
 use workflow::rules::{leftovers, own_files, recorded, watched};
 use workflow::text::distinct;
 

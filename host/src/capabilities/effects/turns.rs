@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, ensure};
 
 use crate::capabilities::channel::{Channel, POLL};
-use crate::capabilities::lease::fresh_id;
+use crate::capabilities::lease::{Lock, fresh_id};
 use crate::capabilities::project::Project;
 
 /// Holds the name of the turn that began last.
@@ -21,14 +21,7 @@ pub struct Turn<'a> {
     project: &'a Project,
     /// None where another was running when it began.
     name: Option<String>,
-    lock: File,
-}
-
-impl Drop for Turn<'_> {
-    /// A child process that is being spawned shares the descriptor for a moment.
-    fn drop(&mut self) {
-        self.lock.unlock().ok();
-    }
+    _lock: Lock,
 }
 
 /// False where `gives_up` first.
@@ -62,7 +55,7 @@ impl<'a> Turn<'a> {
         Ok(Self {
             project,
             name,
-            lock,
+            _lock: Lock(lock),
         })
     }
 

@@ -67,16 +67,8 @@ impl Git {
         let origin = |file: &'_ FileChange| renamed_from(file, &wanted).filter(|it| is_there(it));
         let mut rest = due.clone();
         due.retain(|file| is_there(file) || raw_copy(file).is_some() || origin(file).is_some());
-        let old = self.check_out_aside(
-            due.iter().map(|it| it.entry_before()),
-            &wanted,
-            FileChange::entry_before,
-        )?;
-        let new = self.check_out_aside(
-            due.iter().map(|it| it.entry_after()),
-            &wanted,
-            FileChange::entry_after,
-        )?;
+        let old = self.check_out_aside(&due, &wanted, FileChange::entry_before)?;
+        let new = self.check_out_aside(&due, &wanted, FileChange::entry_after)?;
         let mut writes = Vec::new();
         for &file in &due {
             let edit = FileChange {
@@ -152,12 +144,18 @@ impl Git {
     /// A folder with these files as git would write them, under the attributes of that `side` of the change.
     fn check_out_aside(
         &self,
-        files: impl Iterator<Item = Entry>,
+        files: &[&FileChange],
         change: &[FileChange],
         side: fn(&FileChange) -> Entry,
     ) -> Result<TempDir> {
         let folder = tempfile::Builder::new().prefix("pawl-files").tempdir()?;
-        let files = Vec::from_iter(files.filter(|it| is_regular(&it.blob)));
+        let files = Vec::from_iter(
+            files
+                .iter()
+                .copied()
+                .map(side)
+                .filter(|it| is_regular(&it.blob)),
+        );
         if !files.is_empty() {
             let attributes = change
                 .iter()

@@ -11,6 +11,7 @@ use workflow::paths::{self, kinds};
 use workflow::text::before;
 
 use super::Git;
+use crate::capabilities::lease::Lock;
 
 /// An untracked file above this size is stored only if a task names it, and above the next never.
 const LARGEST_UNTRACKED: u64 = 20 << 20;
@@ -77,11 +78,9 @@ impl Git {
         if !folder.is_dir() {
             return Ok(change(&mut Sorted::default()));
         }
-        let (file, lock) = (
-            folder.join("untracked"),
-            File::create(folder.join("untracked.lock"))?,
-        );
-        lock.lock()?;
+        let lock = Lock(File::create(folder.join("untracked.lock"))?);
+        lock.0.lock()?;
+        let file = folder.join("untracked");
         let damaged = || format!("{} is damaged. Delete it.", file.display());
         let before: Sorted = match file.exists() {
             true => serde_json::from_slice(&fs::read(&file)?).with_context(damaged)?,
@@ -94,8 +93,6 @@ impl Git {
             fs::write(&draft, serde_json::to_vec(&sorted)?)?;
             draft.persist(file)?;
         }
-        // A child process that is being spawned shares this descriptor for a moment.
-        lock.unlock()?;
         Ok(result)
     }
 
@@ -108,41 +105,36 @@ impl Git {
         if files.is_empty() {
             return Ok(BTreeSet::new());
         }
-        self.with_sorted(
-            |Sorted {
-                 data,
-                 stored,
-                 named,
-             }| {
-                let mut new = files.to_vec();
-                new.retain(|(path, _)| {
-                    self.is_persons && !data.contains(*path) && !stored.contains(*path)
-                });
-                if may_be_new {
-                    data.extend(data_in(&new).into_iter().map(String::from));
-                    if stored.len() + data.len() > files.len() + SPARE_NAMES {
-                        let present = BTreeSet::from_iter(files.iter().map(|(path, _)| *path));
-                        stored.retain(|it| present.contains(it.as_str()));
-                    }
+        self.with_sorted(|sorted| {
+            let mut new = files.to_vec();
+            new.retain(|(path, _)| {
+                self.is_persons && !sorted.data.contains(*path) && !sorted.stored.contains(*path)
+            });
+            if may_be_new {
+                sorted
+                    .data
+                    .extend(data_in(&new).into_iter().map(String::from));
+                if sorted.stored.len() + sorted.data.len() > files.len() + SPARE_NAMES {
+                    let present = BTreeSet::from_iter(files.iter().map(|(path, _)| *path));
+                    sorted.stored.retain(|it| present.contains(it.as_str()));
                 }
-                let rest = new.iter().filter(|(path, _)| !data.contains(*path));
-                stored.extend(rest.map(|(path, _)| (*path).to_owned()));
-                let is_data = |&&(path, size): &&(&str, u64)| {
-                    data.contains(path)
-                        || size
-                            > if named.contains(path) {
-                                LARGEST_NAMED
-                            } else {
-                                LARGEST_UNTRACKED
-                            }
-                };
-                files
-                    .iter()
-                    .filter(is_data)
-                    .map(|(path, _)| (*path).to_owned())
-                    .collect()
-            },
-        )
+            }
+            let rest = new.iter().filter(|(path, _)| !sorted.data.contains(*path));
+            sorted
+                .stored
+                .extend(rest.map(|(path, _)| (*path).to_owned()));
+            let largest = |path: &str| match sorted.named.contains(path) {
+                true => LARGEST_NAMED,
+                false => LARGEST_UNTRACKED,
+            };
+            let is_data =
+                |&&(path, size): &&(&str, u64)| sorted.data.contains(path) || size > largest(path);
+            files
+                .iter()
+                .filter(is_data)
+                .map(|(path, _)| (*path).to_owned())
+                .collect()
+        })
     }
 
     /// As the project sees them. Some may be gone.
@@ -161,49 +153,49 @@ impl Git {
 
     /// For files that Pawl is about to write.
     pub(super) fn note_stored(&self, paths: &[String]) -> Result<()> {
-        self.with_sorted(
-            |Sorted {
-                 data,
-                 stored,
-                 named,
-             }| {
-                named.retain(|it| self.size_of(it) > LARGEST_UNTRACKED);
-                named.extend(paths.iter().cloned());
-                data.retain(|it| !paths.contains(it));
-                stored.extend(paths.iter().cloned());
-            },
-        )
+        self.with_sorted(|sorted| {
+            sorted
+                .named
+                .retain(|it| self.size_of(it) > LARGEST_UNTRACKED);
+            sorted.named.extend(paths.iter().cloned());
+            sorted.data.retain(|it| !paths.contains(it));
+            sorted.stored.extend(paths.iter().cloned());
+        })
     }
 
     /// `wit/core/capabilities.wit` describes it. A pattern that takes in the whole project, or more
     /// than one file may weigh, is not about that data.
     pub fn store_whole(&self, scope: &[String], is_named: bool) -> Result<bool> {
         let size = |path: &String| self.size_of(path);
-        self.with_sorted(
-            |Sorted {
-                 data,
-                 stored,
-                 named,
-             }| {
-                let before = (data.len(), named.len());
-                let paths = scope
+        self.with_sorted(|sorted| {
+            let before = (sorted.data.len(), sorted.named.len());
+            let paths = scope
+                .iter()
+                .filter(|_| is_named)
+                .map(|it| self.to_repository(it));
+            sorted
+                .named
+                .extend(paths.filter(|it| size(it) > LARGEST_UNTRACKED));
+            for pattern in scope
+                .iter()
+                .filter(|it| ![".", "**", "**/*"].contains(&it.as_str()))
+            {
+                let fits = |path: &String| paths::matches(pattern, &self.to_project(path));
+                if sorted
+                    .data
                     .iter()
-                    .filter(|_| is_named)
-                    .map(|it| self.to_repository(it));
-                named.extend(paths.filter(|it| size(it) > LARGEST_UNTRACKED));
-                for pattern in scope
-                    .iter()
-                    .filter(|it| ![".", "**", "**/*"].contains(&it.as_str()))
+                    .filter(|it| fits(it))
+                    .map(size)
+                    .sum::<u64>()
+                    <= LARGEST_UNTRACKED
                 {
-                    let fits = |path: &String| paths::matches(pattern, &self.to_project(path));
-                    if data.iter().filter(|it| fits(it)).map(size).sum::<u64>() <= LARGEST_UNTRACKED
-                    {
-                        stored.extend(data.extract_if(.., |it| fits(it)));
-                    }
+                    sorted
+                        .stored
+                        .extend(sorted.data.extract_if(.., |it| fits(it)));
                 }
-                (data.len(), named.len()) != before
-            },
-        )
+            }
+            (sorted.data.len(), sorted.named.len()) != before
+        })
     }
 }
 

@@ -121,13 +121,16 @@ impl Git {
     }
 
     pub fn untrack(&self, paths: &[String]) -> Result<()> {
-        self.for_paths("update-index --force-remove -z --stdin", paths)
+        self.for_paths(&[], "update-index --force-remove -z --stdin", paths)
     }
 
-    fn for_paths(&self, words: &str, paths: &[String]) -> Result<()> {
+    fn for_paths(&self, settings: &[String], words: &str, paths: &[String]) -> Result<()> {
         match paths {
             [] => Ok(()),
-            _ => self.call(words).input(paths.join("\0") + "\0").run(),
+            _ => self
+                .call_with(settings, words)
+                .input(paths.join("\0") + "\0")
+                .run(),
         }
     }
 
@@ -146,13 +149,11 @@ impl Git {
                 due.push(self.to_repository(&path));
             }
         }
-        let write = self.call_with(
+        self.for_paths(
             &self.smudging()?,
             "checkout-index --force --index -z --stdin",
-        );
-        write
-            .input(String::from_iter(due.iter().map(|it| format!("{it}\0"))))
-            .run()
+            &due,
+        )
     }
 
     /// A sparse checkout would leave out what has been added or changed beyond its patterns.
@@ -166,6 +167,7 @@ impl Git {
         });
         let paths = Vec::from_iter(files.iter().map(|it| self.to_repository(&it.path)));
         self.for_paths(
+            &[],
             "checkout-index --ignore-skip-worktree-bits -z --stdin",
             &paths,
         )
