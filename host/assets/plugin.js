@@ -3,7 +3,7 @@ import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
-import { dirname, isAbsolute, join, sep } from "node:path";
+import { delimiter, dirname, isAbsolute, join, sep } from "node:path";
 import { createInterface } from "node:readline";
 var VERSION = "0.2.0";
 var INSTALL = "Pawl is not installed on this machine. Install it with `cargo install --locked --path host` in a checkout of Pawl, then run `pawl init` in this project.";
@@ -19,6 +19,11 @@ function findBinary(directory) {
     if (existsSync(note)) places.push(readFileSync(note, "utf8"));
   }
   return process.env.PAWL_BIN || (places.find((place) => existsSync(place)) ?? name);
+}
+function prepareShell(env, agent, directory) {
+  const binary = findBinary(directory);
+  env.PAWL_AGENT = agent;
+  if (isAbsolute(binary)) env.PATH = `${env.PATH ?? process.env.PATH}${delimiter}${dirname(binary)}`;
 }
 function hasExtras(folder) {
   const config = join(folder, "pawl.json");
@@ -1091,7 +1096,7 @@ ${text}`;
     },
     "shell.env": async ({ sessionID }, { env }) => {
       const agent = agents.get(sessionID ?? "");
-      if (isPawls(agent)) env.PAWL_AGENT = agent;
+      if (isPawls(agent)) prepareShell(env, agent, directory);
     },
     "experimental.session.compacting": async ({ sessionID }) => core.compacted(callerOf(sessionID)),
     "experimental.chat.messages.transform": async (_, { messages }) => {
@@ -1299,7 +1304,7 @@ Next: Call the tool that you need directly.`);
   });
   await context.shell.hook("create.before", ({ command, env }) => {
     const shell = [...shells.values()].find((known) => known.command === command);
-    if (shell) env.PAWL_AGENT = shell.agent;
+    if (shell) prepareShell(env, shell.agent, context.location.directory);
   });
   await context.tool.hook("execute.after", async (call) => {
     if (!isPawls(call.agent)) return;

@@ -3,7 +3,7 @@ import { spawn } from "node:child_process"
 import { randomUUID } from "node:crypto"
 import { existsSync, readFileSync } from "node:fs"
 import { homedir } from "node:os"
-import { dirname, isAbsolute, join, sep } from "node:path"
+import { delimiter, dirname, isAbsolute, join, sep } from "node:path"
 import { createInterface } from "node:readline"
 
 /**
@@ -38,6 +38,13 @@ function findBinary(directory) {
     if (existsSync(note)) places.push(readFileSync(note, "utf8"))
   }
   return process.env.PAWL_BIN || (places.find((place) => existsSync(place)) ?? name)
+}
+
+/** Marks an agent's shell, where `pawl` must be found even if only npx has run it. @param {Record<string, string | undefined>} env @param {string} agent @param {string} directory */
+export function prepareShell(env, agent, directory) {
+  const binary = findBinary(directory)
+  env.PAWL_AGENT = agent
+  if (isAbsolute(binary)) env.PATH = `${env.PATH ?? process.env.PATH}${delimiter}${dirname(binary)}`
 }
 
 /** Whether the project may have tools or fields of its own, told without starting the host. @param {string} folder @returns {boolean} */

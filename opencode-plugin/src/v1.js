@@ -2,6 +2,7 @@
 import { hasBrief, withoutBrief } from "./actions.js"
 import { Core, isPawls } from "./core.js"
 import { fenced, permissionFor, titleFor } from "./display.js"
+import { prepareShell } from "./host.js"
 import { configure, instructionNames, likelyShell, rulesOf } from "./v1-config.js"
 
 /** These borrow a session for one request, and make no tool calls in it. */
@@ -160,7 +161,7 @@ export async function server({ directory, worktree = directory, client }) {
 
     "shell.env": async ({ sessionID }, { env }) => {
       const agent = agents.get(sessionID ?? "")
-      if (isPawls(agent)) env.PAWL_AGENT = agent
+      if (isPawls(agent)) prepareShell(env, agent, directory)
     },
 
     "experimental.session.compacting": async ({ sessionID }) => core.compacted(callerOf(sessionID)),

@@ -2,6 +2,7 @@
 import { withoutBrief } from "./actions.js"
 import { Core, isPawls } from "./core.js"
 import { permissionFor, titleFor } from "./display.js"
+import { prepareShell } from "./host.js"
 import { Worktrees } from "./rules.js"
 import { Background } from "./v2-background.js"
 
@@ -146,7 +147,7 @@ export async function setup(context) {
 
   await context.shell.hook("create.before", ({ command, env }) => {
     const shell = [...shells.values()].find((known) => known.command === command)
-    if (shell) env.PAWL_AGENT = shell.agent
+    if (shell) prepareShell(env, shell.agent, context.location.directory)
   })
 
   await context.tool.hook("execute.after", async (call) => {

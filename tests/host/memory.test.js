@@ -1,8 +1,13 @@
 import assert from "node:assert/strict"
+import { execFile } from "node:child_process"
+import { once } from "node:events"
 import { cpSync, readdirSync } from "node:fs"
+import { createServer } from "node:http"
 import { join } from "node:path"
 import { test } from "node:test"
+import { promisify } from "node:util"
 import { goOffline, goOnline } from "../support/embeddings.js"
+import { freshFolder, pawlBinary } from "../support/places.js"
 import { GOOD, Project, task } from "../support/project.js"
 import { begun, opened, refused, rejects, writes } from "../support/session.js"
 
@@ -103,6 +108,21 @@ test("offline it searches by keyword and says so; the vectors come later, and ag
   assert.deepEqual(project.sql("SELECT count(*) FROM vectors GROUP BY model"), [[3], [3]])
   project.configure({ memory: { embedding_model: "../no" } })
   assert.match(project.pawl("memory", "search", "cents"), /Money.*neither a hub's owner\/name nor a folder/s)
+})
+
+test("the model comes from one revision, and a file with another hash is not kept", async (context) => {
+  goOffline()
+  const asked = []
+  const hub = createServer((request, response) => response.end(String(asked.push(request.url))))
+  await once(hub.listen(0, "127.0.0.1"), "listening")
+  context.after(() => hub.close())
+  const [{ project }, data] = [stocked(), freshFolder("data")]
+  const online = { HF_HUB_OFFLINE: "0", HF_ENDPOINT: `http://127.0.0.1:${hub.address().port}`, NO_PROXY: "127.0.0.1" }
+  const options = { cwd: project.dir, env: { ...process.env, ...online, XDG_DATA_HOME: data } }
+  const { stdout } = await promisify(execFile)(pawlBinary, ["memory", "search", "cents"], options)
+  assert.match(stdout, /Money.*Its SHA-256 is/s)
+  assert.match(asked[0], /resolve\/[0-9a-f]{40}\/tokenizer.json$/)
+  assert.deepEqual(readdirSync(join(data, "pawl/models/Xenova/all-MiniLM-L6-v2")), ["lock"])
 })
 
 test("markdown carries decisions to a teammate, and loses no newer edit", () => {

@@ -8,17 +8,16 @@ import { fileOf, textOf } from "../support/parallel.js"
 import { ADD, GOOD, task } from "../support/project.js"
 import { Window } from "../support/window.js"
 
-const COMMIT = "git commit -qam 'Add subtract'"
 const SKILL = {
   ".opencode/skills/release/SKILL.md": "---\nname: release\ndescription: Releases\n---\nFeed the otter.\n",
 }
 
 /** In OpenCode 1 a hook can't ask, so the refusal names the call that does. */
-async function* commits() {
-  const result = yield bash(COMMIT)
+async function* commits(command) {
+  const result = yield bash(command)
   if (!result.includes('Next: Call pawl_state {"action":"ask"}')) return result
   const reply = yield ["pawl_state", { action: "ask" }]
-  return JSON.parse(reply).allowed ? yield bash(COMMIT) : reply
+  return JSON.parse(reply).allowed ? yield bash(command) : reply
 }
 
 for (const version of VERSIONS) {
@@ -33,7 +32,7 @@ for (const version of VERSIONS) {
           assert.match(yield ["webfetch", { url: `http://127.0.0.1:${page.address().port}`, format: "text" }], /heron/)
           assert.match(yield ["skill", { name: "release", id: "release" }], /otter/)
         } else if (prompt.includes("Undo")) assert.match(yield ["pawl_state", { action: "undo" }], /Reverted t1/)
-        else if (prompt.includes("Commit")) yield* commits()
+        else if (prompt.includes("Commit")) yield* commits("pawl commit --branch topic")
         else yield* follow(yield triage())
       },
       async *coder({ prompt }) {
@@ -60,9 +59,10 @@ for (const version of VERSIONS) {
     await window.say("Undo that")
     assert.equal(project.read("src/math.js"), GOOD)
     const saying = window.say("Commit it")
-    assert.match(await window.answer("once"), /git commit.*All that has changed is reviewed/)
+    assert.match(await window.answer("once"), /pawl commit.*It commits the reviewed work: src\/math.js/)
     await saying
     assert.deepEqual([project.git("log", "-1", "--format=%s"), project.git("status", "-s")], ["Add subtract", ""])
+    assert.match(project.pawl("verify", "--base", "main"), /Verified: 1 commit/)
     // Neither the briefs nor the notes to the person are sent to the orchestrator's model.
     assert.doesNotMatch(JSON.stringify(model.requests.at(-1).messages), /Brief from Pawl|Done in|showed the person/)
     const { by_model } = JSON.parse(project.pawl("insights", "--json"))
@@ -72,7 +72,7 @@ for (const version of VERSIONS) {
   test(`OpenCode ${version}: --auto allows no commit`, async () => {
     const opencode = await OpenCode.with(version, {
       async *pawl() {
-        assert.match(yield* commits(), /automatic/)
+        assert.match(yield* commits("git commit -qam Mine"), /automatic/)
       },
     })
     opencode.project.write("src/math.js", `${ADD}// Mine\n`)

@@ -17,15 +17,18 @@ export const task = (fields) => ({ id: "t1", desc: "Add subtract", tier: "cheap"
 
 export class Project {
   /** `config: null` leaves out pawl.json. `inside` puts the project in a subfolder of its repository. */
-  constructor({ files, config, commit = true, name = "project", inside = "" } = {}) {
-    this.top = freshFolder(name)
+  constructor({ files, config, commit = true, name = "project", inside = "", existing } = {}) {
+    this.top = existing ?? freshFolder(name)
     this.dir = join(this.top, inside)
+    if (existing) return
     mkdirSync(this.dir, { recursive: true })
     execFileSync("git", ["init", "--quiet", "--initial-branch=main"], { cwd: this.top })
     for (const [path, text] of Object.entries({ ...FILES, ...files })) this.write(path, text)
     if (config !== null) this.configure(config)
     if (commit) this.commit("start")
   }
+
+  static at = (existing, inside) => new Project({ existing, inside })
 
   path = (path) => resolve(this.dir, path)
   read = (path) => readFileSync(this.path(path), "utf8")

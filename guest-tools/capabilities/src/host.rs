@@ -142,8 +142,8 @@ impl Trees for Host {
         trees::moved_since(&wire_head(head))
     }
 
-    fn fork_point(&self, revision: &str) -> Read<Option<TreeId>> {
-        Ok(trees::fork_point(revision)?.map(TreeId))
+    fn fork_point(&self, revision: &str) -> Read<Option<CommitId>> {
+        Ok(trees::fork_point(revision)?.map(CommitId))
     }
 
     fn patch_id(&self, before: &TreeId, after: &TreeId, paths: &[FilePath]) -> Read<String> {

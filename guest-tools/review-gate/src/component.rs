@@ -18,10 +18,10 @@ impl Guest for Component {
         wire::answer(|| crate::watch(&Host, &wire::read(&scene)?, wire::read(&input)?))
     }
 
-    fn verify(runs: String, inquiry: String) -> String {
+    fn audit(runs: String, audit: String) -> String {
         wire::answer(|| {
             let runs: Vec<Run> = wire::read(&runs)?;
-            crate::verify(&Host, &runs, &wire::read(&inquiry)?)
+            crate::audit(&Host, &runs, &wire::read(&audit)?)
         })
     }
 }

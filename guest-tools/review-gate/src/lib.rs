@@ -17,7 +17,7 @@ use crate::change::{base, look, restore, undone};
 use crate::evidence::examination;
 
 pub use self::change::watch::watch;
-pub use self::verify::verify;
+pub use self::verify::audit;
 
 pub fn decide(git: &dyn Trees, scene: &Scene, run: Run, input: GateInput) -> Outcome {
     Draft::decide(scene, run, |draft| {

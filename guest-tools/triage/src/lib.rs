@@ -8,7 +8,7 @@ use workflow::calls::{
 };
 use workflow::config::{Config, Isolation, KeptConfig, Tier};
 use workflow::events::{Event, Started};
-use workflow::model::{Assessment, FileChange, Recap, Request, Review};
+use workflow::model::{Assessment, FileChange, Head, Recap, Request, Review};
 use workflow::paths;
 use workflow::rules::score::{Footprint, assess};
 use workflow::rules::{leftovers, own_files, watched};
@@ -134,11 +134,18 @@ fn edits_beyond(world: &dyn World, revision: &str) -> Flow<(Review, Vec<String>)
     let revision = Some(revision.trim())
         .filter(|it| !it.is_empty())
         .unwrap_or("HEAD");
-    let Some(base) = world.fork_point(revision)? else {
+    let head = world.current_head()?;
+    let fork = match revision {
+        "HEAD" => Some(head.clone()),
+        _ => world.fork_point(revision)?.map(Head::at),
+    };
+    let Some(fork) = fork else {
         refuse!(
             "\"review\" must be a git ref that shares a commit with HEAD, and \"{revision}\" is none."
         );
     };
+    let base = world.tree_of(&fork)?;
+    let since = fork.commit.filter(|it| Some(it) != head.commit.as_ref());
     let edits = own_files::beyond(world, &base, &world.snapshot(None)?)?;
     if edits.is_empty() {
         refuse!(
@@ -147,7 +154,7 @@ fn edits_beyond(world: &dyn World, revision: &str) -> Flow<(Review, Vec<String>)
     }
     let mut files = Vec::from_iter(edits.into_iter().map(|it| it.path.0));
     files.retain(|it| !paths::is_protected(it) && !paths::is_outside(it));
-    Ok((Review { base }, files))
+    Ok((Review { base, since }, files))
 }
 
 /// Where they can't, the orchestrator writes a plan, and is told by name what is wrong with it.
@@ -167,7 +174,7 @@ fn open_run(
 ) -> Flow<(Request, KeptConfig)> {
     let owner = scene.caller.orchestrator("triage")?;
     let (restarts, was_rejected, prior, earlier) = match standing {
-        Standing::Triaged(request, config) => return Ok((request.clone(), config.clone())),
+        Standing::Triaged(request, config) => return Ok(((**request).clone(), config.clone())),
         Standing::Paused => refuse!("The person interrupted the run."),
         Standing::UnderWay => {
             refuse!(

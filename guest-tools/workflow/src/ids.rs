@@ -28,6 +28,8 @@ names! {
     Blob;
     /// The same for the same edits to the same files, in whichever run or tree they were made.
     Fingerprint;
+    /// The same for two patches with the same paths, modes, changed lines and context.
+    PatchId;
     /// From the project's root, with `/`.
     FilePath;
 }

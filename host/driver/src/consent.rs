@@ -3,9 +3,10 @@
 
 use anyhow::Result;
 use serde_json::{Value, json};
-use workflow::calls::{Instruction, PromptAnswer, required};
+use workflow::calls::{Instruction, PromptAnswer, Stop, refuse, required};
 use workflow::ids::SessionId;
 use workflow::model::Declined;
+use workflow::rules::recorded::{self, Record};
 use workflow::rules::sending::Sending;
 use workflow::views::Verification;
 use workflow::wording::{Question, commands};
@@ -13,13 +14,22 @@ use workflow::wording::{Question, commands};
 use crate::call::Reply;
 use crate::drive::{Drive, Driven, lock};
 
+/// A question, as it stood at one message of the person's.
+#[derive(PartialEq)]
+struct Asked {
+    message: u64,
+    question: Question,
+    /// What lets a `pawl commit` in the command through, for the trees that the question tells of.
+    leave: Option<Record>,
+}
+
 /// How one session stands.
 #[derive(Default)]
 pub struct Consent {
     /// The command that was last refused for want of a yes.
     wanted: Option<String>,
-    /// Each with the number of the person's message at the time.
-    yes: Option<(u64, Question)>,
+    yes: Option<Asked>,
+    /// The number of the person's message at the time.
     no: Option<u64>,
 }
 
@@ -32,8 +42,16 @@ impl Drive<'_> {
         )
     }
 
-    /// With the number of the person's latest message.
-    fn question(&self, session: &SessionId, command: &str) -> Result<(u64, Question)> {
+    fn question(&self, session: &SessionId, command: &str) -> Driven<Asked> {
+        let plan = Sending(command)
+            .runs_pawl_commit()
+            .then(|| self.machine.commit_plan());
+        let plan = plan
+            .transpose()
+            .map_err(|it| Stop::Refused(format!("{it:#}")))?;
+        if let Some(plan) = plan.as_ref().filter(|it| it.files.is_empty()) {
+            refuse!("{}", plan.nothing().join(" "));
+        }
         let each = Sending(command).judged().iter();
         let each: Result<Vec<_>> = each.map(|it| self.machine.verification(*it)).collect();
         let found = each?
@@ -42,25 +60,32 @@ impl Drive<'_> {
             .unwrap_or_default();
         let message = self.machine.message(session)?.map_or(0, |it| it.number);
         let beside = self.machine.beside()?;
-        Ok((message, commands::question(command.trim(), &found, &beside)))
+        Ok(Asked {
+            message,
+            question: commands::question(command.trim(), &found, plan.as_ref(), &beside),
+            leave: plan.map(|it| recorded::of_leave_to_commit(&it.onto, &it.grounds.tree)),
+        })
     }
 
     /// Why the command may not run, unless the person says yes.
-    fn objection(&self, session: &SessionId, asked: &(u64, Question)) -> Result<Option<String>> {
-        if self.with_consent(session, |it| it.no == Some(asked.0)) {
+    fn objection(&self, session: &SessionId, asked: &Asked) -> Result<Option<String>> {
+        if self.with_consent(session, |it| it.no == Some(asked.message)) {
             return Ok(Some(
                 "The person is not asked again until they write.".into(),
             ));
         }
-        let why = match self.ask(&asked.1)? {
-            PromptAnswer::Approved => return Ok(None),
+        let why = match self.ask(&asked.question)? {
+            PromptAnswer::Approved => {
+                self.machine.remember(asked.leave.as_slice())?;
+                return Ok(None);
+            }
             PromptAnswer::Rejected(said) => Declined { said }.reason(),
             PromptAnswer::Automatic => {
                 "The yes was automatic, and only a person can allow this.".into()
             }
             PromptAnswer::Unanswered => "Nobody was there to allow it.".into(),
         };
-        self.with_consent(session, |it| it.no = Some(asked.0));
+        self.with_consent(session, |it| it.no = Some(asked.message));
         Ok(Some(why))
     }
 

@@ -1,6 +1,6 @@
 //! The loop.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::mem::take;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::SeqCst;
@@ -30,6 +30,8 @@ const PAUSE_MILLIS: u32 = 50;
 pub struct Driver {
     runs: Mutex<HashMap<Option<RunId>, Arc<Traffic>>>,
     pub(crate) consents: Mutex<HashMap<SessionId, Consent>>,
+    /// The reviews whose receipts have been offered to the person.
+    pub(crate) offered: Mutex<HashSet<RunId>>,
     /// Held while the record of the orchestrator's commands is read and written.
     pub(crate) watching: Mutex<()>,
 }
@@ -242,10 +244,15 @@ impl Drive<'_> {
                 Next::Reply(instruction) => {
                     // Still under the lock, so that of two calls that end together one finds itself
                     // the last.
-                    if matches!(goal, Goal::Finish(_)) {
-                        self.leave();
+                    if !matches!(goal, Goal::Finish(_)) {
+                        return Ok(instruction);
                     }
-                    return Ok(instruction);
+                    self.leave();
+                    drop(deciding);
+                    return Ok(match instruction {
+                        Instruction::Done { .. } => self.offer_receipts(&run, instruction),
+                        _ => instruction,
+                    });
                 }
             }
         }

@@ -10,6 +10,7 @@ mod drive;
 mod fit;
 mod hooks;
 mod machine;
+mod receipts;
 mod reply;
 mod spend;
 mod tools;

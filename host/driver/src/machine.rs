@@ -5,11 +5,11 @@ use std::sync::Arc;
 use anyhow::Result;
 use workflow::calls::{Answer, Flow, Input, Next, Outcome, Outlook, PromptAnswer, Query, Scene};
 use workflow::events::Event;
-use workflow::ids::{LeaseId, RunId, SessionId};
+use workflow::ids::{CommitId, LeaseId, RunId, SessionId};
 use workflow::model::{Effect, JobResult, Message, Run, Share};
 use workflow::rules::recorded::Record;
 use workflow::rules::sending::{Beside, Judged};
-use workflow::views::Verification;
+use workflow::views::{CommitPlan, ReceiptOffer, Verification};
 use workflow::wording::Question;
 
 /// The components, the log and the world outside, for the length of one call.
@@ -37,6 +37,11 @@ pub trait Machine {
     /// What `pawl verify` finds.
     fn verification(&self, judged: Judged) -> Result<Verification>;
     fn beside(&self) -> Result<Beside>;
+    /// What `pawl commit` would commit.
+    fn commit_plan(&self) -> Result<CommitPlan>;
+    /// For the commits from this one to HEAD.
+    fn receipt_offer(&self, since: &CommitId) -> Result<ReceiptOffer>;
+    fn add_receipts(&self, offer: &ReceiptOffer) -> Result<()>;
 
     /// This call's own, which `hold_lease` takes until the call ends.
     fn lease(&self) -> LeaseId;

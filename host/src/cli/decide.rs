@@ -1,6 +1,6 @@
 //! `approve`, `reject`, `waive` and `abort`.
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::Args;
 use driver::{Call, Command};
 use workflow::calls::Decision;
@@ -39,6 +39,9 @@ pub struct Approve {
     /// Take a result that could not land as a new branch, by default pawl/RUN.
     #[arg(long, value_name = "NAME", conflicts_with = "reload_config")]
     branch: Option<Option<String>>,
+    /// Add the receipt of the last `/pawl review REF` to the messages of the commits that it covers.
+    #[arg(long, conflicts_with_all = ["branch", "markers", "reload_config", "name", "task", "run"])]
+    receipts: bool,
 }
 
 #[derive(Args)]
@@ -51,7 +54,26 @@ pub struct Waive {
     check: Option<String>,
 }
 
+fn add_receipts(json: bool) -> Result<()> {
+    let app = open()?;
+    let offer = app.latest_receipt_offer()?;
+    if offer.commits.is_empty() {
+        offer.not_taken().map_or(Ok(()), |why| Err(anyhow!(why)))?;
+        say_done(
+            "No commit lacks a receipt that the review could give it.",
+            json,
+        );
+    } else {
+        app.add_receipts(&offer)?;
+        say_done(&offer.taken(), json);
+    }
+    Ok(())
+}
+
 pub fn approve(options: Approve, json: bool) -> Result<()> {
+    if options.receipts {
+        return add_receipts(json);
+    }
     let markers = options.markers.then_some(WayOut::Markers);
     let decision = Decision {
         reload_config: options.reload_config,

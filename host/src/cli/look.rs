@@ -7,11 +7,35 @@ use workflow::ids::RunId;
 use super::context::open;
 use crate::capabilities::terminal::say_either;
 use crate::views::insights::Tally;
-use crate::views::{dashboard, report};
+use crate::views::{dashboard, pull_request, report};
 
-pub fn report(run: Option<String>, json: bool) -> Result<()> {
+#[derive(clap::Args)]
+pub struct ReportOptions {
+    /// By default, the latest.
+    #[arg(value_name = "RUN")]
+    name: Option<String>,
+    #[arg(long, conflicts_with = "name")]
+    run: Option<String>,
+    /// Tell of the commits since this ref, from their receipts.
+    #[arg(long, value_name = "REF", conflicts_with_all = ["name", "run"])]
+    base: Option<String>,
+    /// Count changes that passed by a waiver.
+    #[arg(long, requires = "base")]
+    allow_waived: bool,
+}
+
+pub fn report(options: ReportOptions, json: bool) -> Result<()> {
     let app = open()?;
-    let run = run.map(RunId).or(app.store().runs(1)?.pop());
+    if let Some(base) = &options.base {
+        let view = app.verify_branch(base, "HEAD", options.allow_waived)?;
+        say_either(json, &view, &pull_request::markdown(&view));
+        return Ok(());
+    }
+    let run = options
+        .name
+        .or(options.run)
+        .map(RunId)
+        .or(app.store().runs(1)?.pop());
     let run = run.context("There is nothing to report: this project has no runs.")?;
     let history = app.ledger.history(&run)?;
     say_either(json, &history, &report::markdown(&history));

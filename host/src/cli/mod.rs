@@ -1,6 +1,7 @@
 //! The command line. Exit status 0 is success, 1 a refusal or failure, 2 wrong usage.
 
 mod check;
+mod commit;
 mod context;
 mod decide;
 mod doctor;
@@ -60,14 +61,8 @@ enum Command {
     },
     /// Show the runs, and what waits for you.
     Status(status::Options),
-    /// Print a run as markdown, for a pull request.
-    Report {
-        /// By default, the latest.
-        #[arg(value_name = "RUN")]
-        name: Option<String>,
-        #[arg(long, conflicts_with = "name")]
-        run: Option<String>,
-    },
+    /// Print a run, or the commits since a ref, as markdown for a pull request.
+    Report(look::ReportOptions),
     /// Serve a live, read-only page of the runs on 127.0.0.1.
     Dashboard {
         /// By default, any free one.
@@ -95,12 +90,10 @@ enum Command {
     /// Get back work of yours that a task's command destroyed.
     Restore(evidence::RestoreOptions),
     /// Run the checks on the tree as it is, and record the result.
-    Check {
-        /// Run them on a copy of the index.
-        #[arg(long)]
-        staged: bool,
-    },
-    /// Exit with 0 only if the uncommitted change was reviewed, and the checks passed on this tree.
+    Check(check::Options),
+    /// Commit the finished, reviewed work and nothing else, with its receipt.
+    Commit(commit::Options),
+    /// Exit with 0 only if the uncommitted change, or each commit since a ref, was reviewed and the checks passed.
     Verify(verify::Options),
     /// Show the shell guard's answer to a command, and exit with 1 if it is refused.
     Explain(explain::Options),
@@ -168,7 +161,7 @@ fn execute(command: Command, json: bool) -> Result<bool> {
             clap_complete::generate(shell, &mut Cli::command(), "pawl", &mut script);
             say(&String::from_utf8(script)?);
         }
-        Command::Report { name, run } => look::report(name.or(run), json)?,
+        Command::Report(options) => look::report(options, json)?,
         Command::Dashboard { port } => look::dashboard(port, json)?,
         Command::Log(options) => log::show(&options, json)?,
         Command::Insights => look::insights(json)?,
@@ -182,7 +175,8 @@ fn execute(command: Command, json: bool) -> Result<bool> {
         Command::Diff(options) => evidence::diff(&options, json)?,
         Command::Revert(options) => evidence::revert(&options, json)?,
         Command::Restore(options) => evidence::restore(options, json)?,
-        Command::Check { staged } => return check::check(staged, json),
+        Command::Check(options) => return check::check(&options, json),
+        Command::Commit(options) => commit::commit(&options, json)?,
         Command::Verify(options) => return verify::verify(&options, json),
         Command::Explain(options) => return explain::explain(&options, json),
         Command::Memory { command } => memory::run(command, json)?,

@@ -3,11 +3,14 @@
 use anyhow::Result;
 use workflow::rules::sending::Judged;
 use workflow::text::{count, listing};
-use workflow::views::{Missing, Problem, Verification};
+use workflow::views::{BranchView, Missing, Problem, Verification};
 
 use super::context::open;
 use crate::capabilities::terminal::say_either;
 use crate::capabilities::text::line;
+use crate::views::pull_request;
+
+const COMMITS_SHOWN: usize = 50;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -17,9 +20,21 @@ pub struct Options {
     /// Judge the index alone, as a commit hook should.
     #[arg(long)]
     staged: bool,
+    /// Judge the commits since this ref, by the receipts in them.
+    #[arg(long, value_name = "REF", conflicts_with = "staged")]
+    base: Option<String>,
+    /// Where those commits end. By default, at HEAD.
+    #[arg(long, value_name = "REF", requires = "base")]
+    tip: Option<String>,
 }
 
 pub fn verify(options: &Options, json: bool) -> Result<bool> {
+    if let Some(base) = &options.base {
+        let tip = options.tip.as_deref().unwrap_or("HEAD");
+        let view = open()?.verify_branch(base, tip, options.allow_waived)?;
+        say_either(json, &view, &of_branch(&view).join("\n"));
+        return Ok(view.found.verified);
+    }
     let judged = match options.staged {
         true => Judged::Staged,
         false => Judged::Uncommitted,
@@ -27,6 +42,41 @@ pub fn verify(options: &Options, json: bool) -> Result<bool> {
     let found = open()?.verify(judged, options.allow_waived)?;
     say_either(json, &found, &words(&found, options.staged).join("\n"));
     Ok(found.verified)
+}
+
+fn of_branch(view: &BranchView) -> Vec<String> {
+    let mut lines = vec![pull_request::verdict(view, &line(&view.base, 200))];
+    let failing = Vec::from_iter(view.commits.iter().filter(|it| !it.problems.is_empty()));
+    for it in failing.iter().take(COMMITS_SHOWN) {
+        lines.push(format!(
+            "  {} {}",
+            it.commit.short(),
+            line(&it.subject, 100)
+        ));
+        lines.extend(
+            it.problems
+                .iter()
+                .map(|why| format!("    {}", line(why, 600))),
+        );
+        let files = it.files.iter().map(|file| line(&file.path, 300));
+        lines.push(format!("    files: {}", listing(files)));
+    }
+    if let more @ 1.. = failing.len().saturating_sub(COMMITS_SHOWN) {
+        lines.push(format!("  and {more} more, which `--json` lists"));
+    }
+    let of_no_commit = view.found.problems.iter().filter(|it| it.commit.is_none());
+    lines.extend(of_no_commit.map(|it| format!("  {}", line(&it.to_string(), 600))));
+    lines.extend(view.found.missing.iter().map(missing));
+    lines
+}
+
+fn missing(Missing { what, command }: &Missing) -> String {
+    let place = if command.starts_with('/') {
+        " in OpenCode"
+    } else {
+        ""
+    };
+    format!("Missing: {}. Run `{command}`{place}.", line(what, 600))
 }
 
 fn words(found: &Verification, is_staged: bool) -> Vec<String> {
@@ -43,13 +93,13 @@ fn words(found: &Verification, is_staged: bool) -> Vec<String> {
         (_, false) => "Not verified:".into(),
     }];
     let is_listed = |it: &&Problem| !found.own_edits.contains(&it.file) && &*it.file != ".";
-    for Problem { file, problem } in found.problems.iter().filter(is_listed) {
+    for Problem { file, problem, .. } in found.problems.iter().filter(is_listed) {
         lines.push(format!("  {}: {}", line(file, 300), line(problem, 300)));
     }
     if !found.own_edits.is_empty() {
         lines.push("Your own edits:".into());
     }
-    for Problem { file, problem } in found
+    for Problem { file, problem, .. } in found
         .problems
         .iter()
         .filter(|it| found.own_edits.contains(&it.file))
@@ -63,16 +113,6 @@ fn words(found: &Verification, is_staged: bool) -> Vec<String> {
     lines.extend(
         (!found.exempt.is_empty()).then(|| format!("Needing no review: {}.", listing(exempt))),
     );
-    for Missing { what, command } in &found.missing {
-        let place = if command.starts_with('/') {
-            " in OpenCode"
-        } else {
-            ""
-        };
-        lines.push(format!(
-            "Missing: {}. Run `{command}`{place}.",
-            line(what, 600)
-        ));
-    }
+    lines.extend(found.missing.iter().map(missing));
     lines
 }

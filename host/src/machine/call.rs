@@ -14,12 +14,12 @@ use workflow::calls::{
     WatchInput,
 };
 use workflow::events::Event;
-use workflow::ids::{LeaseId, RunId, SessionId};
+use workflow::ids::{CommitId, LeaseId, RunId, SessionId};
 use workflow::model::{Effect, FileChange, JobResult, Message, Phase, Run, Share};
 use workflow::rules::recorded::Record;
 use workflow::rules::sending::{Beside, Judged};
 use workflow::rules::watched;
-use workflow::views::Verification;
+use workflow::views::{CommitPlan, ReceiptOffer, Verification};
 use workflow::wording::Question;
 
 use super::app::App;
@@ -161,6 +161,18 @@ impl Machine for Host<'_> {
 
     fn verification(&self, judged: Judged) -> Result<Verification> {
         self.app.verify(judged, false)
+    }
+
+    fn commit_plan(&self) -> Result<CommitPlan> {
+        self.app.commit_plan()
+    }
+
+    fn receipt_offer(&self, since: &CommitId) -> Result<ReceiptOffer> {
+        self.app.receipt_offer(since)
+    }
+
+    fn add_receipts(&self, offer: &ReceiptOffer) -> Result<()> {
+        self.app.add_receipts(offer)
     }
 
     fn beside(&self) -> Result<Beside> {

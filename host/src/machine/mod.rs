@@ -2,8 +2,13 @@
 
 mod ahead;
 mod app;
+mod branch;
 mod call;
+mod check;
+mod commit;
 mod verify;
 
 pub use self::app::{App, Background};
+pub use self::check::Settled;
+pub use self::commit::{Committed, Wanted};
 pub use self::verify::config_in;

@@ -1,10 +1,14 @@
 //! Gathers what the gate needs in order to verify a tree.
 
+use std::sync::Arc;
+
 use anyhow::Result;
+use serde::de::DeserializeOwned;
 use serde_json::json;
-use workflow::calls::{Inquiry, Query, Version};
+use workflow::calls::{Audit, Inquiry, Query, Version};
 use workflow::config::KeptConfig;
 use workflow::ids::TreeId;
+use workflow::model::Run;
 use workflow::rules::sending::Judged;
 use workflow::views::Verification;
 
@@ -17,7 +21,7 @@ use crate::capabilities::text::decode;
 const RUNS_SEARCHED: u32 = 200;
 
 /// `pawl.json` as it is in `tree`. Where that is as in `working`, the file on disk is read, which
-/// may be ignored or a link.
+/// may be ignored or lie outside the repository.
 pub fn config_in(project: &Project, tree: &TreeId, working: &TreeId) -> Result<Option<KeptConfig>> {
     let object = project.git.object_at(tree, CONFIG_FILE)?;
     if object == project.git.object_at(working, CONFIG_FILE)? {
@@ -37,6 +41,18 @@ pub fn config_in(project: &Project, tree: &TreeId, working: &TreeId) -> Result<O
 
 impl App {
     pub fn verify(&self, judged: Judged, allow_waived: bool) -> Result<Verification> {
+        self.audit(Audit::Tree(self.inquiry(judged, allow_waived)?))
+    }
+
+    pub(super) fn latest_runs(&self) -> Result<Vec<Arc<Run>>> {
+        self.runs(&self.store().runs(RUNS_SEARCHED)?)
+    }
+
+    pub(super) fn audit<T: DeserializeOwned>(&self, audit: Audit) -> Result<T> {
+        self.query(&Query::Audit(self.latest_runs()?, audit.into()))
+    }
+
+    pub(super) fn inquiry(&self, judged: Judged, allow_waived: bool) -> Result<Inquiry> {
         let (project, git) = (self.project(), &self.project().git);
         let working = git.snapshot()?;
         let head = TreeId(git.head_tree()?);
@@ -51,7 +67,7 @@ impl App {
         let version = |tree: TreeId| {
             config_in(project, &tree, &working).map(|config| Version { tree, config })
         };
-        let inquiry = Inquiry {
+        Ok(Inquiry {
             tree: version(tree)?,
             index: version(index)?,
             // A committed file that can't be read exempts nothing, and the change may be what mends it.
@@ -64,8 +80,6 @@ impl App {
             },
             is_staged: judged == Judged::Staged,
             allow_waived,
-        };
-        let runs = self.runs(&self.store().runs(RUNS_SEARCHED)?)?;
-        self.query(&Query::Verify(runs, inquiry))
+        })
     }
 }

@@ -98,11 +98,11 @@ impl Guests {
             }
             Query::ValidatePlan(plan) => ask(Guest::Dag, "validate-plan", &[scene, text(plan)?]),
             Query::Watch(input) => ask(Guest::ReviewGate, "watch", &[scene, text(input)?]),
-            Query::Verify(runs, inquiry) => {
+            Query::Audit(runs, audit) => {
                 let runs: Vec<String> = runs.iter().map(|run| run.to_json()).collect();
                 let runs = Val::String(format!("[{}]", runs.join(",")));
-                let parameters = [runs, text(inquiry)?];
-                ask(Guest::ReviewGate, "verify", &parameters)
+                let parameters = [runs, text(audit)?];
+                ask(Guest::ReviewGate, "audit", &parameters)
             }
         }
     }

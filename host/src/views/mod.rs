@@ -3,7 +3,9 @@
 
 pub mod dashboard;
 pub mod insights;
+mod markdown;
 mod mermaid;
+pub mod pull_request;
 pub mod report;
 pub mod status;
 

@@ -63,6 +63,7 @@ fn needs_yes(permit: &Permit, invocation: &Invocation) -> Result<bool, Refusal> 
             deny("git-discard", discards(invocation))
         }
         ("push" | "git-state", _) => Ok(true),
+        ("persons-command", _) if invocation.matches("pawl|opencode-pawl commit") => Ok(true),
         ("git-discard", Some(it)) if it.has("-D -M -f --force") => deny(
             "git-discard",
             format!("{invocation} can discard work, so only the person runs it."),

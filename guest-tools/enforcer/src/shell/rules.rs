@@ -86,7 +86,7 @@ const RULES: &[Rule] = &[
         name: "persons-command",
         why: "is the person's own command. If you need their decision, say that you are blocked",
         patterns: &[
-            "pawl|opencode-pawl approve|reject|waive|abort|revert|restore|check|init|uninstall|config|update|prune|serve",
+            "pawl|opencode-pawl approve|reject|waive|abort|revert|restore|check|commit|init|uninstall|config|update|prune|serve",
             "pawl|opencode-pawl memory import",
         ],
         unless: "--help",

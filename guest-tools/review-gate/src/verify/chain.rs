@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 
 use workflow::calls::{Flow, Stop, Trees};
 use workflow::ids::{FilePath, TreeId};
-use workflow::model::{Exempt, FileChange, Receipt, Run};
+use workflow::model::{FileChange, Receipt, Run};
+
+use super::fitting::TakeOut;
 
 /// How many patches may fail to fit before the search ends with the best that it has.
 const MISFITS: u32 = 60;
@@ -12,6 +14,8 @@ const MISFITS: u32 = 60;
 pub struct Link<'a> {
     pub run: &'a Run,
     pub receipt: Receipt,
+    /// Whether it is only what a review saw beyond the last commit.
+    pub is_rest: bool,
 }
 
 impl Link<'_> {
@@ -50,9 +54,17 @@ pub fn links<'a>(git: &dyn Trees, runs: &'a [Run], changed: &[FileChange]) -> Fl
                     patch,
                     ..receipt.clone()
                 };
-                links.push(Link { run, receipt });
+                links.push(Link {
+                    run,
+                    receipt,
+                    is_rest: true,
+                });
             }
-            links.push(Link { run, receipt });
+            links.push(Link {
+                run,
+                receipt,
+                is_rest: false,
+            });
         }
     }
     Ok(links)
@@ -64,6 +76,7 @@ pub struct Search<'a> {
     links: &'a [Link<'a>],
     /// The files that need no patch.
     is_exempt: &'a dyn Fn(&FileChange) -> bool,
+    take_out: TakeOut,
     misfits: u32,
     pub best: Chain,
     /// Why a receipt could not be used, as after its objects were pruned.
@@ -77,6 +90,7 @@ impl<'a> Search<'a> {
         [head, tree]: [&'a TreeId; 2],
         links: &'a [Link],
         is_exempt: &'a dyn Fn(&FileChange) -> bool,
+        take_out: TakeOut,
     ) -> Flow<Self> {
         let best = Chain {
             links: Vec::new(),
@@ -87,6 +101,7 @@ impl<'a> Search<'a> {
             head,
             links,
             is_exempt,
+            take_out,
             misfits: 0,
             best,
             troubles: Vec::new(),
@@ -106,7 +121,7 @@ impl<'a> Search<'a> {
             if self.gap(&self.best).0 == 0 || self.misfits >= MISFITS {
                 break;
             }
-            let earlier = match take_out(self.git, &link.receipt, tree) {
+            let earlier = match (self.take_out)(self.git, &link.receipt, tree) {
                 Ok(earlier) => earlier,
                 Err(Stop::Trouble(why) | Stop::Refused(why)) => {
                     self.troubles.push(format!("run {}: {why}", link.run.id));
@@ -145,40 +160,4 @@ impl<'a> Search<'a> {
         relevant.reverse();
         relevant
     }
-}
-
-/// The tree without a patch, if it holds all of it: the same lines in the same context.
-fn take_out(git: &dyn Trees, receipt: &Receipt, tree: &TreeId) -> Flow<Option<TreeId>> {
-    let Receipt {
-        before,
-        after,
-        patch,
-        exempt,
-        ..
-    } = receipt;
-    let since = git.changes(after, tree)?;
-    if !patch.iter().any(|it| it.is_among(&since)) {
-        return Ok(Some(git.without(tree, patch)?));
-    }
-    let is_shown = |file: &&FileChange| {
-        exempt
-            .iter()
-            .all(|it| it.file != file.path || it.by == Exempt::LowRisk)
-    };
-    let shown = || patch.iter().filter(is_shown);
-    if shown().any(|it| it.is_undone_by(&since)) {
-        return Ok(None);
-    }
-    let patched = git.with(before, patch)?;
-    let merged = git.merge(&patched, tree, before)?;
-    if !merged.conflicts.is_empty() {
-        return Ok(None);
-    }
-    let mut undoing = git.changes(tree, &merged.tree)?;
-    undoing.retain(|it| it.is_among(patch));
-    let earlier = git.with(tree, &undoing)?;
-    let paths = Vec::from_iter(shown().map(|it| it.path.clone()));
-    let is_same =
-        git.patch_id(&earlier, tree, &paths)? == git.patch_id(before, &patched, &paths)?;
-    Ok(is_same.then_some(earlier))
 }

@@ -3,19 +3,17 @@
 use workflow::calls::{Flow, Trees};
 use workflow::config::Check;
 use workflow::ids::TreeId;
-use workflow::model::{CheckResult, Phase, Run, Site};
+use workflow::model::{CheckResult, CheckStanding, Phase, Run, Site};
 use workflow::rules::recorded;
+use workflow::text::listing;
+use workflow::views::Missing;
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Standing {
-    Passed,
-    /// It was red where a run went on by the person's waiver.
-    Waived,
-    Failed,
-    Unknown,
-}
-
-pub fn standing(git: &dyn Trees, runs: &[Run], tree: &TreeId, check: &Check) -> Flow<Standing> {
+pub fn standing(
+    git: &dyn Trees,
+    runs: &[Run],
+    tree: &TreeId,
+    check: &Check,
+) -> Flow<CheckStanding> {
     let in_run = runs.iter().find_map(|run| in_run(run, tree, check));
     let latest = recorded::result(git, &Site::Project, tree, check)?;
     // A worktree's pass may rest on what only that folder holds, so it does not outweigh a waiver.
@@ -25,14 +23,63 @@ pub fn standing(git: &dyn Trees, runs: &[Run], tree: &TreeId, check: &Check) -> 
             latest.map(|it| it.passed()),
         ) {
             (Some(false), Some(true)) if recorded::passed_by_hand(git, tree, check)? => {
-                Standing::Passed
+                CheckStanding::Passed
             }
-            (Some(false), _) => Standing::Waived,
-            (_, Some(false)) => Standing::Failed,
-            (None, None) => Standing::Unknown,
-            _ => Standing::Passed,
+            (Some(false), _) => CheckStanding::Waived,
+            (_, Some(false)) => CheckStanding::Failed,
+            (None, None) => CheckStanding::Unknown,
+            _ => CheckStanding::Passed,
         },
     )
+}
+
+/// How many tests passed, where that is known.
+pub fn tests(git: &dyn Trees, runs: &[Run], tree: &TreeId, check: &Check) -> Flow<Option<u32>> {
+    let in_run = || {
+        runs.iter()
+            .find_map(|run| in_run(run, tree, check))
+            .cloned()
+    };
+    let result = recorded::result(git, &Site::Project, tree, check)?.or_else(in_run);
+    Ok(result.and_then(|it| Some(it.tests?.passed)))
+}
+
+/// `standings` are none in a project without checks. `check` and `waive` are the commands that
+/// would help, and `waive` is none where waivers are allowed.
+pub fn lack(
+    standings: Option<&[(Check, CheckStanding)]>,
+    tree: &str,
+    check: &str,
+    waive: Option<&str>,
+) -> Option<Missing> {
+    let named = |wanted| {
+        let fitting = standings?.iter().filter(|(_, it)| *it == wanted);
+        Some(listing(fitting.map(|(check, _)| &check.name))).filter(|it| !it.is_empty())
+    };
+    let (what, command) = if standings.is_none() {
+        (
+            "a check: add one under \"checks\" in pawl.json".into(),
+            check,
+        )
+    } else if let Some(names) = named(CheckStanding::Failed) {
+        (
+            format!("a pass of the checks that failed on {tree}: {names}"),
+            check,
+        )
+    } else if let Some(names) = named(CheckStanding::Unknown) {
+        (
+            format!("a run of these checks on exactly {tree}: {names}"),
+            check,
+        )
+    } else {
+        let names = named(CheckStanding::Waived)?;
+        (
+            format!("a pass of the checks that were waived: {names}"),
+            waive?,
+        )
+    };
+    let command = command.into();
+    Some(Missing { what, command })
 }
 
 /// The result with which a task, or a landing, passed on this tree.

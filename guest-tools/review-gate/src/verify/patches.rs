@@ -1,26 +1,27 @@
 //! What the receipts say of one tree: which files they prove, and what the rest lack.
 
 use workflow::calls::Flow;
-use workflow::config::When;
+use workflow::config::{Check, When};
 use workflow::ids::{Blob, FilePath};
-use workflow::model::{Fault, FileChange, Phase, Status, Waiver};
+use workflow::model::{CheckStanding, Exemption, Fault, FileChange, Phase, Status, Waiver};
 use workflow::rules::{leftovers, watched};
 use workflow::text::{self, listing};
 use workflow::views::{Missing, Problem, Verification};
 
 use super::chain::{self, Link, Search};
-use super::checked::Standing;
-use super::{ALLOW_WAIVED, Hearing, exemptions, lack};
+use super::exemptions;
+use super::fitting::{self, TakeOut};
+use super::tree::{ALLOW_WAIVED, Hearing, lack};
 
 const UNREVIEWED: &str = "an agent's edit that never passed review";
-const UNEXPLAINED: &str = "no finished task left it like this";
+pub const UNEXPLAINED: &str = "no finished task left it like this";
 const REVIEW: &str = "/pawl review";
 
 fn why_unexplained(file: &FileChange, links: &[Link], used: &[&Link]) -> String {
     let is_its =
         |link: &&Link| link.leaves(file) && used.iter().all(|it| it.receipt != link.receipt);
     match links.iter().find(is_its) {
-        Some(Link { run, receipt }) => format!(
+        Some(Link { run, receipt, .. }) => format!(
             "it is part of the change of {} in run {}, which is not whole here",
             receipt.task, run.id
         ),
@@ -28,14 +29,27 @@ fn why_unexplained(file: &FileChange, links: &[Link], used: &[&Link]) -> String 
     }
 }
 
-impl Hearing<'_> {
-    pub(super) fn judge_patches(
-        &self,
-        standings: &[(String, Standing)],
-        found: &mut Verification,
-    ) -> Flow<()> {
+/// How a tree comes from the last commit.
+pub struct Explanation<'a> {
+    pub exempt: Vec<Exemption>,
+    pub links: Vec<Link<'a>>,
+    positions: Vec<usize>,
+    /// What neither a patch nor an exemption explains.
+    pub rest: Vec<FileChange>,
+    troubles: Vec<String>,
+}
+
+impl Explanation<'_> {
+    /// Newest first.
+    pub fn used(&self) -> Vec<&Link<'_>> {
+        Vec::from_iter(self.positions.iter().filter_map(|&at| self.links.get(at)))
+    }
+}
+
+impl<'a> Hearing<'a> {
+    pub fn explain(&self, take_out: TakeOut) -> Flow<Explanation<'a>> {
         let (git, head) = (self.git, &self.inquiry.head);
-        let mut exempt = exemptions::of(git, head, self.version, &self.changed)?;
+        let exempt = exemptions::of(git, head, self.version, &self.changed)?;
         let is_exempt = |file: &FileChange| {
             self.changed
                 .iter()
@@ -43,30 +57,59 @@ impl Hearing<'_> {
                 && exempt.iter().any(|it| it.file == file.path)
         };
         let links = chain::links(git, self.runs, &self.changed)?;
-        let search = Search::run(git, [&head.tree, &self.version.tree], &links, &is_exempt)?;
-        let used = Vec::from_iter(search.best.links.iter().filter_map(|&at| links.get(at)));
-        let mut rest = search.best.rest.clone();
-        rest.retain(|file| !is_exempt(file));
-        let troubles = search.troubles;
+        let ends = [&head.tree, &self.version.tree];
+        let Search {
+            mut best, troubles, ..
+        } = Search::run(git, ends, &links, &is_exempt, take_out)?;
+        best.rest.retain(|file| !is_exempt(file));
+        Ok(Explanation {
+            exempt,
+            links,
+            positions: best.links,
+            rest: best.rest,
+            troubles,
+        })
+    }
 
-        let is_green = standings.iter().all(|(_, it)| *it == Standing::Passed);
+    /// Why no receipt covers each of these.
+    pub fn problems_of(
+        &self,
+        files: &[FileChange],
+        explanation: &Explanation,
+    ) -> Flow<Vec<Problem>> {
+        let (unreviewed, used) = (self.unreviewed()?, explanation.used());
+        let problem = |file: &FileChange| match file.is_among(&unreviewed) {
+            true => UNREVIEWED.into(),
+            false => why_unexplained(file, &explanation.links, &used),
+        };
+        Ok(Vec::from_iter(
+            files
+                .iter()
+                .map(|it| Problem::new(it.path.clone(), problem(it))),
+        ))
+    }
+
+    pub fn judge_patches(
+        &self,
+        standings: &[(Check, CheckStanding)],
+        found: &mut Verification,
+    ) -> Flow<()> {
+        let explanation = self.explain(fitting::take_out)?;
+        let (links, used) = (&explanation.links, explanation.used());
+        let (mut exempt, rest) = (explanation.exempt.clone(), explanation.rest.clone());
+        let is_green = standings.iter().all(|(_, it)| *it == CheckStanding::Passed);
         let mut problems = Vec::new();
         if !rest.is_empty() {
-            let unreviewed = self.unreviewed()?;
-            for file in &rest {
-                let problem = match file.is_among(&unreviewed) {
-                    true => UNREVIEWED.into(),
-                    false => why_unexplained(file, &links, &used),
-                };
-                if problem == UNEXPLAINED && !found.own_edits.contains(&file.path) {
-                    found.own_edits.push(file.path.clone());
+            for Problem { file, problem, .. } in self.problems_of(&rest, &explanation)? {
+                if problem == UNEXPLAINED && !found.own_edits.contains(&file) {
+                    found.own_edits.push(file.clone());
                 }
-                problems.push((file.path.clone(), problem));
+                problems.push((file, problem));
             }
-            for Missing { what, command } in self.lacks_of(rest, &links)? {
+            for Missing { what, command } in self.lacks_of(rest, links)? {
                 lack(found, what, &command);
             }
-            for trouble in troubles {
+            for trouble in &explanation.troubles {
                 lack(found, format!("the trees of {trouble}"), REVIEW);
             }
         }
@@ -93,7 +136,7 @@ impl Hearing<'_> {
                 } else {
                     problem
                 };
-                found.problems.push(Problem { file, problem });
+                found.problems.push(Problem::new(file, problem));
             }
         }
         found.problems.sort_by(|a, b| a.file.cmp(&b.file));
@@ -153,7 +196,11 @@ impl Hearing<'_> {
     }
 
     /// What keeps a patch that is whole from counting. `is_green` is for the tree that is judged.
-    fn shortfall(&self, Link { run, receipt }: &Link, is_green: bool) -> Option<(String, Missing)> {
+    pub fn shortfall(
+        &self,
+        Link { run, receipt, .. }: &Link,
+        is_green: bool,
+    ) -> Option<(String, Missing)> {
         let lacking = |problem: String, what: String, command: &str| {
             Some((
                 problem,
@@ -184,7 +231,7 @@ impl Hearing<'_> {
             };
             return lacking(problem, review, REVIEW);
         }
-        let committed = self.inquiry.head.config.as_deref().or(self.config());
+        let committed = self.committed();
         let is_granted =
             |it: &&_| committed.is_some_and(|config| exemptions::is_granted(config, it));
         if let Some(exemption) = receipt.exempt.iter().find(|it| !is_granted(it)) {

@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
+use crate::calls::audit::Audit;
 use crate::calls::scene::Reader;
 use crate::calls::tools::{
     CompressArguments, DagArguments, GateArguments, MemoryArguments, Patch, TriageArguments,
 };
 use crate::calls::watch::WatchInput;
 use crate::config::KeptConfig;
-use crate::ids::{FilePath, RunId, TaskId, Ticket, TreeId};
+use crate::ids::{FilePath, RunId, TaskId, Ticket};
 use crate::model::{Choice, Finding, Job, PriorAttempts, Recap, Request, Run, Spend, Wait, WayOut};
 
 #[apply(data!)]
@@ -140,26 +141,8 @@ pub enum Query {
     ProjectTool(Reader, String, Value),
     ValidatePlan(Value),
     /// With the project's latest runs, newest first.
-    Verify(Vec<Arc<Run>>, Inquiry),
+    Audit(Vec<Arc<Run>>, Box<Audit>),
     Watch(WatchInput),
-}
-
-/// What `pawl verify` is asked about.
-#[apply(data!)]
-pub struct Inquiry {
-    pub head: Version,
-    pub tree: Version,
-    pub index: Version,
-    /// Whether the index alone is judged.
-    pub is_staged: bool,
-    pub allow_waived: bool,
-}
-
-/// A tree, with the `pawl.json` that it holds.
-#[apply(data!)]
-pub struct Version {
-    pub tree: TreeId,
-    pub config: Option<KeptConfig>,
 }
 
 /// What triage is told of the session's latest run.
@@ -175,7 +158,7 @@ pub enum Standing {
         prior: Vec<PriorAttempts>,
         earlier: Vec<Recap>,
     },
-    Triaged(Request, KeptConfig),
+    Triaged(Box<Request>, KeptConfig),
     Paused,
     UnderWay,
 }

@@ -1,5 +1,6 @@
 //! What the driver gives a component, and what it gets back.
 
+mod audit;
 mod inputs;
 mod next;
 mod outcome;
@@ -9,10 +10,10 @@ mod stop;
 mod tools;
 mod watch;
 
+pub use self::audit::{Audit, Branch, Inquiry, NextCommit, Version};
 pub use self::inputs::{
     Abandoned, DagInput, Decision, DispatchRequest, DispatchReturn, EnforcerInput, GateInput,
-    Input, Inquiry, Lesson, Occasion, PromptAnswer, Query, Standing, StateInput, TriageInput,
-    Version,
+    Input, Lesson, Occasion, PromptAnswer, Query, Standing, StateInput, TriageInput,
 };
 pub use self::next::{Asking, Assignment, Goal, Instruction, Next, Outlook};
 pub use self::outcome::{Answer, Draft, Outcome};

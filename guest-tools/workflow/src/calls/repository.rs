@@ -40,7 +40,7 @@ pub trait Trees {
     fn current_head(&self) -> Read<Head>;
     fn tree_of(&self, head: &Head) -> Read<TreeId>;
     fn moved_since(&self, head: &Head) -> Read<Option<String>>;
-    fn fork_point(&self, revision: &str) -> Read<Option<TreeId>>;
+    fn fork_point(&self, revision: &str) -> Read<Option<CommitId>>;
     fn patch_id(&self, before: &TreeId, after: &TreeId, paths: &[FilePath]) -> Read<String>;
     fn checks_in(&self, tree: &TreeId) -> Read<Vec<(String, String)>>;
     fn recorded(&self, key: &str) -> Read<Option<String>>;

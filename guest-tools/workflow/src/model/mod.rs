@@ -3,6 +3,7 @@
 //! Many of these types are part of stored events,
 //! so a `rename` keeps the name that they were stored under.
 
+mod branch;
 mod dispatch;
 mod evidence;
 mod job;
@@ -16,6 +17,10 @@ mod tree;
 mod wait;
 mod workspace;
 
+pub use self::branch::{
+    CheckClaim, CheckStanding, CommitReceipt, ExemptClaim, Grounds, LoggedCommit, ReviewClaim,
+    WaiverClaim, claim_id,
+};
 pub use self::dispatch::{Dispatch, Fate, ModelRecord, Role, Share, Spend};
 pub use self::evidence::{Assessment, Evidence, Failure, Fault, Finding, Verdict, Waiver};
 pub use self::job::{

@@ -1,6 +1,6 @@
 //! What the person asked for, and what triage made of it.
 
-use crate::ids::TreeId;
+use crate::ids::{CommitId, TreeId};
 use crate::model::evidence::Assessment;
 use crate::model::task::PriorAttempts;
 
@@ -46,6 +46,9 @@ pub struct Recap {
 pub struct Review {
     /// They are what the tree holds beyond this one.
     pub base: TreeId,
+    /// That tree's commit, where the review takes in the commits since.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub since: Option<CommitId>,
 }
 
 /// Where a request goes after triage.

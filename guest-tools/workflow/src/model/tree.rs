@@ -50,7 +50,21 @@ pub struct Merged {
     pub conflicts: Vec<FilePath>,
 }
 
+impl Head {
+    pub fn at(commit: CommitId) -> Self {
+        Self {
+            branch: None,
+            commit: Some(commit),
+            operation: None,
+        }
+    }
+}
+
 impl Blob {
+    pub fn mode(&self) -> &str {
+        text::before(self, [' '])
+    }
+
     /// A submodule, a nested repository or an oversized file,
     /// of which a snapshot holds only a hash.
     pub fn is_opaque(&self) -> bool {

@@ -67,6 +67,11 @@ pub fn of_command(path: &FilePath, edit: Option<&FileChange>) -> Record {
     (command_key(path), write(&edit))
 }
 
+/// The person's yes to a `pawl commit` by the orchestrator, from one tree to another.
+pub fn of_leave_to_commit(onto: &TreeId, tree: &TreeId) -> Record {
+    (format!("commit {onto} {tree}"), write(&true))
+}
+
 /// Takes a result with its whole output, and cuts it to what the log holds. The record has the rest.
 pub fn split(
     mut result: CheckResult,

@@ -1,6 +1,7 @@
 //! What a command that commits or sends takes, as far as its words tell.
 
 use crate::paths;
+use crate::text::before;
 use crate::text::lists::{contains_any, listed};
 
 /// These put content into a commit that is in no file now.
@@ -73,10 +74,24 @@ impl Sending<'_> {
         !self.runs("commit").is_empty()
     }
 
-    /// All that it could commit or send.
+    pub fn runs_pawl_commit(&self) -> bool {
+        let words = self.arguments().map(|it| it.trim_matches(['"', '\'']));
+        let words = Vec::from_iter(words.filter(|it| !it.starts_with('-')));
+        let is_pawl = |it: &str| {
+            listed(
+                "pawl opencode-pawl",
+                before(paths::file_name(it), ['@', '.']),
+            )
+        };
+        let mut pairs = words.iter().zip(words.iter().skip(1));
+        pairs.any(|(program, action)| is_pawl(program) && *action == "commit")
+    }
+
+    /// All that it could commit or send, but for what a `pawl commit` in it does.
     pub fn judged(&self) -> &'static [Judged] {
         let is_forge = self.arguments().any(|it| listed("gh glab hub gt", it));
         match (self.is_tool(), is_forge || !self.runs("push").is_empty()) {
+            (false, false) if self.runs_pawl_commit() && !self.commits() => &[],
             (false, false) => &[Judged::Uncommitted],
             (false, true) if !self.commits() => &[Judged::Unsent],
             _ => &[Judged::Unsent, Judged::Uncommitted],
@@ -144,6 +159,9 @@ mod tests {
             git push --all => [Unsent] [feat, fix/a] []
             git add -A && git commit -m x && git merge fix/a && git push => [Unsent, Uncommitted] [fix/a, what `git merge` takes] []
             git stash pop && git add -A && git commit -m x => [Uncommitted] [what `stash pop` takes] []
+            pawl commit -m x => [] [] []
+            npx -y opencode-pawl@latest commit && git push => [Unsent] [] []
+            pawl commit && git commit -am x => [Uncommitted] [] [src/new.js, b c.md]
             github_push_files => [Unsent, Uncommitted] [what the tool is given] []
         "#]];
         let beside = Beside {

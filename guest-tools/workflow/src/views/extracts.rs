@@ -32,7 +32,7 @@ impl Standing {
                 }
             }
             Phase::Triaged if run.person.has_paused => Self::Paused,
-            Phase::Triaged => Self::Triaged(run.request.clone(), run.config.clone()),
+            Phase::Triaged => Self::Triaged(run.request.clone().into(), run.config.clone()),
             _ => Self::UnderWay,
         }
     }

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::config::Tier;
-use crate::ids::{FilePath, RunId, TaskId};
+use crate::ids::{CommitId, FilePath, RunId, TaskId};
 use crate::model::{Exemption, Phase, Run, Status, Task};
 use crate::text::listing;
 use crate::views::run::{RunView, TaskView, combined_checks};
@@ -90,6 +90,18 @@ pub struct Missing {
 pub struct Problem {
     pub file: FilePath,
     pub problem: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub commit: Option<CommitId>,
+}
+
+impl Problem {
+    pub fn new(file: FilePath, problem: String) -> Self {
+        Self {
+            file,
+            problem,
+            commit: None,
+        }
+    }
 }
 
 impl<'a> PlanView<'a> {

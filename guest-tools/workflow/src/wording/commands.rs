@@ -6,7 +6,7 @@ use crate::calls::Watched;
 use crate::model::FileChange;
 use crate::rules::sending::{Beside, Sending};
 use crate::text::{first_line, listing};
-use crate::views::Verification;
+use crate::views::{CommitPlan, Verification};
 use crate::wording::waits::Question;
 
 pub const NEEDS_YES: &str =
@@ -48,8 +48,14 @@ pub fn unreviewed(files: &[FileChange]) -> String {
     )
 }
 
-/// `found` is for the files or the commits that the command would take.
-pub fn question(command: &str, found: &Verification, beside: &Beside) -> Question {
+/// `found` is for the files or the commits that the command would take, and `plan` for a
+/// `pawl commit` in it.
+pub fn question(
+    command: &str,
+    found: &Verification,
+    plan: Option<&CommitPlan>,
+    beside: &Beside,
+) -> Question {
     let problems = || found.problems.iter().filter(|it| &*it.file != ".");
     let mut left_out = Sending(command).left_out(beside);
     left_out.retain(|path| found.proven.iter().any(|it| it.0 == **path));
@@ -60,6 +66,7 @@ pub fn question(command: &str, found: &Verification, beside: &Beside) -> Questio
     let caveats = caveats.iter().filter(|(_, what)| !what.is_empty());
     let caveats = String::from_iter(caveats.map(|(label, what)| format!(" {label}: {what}.")));
     let standing = match listing(problems().map(|it| &it.file)) {
+        _ if plan.is_some() && found.problems.is_empty() => String::new(),
         _ if found.judged_nothing => "There is no change for Pawl to judge here.".into(),
         _ if found.verified && !caveats.is_empty() => {
             "Your files, as they are, passed review and the checks.".into()
@@ -70,9 +77,12 @@ pub fn question(command: &str, found: &Verification, beside: &Beside) -> Questio
         }
         files => format!("UNREVIEWED: {files}."),
     };
+    let planned = plan.map(|it| it.summary() + " ").unwrap_or_default();
+    let standing = (planned + &standing).trim_end().to_owned();
     let start = first_line(command, 150);
     let whole = (start != command.trim()).then(|| format!("The whole command: {command}"));
-    let files = problems().map(|it| format!("{}: {}", it.file, it.problem));
+    let files = problems().chain(plan.iter().flat_map(|it| &it.left_out));
+    let files = files.map(ToString::to_string);
     let missing = found
         .missing
         .iter()

@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 use std::ffi::OsStr;
-use std::io::Write;
+use std::io::{self, BufRead, BufReader, Write};
 use std::path::Path;
 use std::process::{Command, Output, Stdio};
 
@@ -16,6 +16,7 @@ const SETTINGS: &[&str] = &[
     "core.splitIndex=false",
     "core.quotePath=false",
     "core.ignoreStat=false",
+    "diff.suppressBlankEmpty=false",
     "log.showSignature=false",
 ];
 
@@ -28,10 +29,14 @@ const NOT_INHERITED: &[&str] = &[
 
 const ANSWERS_KEPT: usize = 8;
 
+/// Makes little of an output that may be too large to hold.
+pub type Digest = fn(&mut dyn BufRead) -> io::Result<Vec<u8>>;
+
 pub struct Call {
     pub command: Command,
     name: String,
     input: Vec<u8>,
+    digest: Option<Digest>,
 }
 
 impl Call {
@@ -58,6 +63,7 @@ impl Call {
             command,
             name: words.split(' ').take(1).collect(),
             input: Vec::new(),
+            digest: None,
         }
     }
 
@@ -108,6 +114,11 @@ impl Call {
         self
     }
 
+    pub fn through(mut self, digest: Digest) -> Self {
+        self.digest = Some(digest);
+        self
+    }
+
     pub fn output(mut self) -> Result<Output> {
         let mut child = self
             .command
@@ -121,7 +132,15 @@ impl Call {
             if let Some(mut stdin) = stdin {
                 scope.spawn(move || stdin.write_all(&self.input));
             }
-            Ok(child.wait_with_output()?)
+            let Some((digest, stdout)) =
+                self.digest.and_then(|it| Some((it, child.stdout.take()?)))
+            else {
+                return Ok(child.wait_with_output()?);
+            };
+            let ended = scope.spawn(|| child.wait_with_output());
+            let stdout = digest(&mut BufReader::new(stdout))?;
+            let output = ended.join().ok().context("Waiting for git failed")??;
+            Ok(Output { stdout, ..output })
         })
     }
 

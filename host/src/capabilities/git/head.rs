@@ -55,9 +55,9 @@ impl Git {
             // Git takes a branch that has no upstream for an error.
             let named = self.call("rev-parse -q --verify").arg(branch);
             if named.output()?.status.success()
-                && let Some(tree) = self.fork_point(branch)?
+                && let Some(fork) = self.fork_point(branch)?
             {
-                return Ok(tree);
+                return self.tree_of(Some(&fork));
             }
         }
         let log = self.call("log -1 --diff-filter=A --format=%T --ignore-missing HEAD --");
@@ -81,20 +81,25 @@ impl Git {
         })
     }
 
-    pub fn fork_point(&self, revision: &str) -> Result<Option<String>> {
-        if revision == "HEAD" {
-            return self.head_tree().map(Some);
-        }
+    pub fn commit_named(&self, revision: &str) -> Result<Option<CommitId>> {
         let named = self.call("rev-parse -q --verify --end-of-options");
-        let commits = (
-            named.arg(format!("{revision}^{{commit}}")).line_if_any()?,
-            self.resolve("HEAD")?,
-        );
-        let (Some(commit), Some(head)) = commits else {
-            return Ok(None);
-        };
-        let shared = self.call("merge-base").args([commit, head]).line_if_any()?;
-        shared.map(|it| self.tree_of(Some(&it))).transpose()
+        Ok(named
+            .arg(format!("{revision}^{{commit}}"))
+            .line_if_any()?
+            .map(CommitId))
+    }
+
+    pub fn last_shared(&self, [first, second]: [&str; 2]) -> Result<Option<CommitId>> {
+        let shared = self.call("merge-base").args([first, second]);
+        Ok(shared.line_if_any()?.map(CommitId))
+    }
+
+    /// The last commit that HEAD shares with this revision.
+    pub fn fork_point(&self, revision: &str) -> Result<Option<CommitId>> {
+        match (self.commit_named(revision)?, self.resolve("HEAD")?) {
+            (Some(commit), Some(head)) => self.last_shared([&commit, &head]),
+            _ => Ok(None),
+        }
     }
 
     pub fn moved_since(&self, old: &Head) -> Result<Option<String>> {

@@ -38,7 +38,13 @@ impl Git {
         let commit = |tree, parent| self.commit(tree, parent, "merge", Some(FIXED_DATE));
         let base = commit(base, None)?;
         let (ours, theirs) = (commit(ours, Some(&base))?, commit(theirs, Some(&base))?);
-        let merge = self.call("merge-tree --write-tree -z --name-only --no-messages");
+        self.merge_commits(&ours, &theirs)
+    }
+
+    pub(super) fn merge_commits(&self, ours: &str, theirs: &str) -> Result<(String, Vec<String>)> {
+        let merge = self.call(
+            "merge-tree --write-tree -z --name-only --no-messages --allow-unrelated-histories",
+        );
         let (_, listed) = merge.args([ours, theirs]).answer()?;
         let mut records = listed.split_terminator('\0');
         let tree = records.next().context("git merge-tree gave no tree")?;

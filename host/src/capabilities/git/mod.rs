@@ -1,20 +1,24 @@
-//! Git, through its own command line. The person's index, HEAD, stash and branches are only ever
-//! read.
+//! Git, through its own command line. The person's index, HEAD and branches are only read, but by
+//! `commit` and `reword`, which they ask for.
 
 mod call;
 mod carry;
 mod checkout;
+mod commit;
 mod copy;
 mod data;
 mod filters;
 mod graft;
 mod head;
 mod index;
+mod log;
 mod merge;
 mod operation;
 mod patch;
+mod patch_id;
 mod refs;
 pub mod reset;
+mod reword;
 mod shim;
 mod snapshot;
 mod survey;

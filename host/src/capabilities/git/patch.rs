@@ -1,20 +1,25 @@
 //! A change as a reviewer reads it.
 
 use anyhow::Result;
-use sha2::{Digest, Sha256};
 use similar::TextDiff;
 use workflow::ids::Blob;
 use workflow::model::FileChange;
 
 use super::Git;
 use super::filters::{LFS, size_behind};
+use super::patch_id::AS_STORED;
 use super::trees::{LARGEST_TEXT, PATHS_PER_CALL};
 use crate::capabilities::text::legible;
 
 impl Git {
-    fn diff(&self, options: &str, [before, after]: [&str; 2], paths: &[String]) -> Result<Vec<u8>> {
+    pub(super) fn diff(
+        &self,
+        options: &str,
+        [before, after]: [&str; 2],
+        paths: &[String],
+    ) -> Result<Vec<u8>> {
         // A project's attributes can mark source as binary, which would hide it from the reviewer.
-        let words = format!("diff-tree -r -p --text --no-ext-diff --no-textconv {options}");
+        let words = format!("diff-tree {AS_STORED} {options}");
         let mut patch = Vec::new();
         for some in paths.chunks(PATHS_PER_CALL) {
             let paths = some.iter().map(|path| self.to_repository(path));
@@ -80,10 +85,9 @@ impl Git {
         }
         let path = self.to_repository(&file.path).escape_debug().to_string();
         let mut part = format!("diff --git a/{path} b/{path}\n");
-        let mode = |blob: &Blob| blob.split(' ').next().unwrap_or_default().to_owned();
         match (
-            file.before.as_ref().map(mode),
-            file.after.as_ref().map(mode),
+            file.before.as_ref().map(Blob::mode),
+            file.after.as_ref().map(Blob::mode),
         ) {
             (None, Some(mode)) => part += &format!("new file mode {mode}\n"),
             (Some(mode), None) => part += &format!("deleted file mode {mode}\n"),
@@ -115,20 +119,5 @@ impl Git {
             }
         };
         Ok(Some(part))
-    }
-
-    pub fn patch_id(&self, before: &str, after: &str, paths: &[String]) -> Result<String> {
-        let (patch, mut hasher) = (
-            self.diff("--no-renames -U3", [before, after], paths)?,
-            Sha256::new(),
-        );
-        for line in patch.split_inclusive(|byte| *byte == b'\n') {
-            match line {
-                [b'@', ..] => hasher.update("@@\n"),
-                _ if line.starts_with(b"index ") => {}
-                _ => hasher.update(line),
-            }
-        }
-        Ok(format!("{:x}", hasher.finalize()))
     }
 }

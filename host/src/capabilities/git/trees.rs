@@ -1,7 +1,9 @@
 //! Comparing trees, and listing what they and the working tree hold.
 
 use std::io::BufRead;
+use std::iter::Peekable;
 use std::path::Path;
+use std::str::SplitTerminator;
 
 use anyhow::{Context, Result};
 use workflow::ids::{Blob, FilePath};
@@ -19,6 +21,7 @@ pub(super) fn id_of(blob: &str) -> &str {
 
 /// Keeps a command line well below every system's limit.
 pub(super) const PATHS_PER_CALL: usize = 200;
+pub(super) const AS_CHANGES: &str = "-r -z --raw --numstat --no-renames --ignore-submodules=none";
 /// That of about ten thousand files.
 const LARGE_INDEX: u64 = 1 << 20;
 pub(super) const LARGEST_TEXT: usize = 8 << 20;
@@ -32,13 +35,22 @@ impl Git {
         if before == after {
             return Ok(Vec::new());
         }
-        let diff = "diff-tree -r -z --raw --numstat --no-renames --ignore-submodules=none";
+        let output = self.diff_tree(AS_CHANGES)?.about(&[before, after], "")?;
+        self.changes_in(&mut output.split_terminator('\0').peekable())
+    }
+
+    pub(super) fn diff_tree(&self, options: &str) -> Result<Call> {
         // It would read the whole index for nothing.
         let none = self.own_file("pawl-no-index")?;
-        let output = self.call(diff).index(&none).about(&[before, after], "")?;
-        // First come `:mode mode id id status` and a path for each file, then `added removed path`
-        // for each.
-        let mut records = output.split_terminator('\0').peekable();
+        Ok(self.call(&format!("diff-tree {options}")).index(&none))
+    }
+
+    /// First come `:mode mode id id status` and a path for each file, then `added removed path`
+    /// for each.
+    pub(super) fn changes_in(
+        &self,
+        records: &mut Peekable<SplitTerminator<char>>,
+    ) -> Result<Vec<FileChange>> {
         let mut changes = Vec::new();
         while let Some(raw) = records.next_if(|record| record.starts_with(':')) {
             let fields: Vec<&str> = raw.trim_start_matches(':').split(' ').collect();
@@ -88,9 +100,13 @@ impl Git {
         blobs.iter().map(next).collect()
     }
 
-    /// The object that a tree has for one of the project's files.
+    /// The object that a tree has for one of the project's files, or for what that links to.
     pub fn object_at(&self, tree: &str, path: &str) -> Result<Option<String>> {
-        self.resolve(&format!("{tree}:{}", self.to_repository(path)))
+        let look = self.call("cat-file -z --follow-symlinks --batch-check=%(objectname)");
+        let found = look
+            .input(format!("{tree}:{}\0", self.to_repository(path)))
+            .line()?;
+        Ok(Some(found).filter(|it| it.bytes().all(|byte| byte.is_ascii_hexdigit())))
     }
 
     /// Each of the project's files in a tree, with its object.

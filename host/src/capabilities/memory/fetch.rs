@@ -11,6 +11,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 use ureq::tls::{RootCerts, TlsConfig};
 
+use super::pinned;
 use super::runtime::{RUNTIME_FILE, RUNTIME_PACKAGE, platform};
 use crate::capabilities::places::user_folder;
 use crate::capabilities::text;
@@ -36,8 +37,13 @@ fn lock_download(folder: &Path) -> Result<File> {
     Ok(lock)
 }
 
-/// The file appears whole or not at all.
-fn save(mut content: impl Read, path: &Path, progress: &dyn Fn(u64)) -> Result<()> {
+/// The file appears whole, and with this hash if one is given, or not at all.
+fn save(
+    mut content: impl Read,
+    path: &Path,
+    sha256: Option<&str>,
+    progress: &dyn Fn(u64),
+) -> Result<()> {
     let partial = path.with_extension("partial");
     path.parent().map(fs::create_dir_all).transpose()?;
     let (mut file, mut megabytes) = (File::create(&partial)?, 0);
@@ -46,6 +52,16 @@ fn save(mut content: impl Read, path: &Path, progress: &dyn Fn(u64)) -> Result<(
         progress(megabytes);
     }
     file.sync_all()?;
+    drop(file);
+    if let Some(wanted) = sha256 {
+        let found = text::sha256(&fs::read(&partial)?);
+        if found != wanted {
+            fs::remove_file(&partial)?;
+            bail!(
+                "Its SHA-256 is {found}, where Pawl expects {wanted}. See whether HF_ENDPOINT or a proxy serves another file."
+            );
+        }
+    }
     Ok(fs::rename(partial, path)?)
 }
 
@@ -92,16 +108,17 @@ pub fn model(root: &Path, name: &str, progress: &dyn Fn(&str)) -> Result<PathBuf
     // The weights come last, so that they tell of a complete download.
     let files = TOKENIZER_FILES.into_iter().chain(WEIGHTS);
     for file in files.take_while(|_| !is_there()) {
-        let request = agent.get(format!("{hub}/{name}/resolve/main/{file}"));
+        let (revision, sha256) = pinned::of(name, file);
+        let request = agent.get(format!("{hub}/{name}/resolve/{revision}/{file}"));
         let response = match request.call() {
-            Err(ureq::Error::StatusCode(404)) if file == WEIGHTS[0] => continue,
+            Err(ureq::Error::StatusCode(404)) if file == WEIGHTS[0] && sha256.is_none() => continue,
             other => other.with_context(|| format!("Can't download {file} of {name}"))?,
         };
         let length = response.body().content_length();
         let total = length.map_or(String::new(), |bytes| format!(" of {}", bytes >> 20));
         let tell = |megabytes| progress(&format!("Downloading {name}: {megabytes}{total} MB"));
         let content = response.into_body().into_reader();
-        save(content, &folder.join(file), &tell)
+        save(content, &folder.join(file), sha256, &tell)
             .with_context(|| format!("Can't download {file} of {name}"))?;
     }
     Ok(folder)
@@ -140,7 +157,7 @@ pub fn runtime(progress: &dyn Fn(&str)) -> Result<PathBuf> {
     for entry in tar::Archive::new(flate2::read::GzDecoder::new(File::open(&tarball)?)).entries()? {
         let entry = entry?;
         if entry.path()?.ends_with(&wanted) {
-            save(entry, &kept, &|_| {})?;
+            save(entry, &kept, None, &|_| {})?;
             fs::remove_file(&tarball).ok();
             return Ok(kept);
         }

@@ -1,6 +1,7 @@
 //! What the `memory` component stands on: the embedding model, and the files that it needs.
 
 mod fetch;
+mod pinned;
 pub mod runtime;
 mod subjects;
 mod vectors;

@@ -92,3 +92,26 @@ fn the_receipt_names_what_went_unreviewed() {
           {"verified":true,"proven":["a.txt","x.txt"],"problems":[],"exempt":[{"file":"a.txt","by":"low_risk"},{"file":"x.txt","by":"generated"}]}
     "#]]);
 }
+
+#[test]
+fn a_commit_takes_each_whole_finished_patch_and_nothing_else() {
+    play(expect![[r#"
+        - ask Change it in a.txt b.txt
+        - follow a.txt=1 b.txt=1
+        - ask Change it in x.txt
+        - follow x.txt=1
+        > person: plan
+        - person: write mine.txt=1
+        > person: plan
+        # Half of a patch is none.
+        - person: write b.txt=0
+        > person: plan
+        # Nor is a run that has not ended.
+        - project
+        - ask Change it in a.txt
+        - open coder t1
+        - t1: write a.txt=1
+        - t1: return
+        > person: plan
+    "#]]);
+}

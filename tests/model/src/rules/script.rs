@@ -512,6 +512,11 @@ impl Player {
             "revert" => return project.revert(rest),
             "switch" => project.switch(rest),
             "verify" => self.print(&project.verify(false).to_string()),
+            "plan" => {
+                let plan = project.commit_plan();
+                self.print(&plan.summary());
+                self.print(&plan.left_out_lines().join("\n"));
+            }
             "commit" => project.commit(),
             "configure" => project.configure(object(rest)),
             "write" => {

@@ -9,11 +9,11 @@ use driver::Machine;
 use state::ledger::admit;
 use workflow::calls::{Answer, Flow, Input, Next, Outcome, Outlook, PromptAnswer, Query, Scene};
 use workflow::events::{Event, Started};
-use workflow::ids::{LeaseId, RunId, SessionId};
+use workflow::ids::{CommitId, LeaseId, RunId, SessionId};
 use workflow::model::{Effect, JobResult, Message, Run, Share, Site};
 use workflow::rules::recorded::Record;
 use workflow::rules::sending::{Beside, Judged};
-use workflow::views::Verification;
+use workflow::views::{CommitPlan, ReceiptOffer, Verification};
 use workflow::wording::Question;
 
 use super::project::Project;
@@ -282,6 +282,19 @@ impl Machine for Host<'_> {
 
     fn verification(&self, _: Judged) -> Result<Verification> {
         Ok(serde_json::from_value(self.project.verify(false))?)
+    }
+
+    fn commit_plan(&self) -> Result<CommitPlan> {
+        Ok(self.project.commit_plan())
+    }
+
+    /// There is only ever one commit here.
+    fn receipt_offer(&self, _: &CommitId) -> Result<ReceiptOffer> {
+        Ok(ReceiptOffer::default())
+    }
+
+    fn add_receipts(&self, offer: &ReceiptOffer) -> Result<()> {
+        panic!("{offer:?} was never offered")
     }
 
     fn beside(&self) -> Result<Beside> {

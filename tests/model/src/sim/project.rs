@@ -7,10 +7,11 @@ use std::sync::Arc;
 
 use driver::{Call, Command, Driver, Reply};
 use serde_json::{Value, json};
-use workflow::calls::{Caller, Decision, PromptAnswer};
+use workflow::calls::{Audit, Caller, Decision, PromptAnswer};
 use workflow::events::Event;
 use workflow::ids::LeaseId;
 use workflow::model::{CheckStatus, Choice, Run, Task};
+use workflow::views::CommitPlan;
 
 use super::agent::{Agent, Said, Seat};
 use super::machine::{Host, World};
@@ -205,16 +206,22 @@ impl Project {
         self.command(Command::Revert(task.into()))
     }
 
-    /// What `pawl verify --json` prints.
-    pub fn verify(&self, allow_waived: bool) -> Value {
+    pub fn audit(&self, audit: Audit) -> Value {
         let world = self.world();
         let runs: Vec<Run> = world.runs.iter().rev().map(|it| (**it).clone()).collect();
-        let answer = review_gate::verify(
-            &world.repository,
-            &runs,
-            &world.repository.inquiry(allow_waived),
-        );
+        let answer = review_gate::audit(&world.repository, &runs, &audit);
         json!(answer.unwrap())["Fields"].take()
+    }
+
+    /// What `pawl verify --json` prints.
+    pub fn verify(&self, allow_waived: bool) -> Value {
+        let inquiry = self.world().repository.inquiry(allow_waived);
+        self.audit(Audit::Tree(inquiry))
+    }
+
+    pub fn commit_plan(&self) -> CommitPlan {
+        let inquiry = self.world().repository.inquiry(true);
+        serde_json::from_value(self.audit(Audit::Commit(inquiry))).unwrap()
     }
 
     pub fn call(&self, caller: &Caller, call: Call) -> Said {

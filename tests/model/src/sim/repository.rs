@@ -287,8 +287,8 @@ impl Trees for Repository {
         Ok(tree_in(head.commit.as_ref().unwrap()))
     }
 
-    fn fork_point(&self, revision: &str) -> Read<Option<TreeId>> {
-        Ok((revision == "HEAD").then(|| self.committed.clone()))
+    fn fork_point(&self, revision: &str) -> Read<Option<CommitId>> {
+        Ok((revision == self.branch).then(|| commit_of(&self.committed)))
     }
 
     fn patch_id(&self, before: &TreeId, after: &TreeId, paths: &[FilePath]) -> Read<String> {

@@ -1,0 +1,58 @@
+//! What the gate is asked about receipts, outside any run.
+
+use crate::config::KeptConfig;
+use crate::ids::{PatchId, TreeId};
+use crate::model::LoggedCommit;
+
+#[apply(data!)]
+pub enum Audit {
+    /// `pawl verify`, which gives a `Verification`.
+    Tree(Inquiry),
+    /// What `pawl commit` would commit: a `CommitPlan`.
+    Commit(Inquiry),
+    /// `pawl verify --base`, which gives a `BranchView`.
+    Branch(Branch),
+    /// Which commits a finished review can give a receipt: a `ReceiptOffer`.
+    Receipts(Branch, Option<NextCommit>),
+}
+
+/// The person's trees.
+#[apply(data!)]
+pub struct Inquiry {
+    pub head: Version,
+    pub tree: Version,
+    pub index: Version,
+    /// Whether the index alone is judged.
+    pub is_staged: bool,
+    pub allow_waived: bool,
+}
+
+/// A tree, with the `pawl.json` that it holds.
+#[apply(data!)]
+pub struct Version {
+    pub tree: TreeId,
+    pub config: Option<KeptConfig>,
+}
+
+/// The commits that a tip has and its base lacks.
+#[apply(data!)]
+pub struct Branch {
+    /// The base, as the person named it.
+    pub name: String,
+    pub base: Version,
+    /// The last commit that both have.
+    pub fork: Version,
+    pub tip: Version,
+    /// Each after its parents.
+    pub commits: Vec<LoggedCommit>,
+    /// Whether the person's files are the tip's.
+    pub is_checked_out: bool,
+    pub allow_waived: bool,
+}
+
+/// The one that `pawl commit` would make.
+#[apply(data!)]
+pub struct NextCommit {
+    pub version: Version,
+    pub patch: PatchId,
+}

@@ -1,0 +1,128 @@
+//! An ordinary `git commit` of a given tree, with the person's hooks, identity and signing.
+
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result, ensure};
+use workflow::ids::FilePath;
+use workflow::model::{Entry, FileChange, Head};
+
+use super::Git;
+use super::index::PrivateIndex;
+
+impl Git {
+    /// What git and the hooks say goes straight to the person.
+    fn as_person(&self, command: &mut Command) -> Result<bool> {
+        let command = command
+            .current_dir(&self.top)
+            .stdout(Stdio::from(std::io::stderr()));
+        Ok(command.status().context("Can't run git")?.success())
+    }
+
+    /// On a new branch, if one is named. Where git or a hook refuses, HEAD and the branches are as before.
+    pub fn commit_tree(
+        &self,
+        head: &Head,
+        tree: &str,
+        message: &str,
+        branch: Option<&str>,
+    ) -> Result<()> {
+        ensure!(
+            self.head()? == *head,
+            "HEAD has moved meanwhile, so nothing was committed. Run it again."
+        );
+        let lock = self.own_file("index.lock")?;
+        ensure!(
+            !lock.exists(),
+            "Another git is at work, as {} exists. Nothing was committed.",
+            lock.display()
+        );
+        let index = PrivateIndex::copy_of(&self.own_file("index")?)?;
+        self.call("read-tree --reset")
+            .arg(tree)
+            .index(&index.path)
+            .run()?;
+        let file = index.path.with_file_name("message");
+        std::fs::write(&file, message)?;
+        let commit = || {
+            if let Some(name) = branch {
+                let mut switch = Command::new("git");
+                switch.args(["switch", "--quiet", &format!("--create={name}")]);
+                ensure!(
+                    self.as_person(&mut switch)?,
+                    "git could not switch to a new branch {name}"
+                );
+            }
+            let mut commit = Command::new("git");
+            commit.args([
+                "-c",
+                "i18n.commitEncoding=UTF-8",
+                "commit",
+                "--quiet",
+                "--cleanup=whitespace",
+                "--file",
+            ]);
+            commit.arg(&file).env("GIT_INDEX_FILE", &index.path);
+            ensure!(
+                self.as_person(&mut commit)?,
+                "git or a hook refused the commit"
+            );
+            Ok(())
+        };
+        commit().or_else(|error: anyhow::Error| {
+            self.switch_back(head, branch)?;
+            Err(error.context("Nothing was committed"))
+        })
+    }
+
+    fn switch_back(&self, old: &Head, made: Option<&str>) -> Result<()> {
+        let now = self.head()?;
+        let Some(made) = made.filter(|_| now.branch != old.branch && now.commit == old.commit)
+        else {
+            return Ok(());
+        };
+        match (&old.branch, &old.commit) {
+            (Some(name), _) => self
+                .call("symbolic-ref HEAD")
+                .arg(format!("refs/heads/{name}")),
+            (None, commit) => self
+                .call("update-ref --no-deref HEAD")
+                .args(commit.as_deref()),
+        }
+        .run()?;
+        match old.commit {
+            Some(_) => self.call("branch --quiet -D --").arg(made).run(),
+            None => Ok(()),
+        }
+    }
+
+    /// Brings the index from one commit's tree to the next one's, with what the person has staged
+    /// besides. A version among `earlier` is not theirs. Gives the files that had to stay as staged.
+    pub fn advance_index(&self, [old, new]: [&str; 2], earlier: &[Entry]) -> Result<Vec<FilePath>> {
+        let (staged, committed) = (self.staged()?, self.changes(old, new)?);
+        let mut superseded = self.changes(old, &staged)?;
+        superseded.retain(|it| earlier.contains(&it.entry_after()));
+        let (merged, conflicts) = self.merge(old, &self.without(&staged, &superseded)?, new)?;
+        let is_due = |it: &&FileChange| {
+            (it.is_among(&committed) || it.is_among(&superseded)) && !conflicts.contains(&it.path.0)
+        };
+        let gone = format!("0 {}", "0".repeat(new.len()));
+        let entry = |it: &FileChange| {
+            format!(
+                "{}\t{}\0",
+                it.after.as_deref().unwrap_or(&gone),
+                self.to_repository(&it.path)
+            )
+        };
+        let entries = String::from_iter(
+            self.changes(&staged, &merged)?
+                .iter()
+                .filter(is_due)
+                .map(entry),
+        );
+        self.call("update-index -z --replace --index-info")
+            .input(entries)
+            .run()?;
+        self.call("update-index -q --unmerged --refresh").answer()?;
+        Ok(conflicts.into_iter().map(FilePath).collect())
+    }
+}

@@ -1,0 +1,126 @@
+//! Gathers what the gate needs in order to verify a branch, and to give its commits receipts.
+
+use anyhow::{Context, Result, bail, ensure};
+use workflow::calls::{Audit, Branch, NextCommit, Version};
+use workflow::ids::{CommitId, TreeId};
+use workflow::model::Phase;
+use workflow::views::{BranchView, ReceiptOffer};
+
+use super::app::App;
+use super::verify::config_in;
+
+const SHALLOW: &str = "This clone is shallow, and lacks commits that Pawl must see. Run `git fetch --unshallow`. In CI, clone with `fetch-depth: 0` or `GIT_DEPTH: 0`.";
+
+impl App {
+    fn named(&self, name: &str) -> Result<CommitId> {
+        let git = &self.project().git;
+        match git.commit_named(name)? {
+            Some(commit) => Ok(commit),
+            None if git.is_shallow()? => {
+                bail!("\"{name}\" names no commit here. {SHALLOW} Fetch that ref too.")
+            }
+            None if git.commit_named(&format!("origin/{name}"))?.is_some() => {
+                bail!("\"{name}\" names no commit here. Did you mean origin/{name}?")
+            }
+            None => bail!("\"{name}\" names no commit here. Fetch it, or name another."),
+        }
+    }
+
+    fn version(&self, tree: TreeId, working: &TreeId) -> Result<Version> {
+        let config = config_in(self.project(), &tree, working)?;
+        Ok(Version { tree, config })
+    }
+
+    fn branch(&self, name: &str, tip_name: &str, allow_waived: bool) -> Result<Branch> {
+        let git = &self.project().git;
+        let (base, tip) = (self.named(name)?, self.named(tip_name)?);
+        let (fork, mut commits) = (
+            git.last_shared([&base, &tip])?,
+            git.commits(Some(&base), &tip)?,
+        );
+        // Where the history is cut off, a commit seems to have no parent.
+        let has_root = commits.iter().any(|it| it.parents.is_empty());
+        ensure!(!(has_root && git.is_shallow()?), SHALLOW);
+        let fork =
+            fork.with_context(|| format!("{name} and {tip_name} have no commit in common."))?;
+        git.add_patches(&mut commits)?;
+        let working = git.snapshot()?;
+        let version = |commit: &CommitId, whose: &str| {
+            let version = self.version(TreeId(git.tree_of(Some(commit))?), &working);
+            version.with_context(|| format!("In {whose}"))
+        };
+        let (at_base, tip) = (version(&base, name)?, version(&tip, tip_name)?);
+        Ok(Branch {
+            name: name.into(),
+            fork: match fork == base {
+                true => at_base.clone(),
+                false => version(&fork, fork.short())?,
+            },
+            base: at_base,
+            is_checked_out: tip.tree == working,
+            tip,
+            commits,
+            allow_waived,
+        })
+    }
+
+    pub fn verify_branch(&self, base: &str, tip: &str, allow_waived: bool) -> Result<BranchView> {
+        self.audit(Audit::Branch(self.branch(base, tip, allow_waived)?))
+    }
+
+    /// For the commits from this one to HEAD.
+    pub fn receipt_offer(&self, since: &CommitId) -> Result<ReceiptOffer> {
+        let (git, branch) = (&self.project().git, self.branch(since, "HEAD", false)?);
+        let range = branch
+            .commits
+            .last()
+            .map(|tip| [since.clone(), tip.id.clone()]);
+        let mut next = None;
+        if !branch.is_checked_out {
+            let plan = self.commit_plan()?;
+            if !plan.files.is_empty() {
+                next = Some(NextCommit {
+                    patch: git.whole_patch_id(&plan.onto, &plan.grounds.tree)?,
+                    version: self.version(plan.grounds.tree, &git.snapshot()?)?,
+                });
+            }
+        }
+        let offer: ReceiptOffer = self.audit(Audit::Receipts(branch, next))?;
+        let mut is_pushed = false;
+        for it in &offer.commits {
+            is_pushed = is_pushed || git.is_pushed(&it.commit)?;
+        }
+        Ok(ReceiptOffer {
+            range,
+            is_pushed,
+            ..offer
+        })
+    }
+
+    /// Of the latest finished review that took in commits of this branch.
+    pub fn latest_receipt_offer(&self) -> Result<ReceiptOffer> {
+        for run in self
+            .latest_runs()?
+            .iter()
+            .filter(|it| it.phase() == Phase::Done)
+        {
+            if let Some(since) = run.request.review.as_ref().and_then(|it| it.since.as_ref())
+                && self.project().git.fork_point(since)?.as_ref() == Some(since)
+            {
+                return self.receipt_offer(since);
+            }
+        }
+        bail!("No finished review covers this branch. Run `/pawl review REF` in OpenCode.")
+    }
+
+    pub fn add_receipts(&self, offer: &ReceiptOffer) -> Result<()> {
+        let git = &self.project().git;
+        let [since, tip] = offer
+            .range
+            .as_ref()
+            .context("There is no commit to reword")?;
+        let commits = git.commits(Some(since), tip)?;
+        git.reword(&commits, &offer.commits, "pawl: add receipts")
+            .map(drop)
+    }
+}

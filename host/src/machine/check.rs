@@ -1,0 +1,120 @@
+//! Running the checks outside any run, and recording what they come to.
+
+use anyhow::{Result, bail, ensure};
+use workflow::config::Check;
+use workflow::ids::{FilePath, TreeId};
+use workflow::model::{CheckJob, CheckResult, FileChange, Site};
+use workflow::paths::kinds;
+use workflow::rules::{own_files, recorded};
+use workflow::text::{distinct, listing};
+
+use super::app::App;
+use crate::capabilities::channel::CommandLine;
+use crate::capabilities::clock::now;
+use crate::capabilities::effects::checks;
+
+/// How often the checks run again on what they have written.
+const ROUNDS: usize = 3;
+const COPY: Site = Site::Copy {
+    of: None,
+    without: Vec::new(),
+};
+
+/// A tree that the checks leave as it is, and their results on it.
+pub struct Settled {
+    pub tree: TreeId,
+    pub results: Vec<CheckResult>,
+    /// The files that changed on the way.
+    pub written: Vec<FilePath>,
+    pub put_back: Vec<FilePath>,
+}
+
+impl App {
+    /// In the person's files where they are this tree, so that the results may be for a later one.
+    pub fn check(&self, tree: &TreeId, working: &TreeId, checks: &[Check]) -> Result<Settled> {
+        let site = if tree == working { Site::Project } else { COPY };
+        self.check_at(site, tree, checks)
+    }
+
+    /// With results for this very tree, whatever the checks write.
+    pub fn check_exactly(&self, tree: &TreeId, checks: &[Check]) -> Result<Settled> {
+        let settled = self.check(tree, &self.project().git.snapshot()?, checks)?;
+        if settled.tree == *tree {
+            return Ok(settled);
+        }
+        let Settled { tree, results, .. } = self.check_at(COPY, tree, checks)?;
+        Ok(Settled {
+            tree,
+            results,
+            ..settled
+        })
+    }
+
+    fn check_at(&self, site: Site, tree: &TreeId, checks: &[Check]) -> Result<Settled> {
+        let settled = until_settled(self, site, tree.clone(), checks)?;
+        let record = |(check, result)| recorded::of_check_by_hand(&settled.tree, check, result);
+        let records = Vec::from_iter(checks.iter().zip(&settled.results).flat_map(record));
+        self.store().remember(&records)?;
+        Ok(settled)
+    }
+}
+
+fn until_settled(app: &App, site: Site, mut tree: TreeId, checks: &[Check]) -> Result<Settled> {
+    let (git, mut written) = (&app.project().git, Vec::new());
+    ensure!(
+        !app.runs(&app.store().open_runs()?)?.iter().any(|run| {
+            !run.in_worktrees()
+                && run
+                    .jobs
+                    .iter()
+                    .any(|job| app.held_leases().contains(&job.by))
+        }),
+        "A run is checking this tree just now. Try again when it has finished."
+    );
+    for _ in 0..ROUNDS {
+        let job = CheckJob {
+            site: site.clone(),
+            tree: tree.clone(),
+            checks: checks.into(),
+            tolerated: checks.iter().map(|it| it.name.clone()).collect(),
+            seconds: None,
+            since: now(),
+        };
+        let run =
+            |job: &CheckJob| checks::run(app.project(), app.store(), job, &CommandLine::default());
+        let report = run(&job)?;
+        let (mut files, mut unwanted) = (Vec::new(), Vec::new());
+        if site == Site::Project {
+            files = git.changes(&tree, &report.after)?;
+            let uncommitted = git.changes(&git.head_tree()?, &tree)?;
+            let is_edited =
+                |it: &FileChange| it.is_among(&uncommitted) && !kinds::is_lock_file(&it.path);
+            // What the checks do to a copy too is no save of the person's.
+            let mut on_copy = Vec::new();
+            if files.iter().any(is_edited) {
+                on_copy = git.changes(&tree, &run(&CheckJob { site: COPY, ..job })?.after)?;
+            }
+            // A formatter's rewrite of Pawl's own files would count as an edit of them.
+            unwanted.extend(files.extract_if(.., |it| {
+                own_files::is_installed(&it.path) || (is_edited(it) && on_copy.contains(it))
+            }));
+            tree = TreeId(git.without(&report.after, &unwanted)?);
+        }
+        if !unwanted.is_empty() {
+            git.check_out(&report.after, &tree, &|_| None)?;
+        }
+        if files.is_empty() {
+            return Ok(Settled {
+                tree,
+                results: report.results,
+                written: distinct(written).collect(),
+                put_back: unwanted.into_iter().map(|it| it.path).collect(),
+            });
+        }
+        written.extend(files.into_iter().map(|it| it.path));
+    }
+    bail!(
+        "The files were different after each of {ROUNDS} runs of the checks, in {}. Have git ignore what a check writes anew each time.",
+        listing(distinct(written))
+    )
+}
