@@ -13,47 +13,68 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
+        # A binary needs the C library that it was built with, or a later one. Debian 12's is older than the runners'.
         include:
-          - { runner: ubuntu-22.04, platform: linux-x64 }
-          - { runner: ubuntu-22.04-arm, platform: linux-arm64 }
-          - { runner: macos-latest, platform: darwin-arm64 }
-          - { runner: windows-latest, platform: win32-x64 }
+          - { runner: ubuntu-24.04, platform: linux-x64, container: "rust:1.95-bookworm" }
+          - { runner: ubuntu-24.04-arm, platform: linux-arm64, container: "rust:1.95-bookworm" }
+          - { runner: macos-latest, platform: darwin-arm64, container: "" }
+          - { runner: windows-latest, platform: win32-x64, container: "" }
     runs-on: ${{ matrix.runner }}
+    container: ${{ matrix.container }}
     timeout-minutes: 90
     defaults:
       run:
         shell: bash
-    env:
-      PACKAGE: opencode-pawl-${{ matrix.platform }}.tgz
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-node@v4
+      - uses: actions/checkout@v6
+      - uses: actions/setup-node@v6
         with:
-          node-version: 20
+          node-version: 24
+          package-manager-cache: false
       - run: rustup toolchain install 1.95 --profile minimal --target wasm32-unknown-unknown && rustup default 1.95
-      - run: cargo xtask pack && mv dist/opencode-pawl-*.tgz "dist/$PACKAGE"
-      - name: Try the package
+      - run: cargo xtask pack
+      - name: Try the packages
         run: |
-          npm install --global "./dist/$PACKAGE"
+          npm install --global ./dist/*.tgz
           cd "$RUNNER_TEMP" && git init trial && cd trial
           pawl init --yes
           pawl call triage '{"request": "Fix a typo"}'
           pawl uninstall --yes
-      - uses: actions/upload-artifact@v4
+      # Every job packs the launcher. A checkout on Windows may give it other line ends.
+      - if: matrix.platform != 'linux-x64'
+        run: rm dist/opencode-pawl-[0-9]*.tgz
+      - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.platform }}
           path: dist/*.tgz
+          if-no-files-found: error
 
-  draft:
+  publish:
     if: github.ref_type == 'tag'
     needs: pack
-    runs-on: ubuntu-latest
+    runs-on: ubuntu-24.04
+    environment: npm
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/checkout@v6
+      - uses: actions/setup-node@v6
         with:
+          node-version: 24
+          package-manager-cache: false
+      - uses: actions/download-artifact@v8
+        with:
+          path: dist
           merge-multiple: true
-      - run: gh release create "$GITHUB_REF_NAME" ./*.tgz --draft --repo "$GITHUB_REPOSITORY" --generate-notes
+      - name: The tag names the packages' version
+        run: test -f "dist/opencode-pawl-${GITHUB_REF_NAME#v}.tgz"
+      - name: Publish to npm
+        run: |
+          registry=$(npm config get registry)
+          npm config set "${registry#*:}:_authToken" "$NPM_TOKEN"
+          sh ci/publish.sh dist
+        env:
+          NPM_TOKEN: ${{ secrets.NPM_TOKEN }}
+      - run: gh release create "$GITHUB_REF_NAME" dist/*.tgz --draft --generate-notes
         env:
           GH_TOKEN: ${{ github.token }}

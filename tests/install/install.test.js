@@ -1,17 +1,22 @@
 // `cargo xtask test` packs the debug binary for these, as `cargo xtask pack` does the release one.
 import assert from "node:assert/strict"
 import { execFileSync } from "node:child_process"
-import { cpSync, existsSync, mkdirSync, readdirSync, rmSync, symlinkSync } from "node:fs"
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync } from "node:fs"
 import { basename, delimiter, join, resolve } from "node:path"
 import { test } from "node:test"
 import { pathToFileURL } from "node:url"
+import { cloneOf } from "../support/branches.js"
 import { goOnline } from "../support/embeddings.js"
 import { follow, Model, passing, triage, write } from "../support/model.js"
 import { MODELS, OpenCode } from "../support/opencode.js"
 import { cache, freshFolder, root } from "../support/places.js"
 import { GOOD, Project } from "../support/project.js"
+import { localRegistry } from "../support/registry.js"
 
 const target = resolve(root, process.env.CARGO_TARGET_DIR ?? "target")
+const packages = join(target, "test-package")
+const tarballs = readdirSync(packages).map((name) => join(packages, name))
+const VERSION = readFileSync(join(root, "action.yml"), "utf8").match(/default: (\d.*)/)[1]
 const INIT = ["init", "--yes", "--smart", MODELS.smart, "--cheap", MODELS.cheap]
 
 /** A user with no Rust and no Pawl, who has downloaded the embedding model and may download nothing more. */
@@ -36,25 +41,41 @@ async function newUser(version) {
   symlinkSync(join(cache, "data/pawl/models"), join(data, "pawl/models"))
   return {
     opencode,
-    run: (file, args) => execFileSync(file, args, { cwd: opencode.project.dir, env: opencode.env, encoding: "utf8" }),
+    run: (file, args) =>
+      execFileSync(file, args, { cwd: opencode.project.dir, env: opencode.env, encoding: "utf8", stdio: "pipe" }),
   }
 }
 
-test("npx sets a project up, and a run with memory works once its cache is gone", async () => {
+test("npx sets a project up from a registry, and a run with memory works once its cache is gone", async (context) => {
   goOnline()
-  const { opencode, run } = await newUser(2)
-  const [name] = readdirSync(join(target, "test-package"))
-  const tarball = join(freshFolder(), name)
-  cpSync(join(target, "test-package", name), tarball)
-  assert.equal(JSON.parse(run("tar", ["-xOf", tarball, "package/package.json"])).scripts, undefined)
-  assert.match(run("npx", ["--yes", "--offline", `file:${tarball}`, ...INIT]), /on your PATH.*Pawl is set up/s)
-  for (const path of [tarball, opencode.env.npm_config_cache]) rmSync(path, { recursive: true })
+  const [{ opencode, run }, registry] = [await newUser(2), await localRegistry(context)]
+  Object.assign(opencode.env, registry)
+  for (const tarball of tarballs)
+    assert.equal(JSON.parse(run("tar", ["-xOf", tarball, "package/package.json"])).scripts, undefined)
+  run("sh", [join(root, "ci/publish.sh"), packages])
+  assert.match(run("npx", ["--yes", "opencode-pawl", ...INIT]), /on your PATH.*Pawl is set up/s)
+  const withoutBinary = ["--yes", "--omit=optional", "--cache", freshFolder("npm"), "opencode-pawl", "status"]
+  assert.throws(() => run("npx", withoutBinary), /which holds the binary, is not installed/)
+
+  // The action installs the same, where a job has no `pawl`.
+  const job = cloneOf(opencode.project.top)
+  const env = { ...opencode.env, PAWL_BASE: "main", PAWL_VERSION: VERSION, RUNNER_TEMP: freshFolder() }
+  assert.match(execFileSync("sh", [join(root, "ci/verify.sh")], { cwd: job.dir, env }).toString(), /judged nothing/)
+
+  rmSync(opencode.env.npm_config_cache, { recursive: true })
   await opencode.run("Add subtract")
   assert.equal(opencode.project.run().phase, "done")
   const { results, warning } = JSON.parse(
     run(opencode.project.read(".pawl/host-path"), ["memory", "search", "--json", "currency amount"]),
   )
   assert.deepEqual([results[0].title, warning], ["Money is kept in cents", undefined])
+})
+
+test("the packed files install with no registry, as the README says", () => {
+  const [prefix, project] = [freshFolder("global"), new Project()]
+  const options = ["--offline", "--cache", freshFolder("npm"), "--prefix", prefix]
+  execFileSync("npm", ["install", "--global", ...options, ...tarballs])
+  assert.match(project.sh(`${prefix}/bin/pawl check`), /test: passed/)
 })
 
 test("cargo install --git gives a binary that runs a change", async () => {

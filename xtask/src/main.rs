@@ -26,8 +26,8 @@ cargo xtask test [FILE...] run every test, or only these files of tests/
 cargo xtask soak           the long checks: 1,000 kills, random histories, removed rules, a deeper model check
 cargo xtask bench [NAME...] measure a release build
 cargo xtask bundle         join the plugin's modules into the file that the binary embeds
-cargo xtask pack           build the npm package into dist/
-cargo xtask lint           rustfmt, clippy (for Windows too), biome and tsc";
+cargo xtask pack           build the npm launcher and this platform's package into dist/
+cargo xtask lint           rustfmt, clippy (for Windows too), biome, tsc, shellcheck and actionlint";
 
 fn main() -> ExitCode {
     let arguments: Vec<String> = env::args().skip(1).collect();
@@ -114,7 +114,10 @@ fn lint() -> Result<()> {
     run(guests.args(["--", "--deny", "warnings"]))?;
     run_line("npx --no-install biome ci --error-on-warnings")?;
     run_line("npx --no-install tsc")?;
-    run_line("npx --no-install tsc --project host/assets/dashboard")
+    run_line("npx --no-install tsc --project host/assets/dashboard")?;
+    let path = path_with(toolchain::cache().join("runners/bin"))?;
+    run(command("shellcheck .ci/run ci/verify.sh ci/publish.sh").env("PATH", &path))?;
+    run(command("actionlint .github/workflows/release.yml").env("PATH", path))
 }
 
 /// The plugin runs under Bun, and OpenCode's binary can act as that.

@@ -1,14 +1,17 @@
-//! The npm package `opencode-pawl`, for this platform.
+//! The npm packages: `opencode-pawl`, which is a launcher, and the one with this platform's binary.
 
 use std::env::consts::EXE_SUFFIX;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
+use serde_json::{Map, Value, json};
 
 use crate::process::{command, root, run, target};
 use crate::runtime::{RUNTIME_FILE, RUNTIME_PACKAGE, platform};
 use crate::{setup, toolchain};
+
+const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 /// None where its makers have no build for this platform.
 fn runtime() -> Result<Option<PathBuf>> {
@@ -19,34 +22,72 @@ fn runtime() -> Result<Option<PathBuf>> {
     Ok(file.exists().then_some(file))
 }
 
-pub fn pack(profile: &str, into: &Path) -> Result<()> {
-    setup::guest_target()?;
-    run(command("cargo build --locked --package pawl --profile").arg(profile))?;
-    let staged = target().join("package");
-    let native = staged.join(platform().join("-"));
-    fs::remove_dir_all(&staged).ok();
-    fs::create_dir_all(&native)?;
-    fs::create_dir_all(into)?;
-    let npm = root().join("opencode-plugin/npm");
-    for file in ["package.json", "launcher.js", "NOTICE"] {
-        fs::copy(npm.join(file), staged.join(file))?;
+/// A fresh folder with these files of the repository's.
+fn staged(name: &str, files: &[&str]) -> Result<PathBuf> {
+    let folder = target().join("package").join(name);
+    fs::create_dir_all(&folder)?;
+    for file in files.iter().map(|it| root().join(it)) {
+        fs::copy(&file, folder.join(file.file_name().unwrap_or_default()))?;
     }
-    for file in ["README.md", "LICENSE"] {
-        fs::copy(root().join(file), staged.join(file))?;
-    }
-    let version = format!("\"version\": \"{}\"", env!("CARGO_PKG_VERSION"));
+    Ok(folder)
+}
+
+fn launcher() -> Result<PathBuf> {
+    let files = [
+        "opencode-plugin/npm/package.json",
+        "opencode-plugin/npm/launcher.js",
+        "README.md",
+        "LICENSE",
+    ];
+    let folder = staged("launcher", &files)?;
+    let manifest: Value = serde_json::from_slice(&fs::read(folder.join("package.json"))?)?;
+    let platforms = manifest
+        .get("optionalDependencies")
+        .and_then(Value::as_object);
+    let mut versions = platforms
+        .into_iter()
+        .flat_map(Map::values)
+        .chain(manifest.get("version"));
     ensure!(
-        fs::read_to_string(staged.join("package.json"))?.contains(&version),
-        "opencode-plugin/npm/package.json must say {version}"
+        versions.all(|it| it == VERSION),
+        "opencode-plugin/npm/package.json must say {VERSION} for each version"
     );
+    Ok(folder)
+}
+
+fn native(profile: &str) -> Result<PathBuf> {
+    let folder = staged("native", &["opencode-plugin/npm/NOTICE", "LICENSE"])?;
+    let [os, cpu] = platform();
+    let manifest = json!({
+        "name": format!("opencode-pawl-{os}-{cpu}"),
+        "version": VERSION,
+        "description": format!("The binary that opencode-pawl runs on {os} {cpu}"),
+        "license": "MIT",
+        "os": [os],
+        "cpu": [cpu],
+        // Yarn would otherwise keep it in an archive.
+        "preferUnplugged": true,
+    });
+    fs::write(folder.join("package.json"), format!("{manifest:#}\n"))?;
     let binary = format!("pawl{EXE_SUFFIX}");
     let built = target().join(profile.replace("dev", "debug"));
-    fs::copy(built.join(&binary), native.join(&binary))?;
+    fs::copy(built.join(&binary), folder.join(&binary))?;
     if let Some(file) = runtime()? {
-        fs::copy(file, native.join(RUNTIME_FILE))?;
+        fs::copy(file, folder.join(RUNTIME_FILE))?;
     } else {
         eprintln!("ONNX Runtime has no build for this platform, so memory will search by keyword.");
     }
-    let mut pack = command("npm pack --loglevel=error --pack-destination");
-    run(pack.arg(into).current_dir(staged))
+    Ok(folder)
+}
+
+pub fn pack(profile: &str, into: &Path) -> Result<()> {
+    setup::guest_target()?;
+    run(command("cargo build --locked --package pawl --profile").arg(profile))?;
+    fs::remove_dir_all(target().join("package")).ok();
+    fs::create_dir_all(into)?;
+    for folder in [launcher()?, native(profile)?] {
+        let mut pack = command("npm pack --loglevel=error --pack-destination");
+        run(pack.arg(into).current_dir(folder))?;
+    }
+    Ok(())
 }

@@ -68,17 +68,21 @@ fn ripgrep() -> Result<()> {
     run(command(install).arg(folder))
 }
 
-/// The test runners whose results Pawl reads, but for those that npm installs, and Git LFS.
+/// The test runners whose results Pawl reads, but for those that npm installs, and the
+/// other programs that the tests and the lint use.
 fn runners() -> Result<()> {
     let (folder, packages) = (
         cache().join("runners"),
-        "go-nocgo pytest cargo-nextest git-lfs",
+        "go-nocgo pytest cargo-nextest git-lfs pre-commit actionlint shellcheck",
     );
     if [
         "go version",
         "pytest --version",
         "cargo nextest --version",
         "git lfs version",
+        "pre-commit --version",
+        "actionlint --version",
+        "shellcheck --version",
     ]
     .into_iter()
     .all(works)
@@ -89,7 +93,7 @@ fn runners() -> Result<()> {
         let create =
             format!("micromamba create --yes --quiet --channel conda-forge {packages} --prefix");
         run(command(&create).arg(&folder)).context(
-            "The tests need Go, pytest, cargo-nextest and Git LFS. Install them, or micromamba, which can",
+            "The tests need Go, pytest, cargo-nextest, Git LFS, pre-commit, actionlint and shellcheck. Install them, or micromamba, which can",
         )
     })
 }

@@ -11,6 +11,9 @@ use crate::text::{before, clip, count, distinct, one_line};
 const WIDTH: usize = 72;
 const TYPES: &str = "build chore ci docs feat fix perf refactor revert style test";
 const COURTESIES: [&str; 4] = ["please ", "can you ", "could you ", "also "];
+/// A subject that is cut short does not end with one.
+const LINKING: &str =
+    "a an and as at but by for from if in is its of on or so that the to when where which with";
 /// The first that a request mentions decides.
 const TYPES_BY_WORD: [(&str, &str); 3] = [
     ("fix", "fix bug crash repair regression"),
@@ -97,7 +100,12 @@ impl<'a> Style<'a> {
             false => self.prefix(first, files) + &self.cased(first),
         };
         let lines = wrapped(&whole, WIDTH - 1);
-        let start = lines.first().map_or("", |it| it);
+        let mut start = lines.first().map_or("", |it| it);
+        while let Some((before, last)) = start.rsplit_once(' ').filter(|_| lines.len() > 1)
+            && listed(LINKING, last)
+        {
+            start = before;
+        }
         let subject = start.trim_end_matches([',', ';', ':', '.']);
         let body = match sentences.len() {
             1 if lines.len() == 1 => Vec::new(),
@@ -105,7 +113,7 @@ impl<'a> Style<'a> {
             _ => Vec::from_iter(
                 sentences
                     .iter()
-                    .map(|it| format!("- {}", wrapped(it, WIDTH - 2).join("\n  "))),
+                    .map(|it| format!("- {}", wrapped(&self.cased(it), WIDTH - 2).join("\n  "))),
             ),
         };
         let stop = if self.has_stop { "." } else { "" };
@@ -199,18 +207,18 @@ mod tests {
     #[test]
     fn a_draft_follows_the_history() {
         let cases = expect![[r#"
-            Start|Add x ; please add subtract. Keep it secret. ; src/math.js =>
-            start|add x ; Add subtract ; src/math.js =>
-            Start.|Add x. ; Add subtract ; src/math.js =>
-            feat(a)!: x|fix: y|Start ; Add subtract ; src/math.js =>
-            feat: x ; Stop the crash on e.g. empty input ; src/math.js =>
-            feat: x ; README says how to fix it ; README.md =>
-            feat: x ; fix(math): carry the one ; src/math.js =>
-            feat: x ;  ; pawl.json =>
-            net/http: trim|cmd: go ; Keep headers ; net/http/a_test.go net/http/a.go =>
-            Start ; Add subtract|Also rename it ; a.js =>
-            Start ;  ; a.js b.js c.js =>
-            Start ; Make the parser accept trailing commas in lists, in maps and in the arguments of a call ; a.js =>
+            Start|Add x ; please add subtract. Keep it secret. ; src/math.js => "Add subtract"
+            start|add x ; Add subtract ; src/math.js => "add subtract"
+            Start.|Add x. ; Add subtract ; src/math.js => "Add subtract."
+            feat(a)!: x|fix: y|Start ; Add subtract ; src/math.js => "feat: add subtract"
+            feat: x ; Stop the crash on e.g. empty input ; src/math.js => "fix: stop the crash on e.g. empty input"
+            feat: x ; README says how to fix it ; README.md => "docs: `README` says how to fix it"
+            feat: x ; fix(math): carry the one ; src/math.js => "fix(math): carry the one"
+            feat: x ;  ; pawl.json => "chore: set up Pawl"
+            net/http: trim|cmd: go ; Keep headers ; net/http/a_test.go net/http/a.go => "net/http: keep headers"
+            Start ; Add subtract|Also rename it ; a.js => "Add subtract\n\n- Add subtract\n- Rename it"
+            Start ;  ; a.js b.js c.js => "Update a.js and 2 more files"
+            Start ; Make the parser accept trailing commas in lists, in maps and in the arguments of a call ; a.js => "Make the parser accept trailing commas in lists, in maps\n\nMake the parser accept trailing commas in lists, in maps and in the\narguments of a call."
         "#]];
         let row = |case: &str| {
             let given = case.split(" =>").next().unwrap();

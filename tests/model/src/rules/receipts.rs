@@ -101,11 +101,17 @@ fn a_commit_takes_each_whole_finished_patch_and_nothing_else() {
         - ask Change it in x.txt
         - follow x.txt=1
         > person: plan
+          It commits the reviewed work: a.txt, b.txt, x.txt.
         - person: write mine.txt=1
         > person: plan
+          It commits the reviewed work: a.txt, b.txt, x.txt. Left out: mine.txt.
+            mine.txt: an edit that no review covers
         # Half of a patch is none.
         - person: write b.txt=0
         > person: plan
+          It commits the reviewed work: x.txt. It first runs: test. Left out: a.txt, mine.txt.
+            a.txt: it is part of the change of t1 in run r1, which is not whole here
+            mine.txt: an edit that no review covers
         # Nor is a run that has not ended.
         - project
         - ask Change it in a.txt
@@ -113,5 +119,7 @@ fn a_commit_takes_each_whole_finished_patch_and_nothing_else() {
         - t1: write a.txt=1
         - t1: return
         > person: plan
+          It first runs: test. Left out: a.txt.
+            a.txt: an agent's edit that never passed review
     "#]]);
 }
