@@ -72,6 +72,14 @@ test("a rebase keeps the review where the patch stays the same, and needs the ch
   clone.pawl("check")
   clone.pawl(...VERIFY)
 
+  project.git("switch", "main")
+  project.fails([...VERIFY, "--tip", "topic"], /Run `pawl check --base main --tip topic`/)
+  project.pawl("check", "--base", "main", "--tip", "topic")
+  project.pawl(...VERIFY, "--tip", "topic")
+  project.git("switch", "topic")
+  await review(project, "main", person)
+  fresh(project).pawl(...VERIFY)
+
   moveMain(project, "echo '// BUG' > src/new.js")
   project.git("rebase", "main")
   project.fails(["check"], /failed/)
@@ -174,6 +182,60 @@ test("/pawl review REF rewrites messages only with the person's yes, and nothing
   project.git("reset", "--hard", "HEAD~")
   project.pawl("check")
   assertLastFails(project, ["a.js"], /reviewed as one change/)
+})
+
+test("a commit that the review saw undone does not count when it comes again", async () => {
+  const project = withLongFile()
+  project.sh("git switch -qc topic && echo 1 > a.js && git add a.js && git commit -qm a && git revert HEAD --no-edit")
+  assert.equal(commands(project)[0], "git rebase -i main")
+  project.sh("echo 2 > b.js && git add b.js && git commit -qm b")
+  await review(project, "main", person)
+  project.pawl(...VERIFY)
+  project.git("cherry-pick", "HEAD~2")
+  project.pawl("check")
+  assertLastFails(project, ["a.js"], /repeated/)
+  await review(project, "main", person)
+  fresh(project).pawl(...VERIFY)
+})
+
+test("a base that is behind is named, and the remote's commits are not rewritten", async () => {
+  const project = await topic()
+  withRemote(project)
+  moveMain(project, "echo more >> README.md")
+  project.sh("git push -q origin main && git merge main && git branch -f main main~")
+  project.fails(VERIFY, /try `--base origin\/HEAD`/)
+  const before = project.gitState()
+  await review(project, "main", person)
+  project.fails(["approve", "--receipts"], /is on origin\/HEAD already/)
+  assert.deepEqual(project.gitState(), before)
+})
+
+test("Pawl's own files need no receipt only as it wrote them, and a replaced commit is judged as it is", () => {
+  const project = withLongFile()
+  project.git("switch", "-c", "topic")
+  project.pawl("init", "--yes", "--skip-trial")
+  project.sh("git restore pawl.json && git add -A && git commit -qm Pawl")
+  project.pawl("check")
+  project.pawl(...VERIFY)
+  for (const [edit, file] of [
+    ["cp .opencode/agents/pawl-coder.md", ".opencode/agents/pawl-adversary.md"],
+    ["sed -i 's/ - / * /'", ".opencode/plugins/pawl.js"],
+  ]) {
+    project.sh(`${edit} ${file} && git commit -qam edit && git replace HEAD HEAD~`)
+    assertLastFails(project, [file], /no receipt/)
+    project.sh("git replace -d HEAD && git reset --hard HEAD~")
+  }
+})
+
+test("no check counts for a commit while a submodule is at another", async () => {
+  const project = await topic()
+  const next = "git -C sub commit -q --allow-empty -m next"
+  project.sh(
+    `git init -q sub && ${next} && ${next} && git add sub && git commit -qm sub && git -C sub checkout -q HEAD~`,
+  )
+  project.fails(["check", "--base", "main"], /submodule sub .*git submodule update/)
+  await finish(project, "echo '// again' >> src/other.js")
+  project.fails(["commit"], /git submodule update/)
 })
 
 test("a review of commits and uncommitted edits together holds once all are committed", async () => {

@@ -81,7 +81,12 @@ test("the pre-push hook judges what is pushed, whichever branch is checked out",
   withRemote(project)
   hook(project, "pre-push", recipe("A pre-push hook"))
   project.sh(`git switch -qc other && ${BY_HAND}`)
-  assertPasses(sh(project, "git push origin topic && git push origin :topic"))
+  assertPasses(
+    sh(
+      project,
+      "git push origin topic && git push origin :topic && git notes add -m a && git push origin refs/notes/commits",
+    ),
+  )
   assertFails(sh(project, "git switch topic && git push origin topic other"), /no receipt/)
 })
 

@@ -39,6 +39,25 @@ for (const [where, config] of Object.entries({ "in place": ONCE, "from a worktre
   })
 }
 
+test("what is staged right beside the work stays, with a warning", async () => {
+  const project = withLongFile()
+  project.sh("sed -i 's/line 11$/mine/' src/long.js && git add src && git restore --source HEAD src")
+  await finish(project, TEN)
+  assert.match(project.pawl("commit"), /Still staged.*src\/long.js.*your next commit undoes/)
+  assert.match(project.git("show", ":src/long.js"), /mine/)
+})
+
+for (const [flag, tag] of Object.entries({ "--skip-worktree": "S", "--assume-unchanged": "h" })) {
+  test(`a local edit under ${flag} stays out, and stays hidden`, async () => {
+    const project = withLongFile({ inside: "app" })
+    project.sh(`git update-index ${flag} src/long.js && echo '// local' >> src/long.js`)
+    await finish(project, TEN)
+    project.pawl("commit")
+    assert.deepEqual(project.git("show", "--format=", "-U0").match(/^\+[^+].*/gm), ["+// ten"])
+    assert.equal(project.git("ls-files", "-v", "src/long.js"), `${tag} src/long.js`)
+  })
+}
+
 test("a tree that the checks never ran on is checked first", async () => {
   const project = withLongFile()
   project.write("mine.txt", "")
@@ -95,6 +114,8 @@ test("a commit that a hook or git rejects changes nothing", async () => {
     project.fails(["commit", "--branch", "topic"], /No, says the hook.*Nothing was committed/s)
     project.sh(`rm .git/hooks/${name}`)
   }
+  hook(project, "pre-commit", "kill -INT $(ps -o ppid= -p $PPID) $PPID")
+  project.fails(["commit", "--branch", "topic"], /interrupted/)
   project.fails(["commit", "--branch", "taken"], /already exists/)
   project.fails(["commit", "--branch=a..b"], /not a valid branch name/)
   project.fails(["commit", "-m", " "], /message is empty/)
@@ -116,7 +137,7 @@ test("hooks see just what is committed, and their trailers leave the receipt who
 test("what a hook rewrites is named, and has no receipt", async () => {
   const project = await finished()
   hook(project, "pre-commit", "echo '// tidy' >> src/long.js && git add src/long.js")
-  assert.match(project.pawl("commit"), /A hook rewrote src\/long.js. .* has no receipt/)
+  assert.match(project.pawl("commit"), /A hook rewrote or staged src\/long.js. .* has no receipt/)
   assert.deepEqual([message(project), status(project)], ["add subtract", ""])
   project.fails(["verify", "--base", "HEAD~"], /no receipt\n +files: src\/long.js/)
 

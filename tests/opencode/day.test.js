@@ -61,7 +61,7 @@ for (const version of VERSIONS) {
     const saying = window.say("Commit it")
     assert.match(await window.answer("once"), /pawl commit.*It commits the reviewed work: src\/math.js/)
     await saying
-    assert.deepEqual([project.git("log", "-1", "--format=%s"), project.git("status", "-s")], ["Add subtract", ""])
+    assert.deepEqual([project.git("log", "-1", "--format=%s"), project.git("status", "-s")], ["add subtract", ""])
     assert.match(project.pawl("verify", "--base", "main"), /Verified: 1 commit/)
     // Neither the briefs nor the notes to the person are sent to the orchestrator's model.
     assert.doesNotMatch(JSON.stringify(model.requests.at(-1).messages), /Brief from Pawl|Done in|showed the person/)

@@ -18,6 +18,9 @@ pub struct Options {
     /// Run this ref's checks and the branch's own on the last commit, as `pawl verify --base` needs.
     #[arg(long, value_name = "REF", conflicts_with = "staged")]
     base: Option<String>,
+    /// Run them on this commit instead.
+    #[arg(long, value_name = "REF", requires = "base")]
+    tip: Option<String>,
     /// Exit with 0 where the branch's receipts waive each check that fails.
     #[arg(long, requires = "base")]
     allow_waived: bool,
@@ -29,7 +32,7 @@ pub fn check(options: &Options, json: bool) -> Result<bool> {
     let Some(base) = &options.base else {
         return Ok(tell(&of_files(&app, options.staged)?, json));
     };
-    let branch = || app.verify_branch(base, "HEAD", true);
+    let branch = || app.verify_branch(base, options.tip.as_deref().unwrap_or("HEAD"), true);
     let view = branch()?;
     let checks = Vec::from_iter(view.checks.into_iter().map(|it| it.check));
     let passed = tell(&app.check_exactly(&view.tree, &checks)?, json);

@@ -4,7 +4,7 @@ use anyhow::{Result, bail, ensure};
 use serde_json::json;
 use workflow::ids::{FilePath, TreeId};
 use workflow::model::Head;
-use workflow::rules::recorded;
+use workflow::rules::{own_files, recorded};
 use workflow::text::{count, listing, name};
 use workflow::views::CommitPlan;
 
@@ -56,6 +56,8 @@ pub fn commit(options: &Options, json: bool) -> Result<()> {
         Ok(made) => made,
     };
     touched.retain(|it| !made.rewritten.contains(it));
+    plan.left_out
+        .retain(|it| !made.rewritten.contains(&it.file));
     let branch = git.head()?.branch;
     lines.extend(words(&plan, &made, branch.as_deref()));
     lines.extend(doubts(&head, &made));
@@ -109,13 +111,19 @@ fn by_a_hook(files: &[FilePath]) -> String {
 
 fn words(plan: &CommitPlan, made: &Committed, branch: Option<&str>) -> Vec<String> {
     let (commit, place) = (&made.commit, branch.unwrap_or("a detached HEAD"));
+    let (own, files): (Vec<_>, Vec<_>) = commit
+        .files
+        .iter()
+        .partition(|it| own_files::is_installed(&it.path));
+    let own = (!own.is_empty()).then(|| format!("{} of Pawl's", count(own.len(), "file")));
+    let files = listing(files.iter().map(ToString::to_string).chain(own));
     let mut lines = vec![
         format!(
             "Committed {} on {place}: {}",
             commit.id.short(),
             line(commit.subject(), 200)
         ),
-        format!("Changed: {}.", line(&listing(&commit.files), 2000)),
+        format!("Changed: {}.", line(&files, 2000)),
     ];
     if let Some(receipt) = &made.receipt {
         let grounds = &receipt.grounds;
@@ -163,11 +171,11 @@ fn doubts(head: &Head, made: &Committed) -> Vec<String> {
             "A hook changed the message, so the commit has no receipt.{review}"
         )),
         (None, false) => Some(format!(
-            "A hook rewrote {rewritten}. That was neither checked nor reviewed, so the commit has no receipt.{review}"
+            "A hook rewrote or staged {rewritten}. That was neither checked nor reviewed, so the commit has no receipt.{review}"
         )),
     };
     let staged = listing(&made.still_staged);
-    let staged = (!staged.is_empty()).then(|| format!("Still staged as you had it: {staged}."));
+    let staged = (!staged.is_empty()).then(|| format!("Still staged as you had it, which lacks this commit's change: {staged}. Stage it again, or your next commit undoes that."));
     let lacking = (made.lacking > 0).then(|| {
         let commits = count(made.lacking, "earlier commit");
         format!(

@@ -31,8 +31,18 @@ pub struct Options {
 pub fn verify(options: &Options, json: bool) -> Result<bool> {
     if let Some(base) = &options.base {
         let tip = options.tip.as_deref().unwrap_or("HEAD");
-        let view = open()?.verify_branch(base, tip, options.allow_waived)?;
-        say_either(json, &view, &of_branch(&view).join("\n"));
+        let app = open()?;
+        let view = app.verify_branch(base, tip, options.allow_waived)?;
+        let mut lines = of_branch(&view);
+        if let Some(first) = view.commits.iter().find(|it| !it.problems.is_empty())
+            && let Some(main) = app.project().git.main_line_with(&first.commit)?
+        {
+            let commit = first.commit.short();
+            lines.push(format!(
+                "{commit} is on {main} already. If your base is behind, try `--base {main}`."
+            ));
+        }
+        say_either(json, &view, &lines.join("\n"));
         return Ok(view.found.verified);
     }
     let judged = match options.staged {

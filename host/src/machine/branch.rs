@@ -44,6 +44,7 @@ impl App {
         let fork =
             fork.with_context(|| format!("{name} and {tip_name} have no commit in common."))?;
         git.add_patches(&mut commits)?;
+        let is_elsewhere = tip_name != "HEAD" && git.commit_named("HEAD")?.as_ref() != Some(&tip);
         let working = git.snapshot()?;
         let version = |commit: &CommitId, whose: &str| {
             let version = self.version(TreeId(git.tree_of(Some(commit))?), &working);
@@ -52,6 +53,7 @@ impl App {
         let (at_base, tip) = (version(&base, name)?, version(&tip, tip_name)?);
         Ok(Branch {
             name: name.into(),
+            tip_name: is_elsewhere.then(|| tip_name.into()),
             fork: match fork == base {
                 true => at_base.clone(),
                 false => version(&fork, fork.short())?,
@@ -86,6 +88,14 @@ impl App {
             }
         }
         let offer: ReceiptOffer = self.audit(Audit::Receipts(branch, next))?;
+        if let Some(first) = offer.commits.first()
+            && let Some(main) = git.main_line_with(&first.commit)?
+        {
+            bail!(
+                "{} is on {main} already, so Pawl leaves its message alone. Run `/pawl review {main}` in OpenCode.",
+                first.commit.short()
+            );
+        }
         let mut is_pushed = false;
         for it in &offer.commits {
             is_pushed = is_pushed || git.is_pushed(&it.commit)?;

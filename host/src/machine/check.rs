@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail, ensure};
 use workflow::config::Check;
-use workflow::ids::{FilePath, TreeId};
+use workflow::ids::{Blob, FilePath, TreeId};
 use workflow::model::{CheckJob, CheckResult, FileChange, Site};
 use workflow::paths::kinds;
 use workflow::rules::{own_files, recorded};
@@ -32,6 +32,16 @@ pub struct Settled {
 impl App {
     /// In the person's files where they are this tree, so that the results may be for a later one.
     pub fn check(&self, tree: &TreeId, working: &TreeId, checks: &[Check]) -> Result<Settled> {
+        // A copy has each submodule as the person's files do.
+        let changes = self.project().git.changes(tree, working)?;
+        let stale = changes
+            .iter()
+            .filter(|it| it.before.iter().any(Blob::is_opaque));
+        let stale = listing(stale.map(|it| &it.path));
+        ensure!(
+            stale.is_empty(),
+            "The checks can't run, as your files have another version of the submodule {stale} than the tree to check. Commit or stash any edits inside it, and run `git submodule update`."
+        );
         let site = if tree == working { Site::Project } else { COPY };
         self.check_at(site, tree, checks)
     }

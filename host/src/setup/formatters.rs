@@ -4,8 +4,8 @@ use std::fs;
 use std::process::{Command, Stdio};
 
 use anyhow::Result;
-use workflow::rules::own_files;
 
+use super::generated::{self, State};
 use crate::capabilities::project::Project;
 use crate::capabilities::terminal::say;
 use crate::capabilities::text;
@@ -79,7 +79,7 @@ pub fn apply(project: &Project, written: &[String]) -> Result<()> {
             .zip(originals)
         {
             // A plugin of the formatter's may change more than the layout, and the file would count as edited.
-            if own_files::is_unedited(&text::read(&path)?) == Some(false) {
+            if generated::state(&path)? == State::Edited {
                 fs::write(path, original)?;
                 has_worked = false;
             }

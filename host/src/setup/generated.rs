@@ -47,10 +47,8 @@ fn marked(path: &str, content: &str) -> Generated {
         "json" => content.replacen('\n', &format!("\n  \"$comment\": \"{mark}\",\n"), 1),
         _ => content.replacen('\n', &format!("\n# {mark}\n"), 1),
     };
-    Generated {
-        path,
-        content: own_files::marked(&content),
-    }
+    let content = own_files::marked(&path, &content);
+    Generated { path, content }
 }
 
 fn agent(name: &str, source: &str, model: Option<&str>) -> Generated {
@@ -91,7 +89,8 @@ pub fn state(path: &Path) -> Result<State> {
     if path.symlink_metadata().is_err() {
         return Ok(State::Absent);
     }
-    Ok(match own_files::is_unedited(&text::read(path)?) {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    Ok(match own_files::is_unedited(&name, &text::read(path)?) {
         None => State::Foreign,
         Some(true) => State::Pristine,
         Some(false) => State::Edited,

@@ -1,11 +1,13 @@
 //! A branch as markdown, from the receipts of its commits.
 
-use workflow::model::{CheckStanding, Grounds, ReviewClaim};
+use workflow::model::{CheckStanding, Exempt, Grounds, ReviewClaim};
 use workflow::text::count;
 use workflow::views::{BranchView, CommitView, TipCheck};
 
 use super::markdown::{aside, field, list, plain};
 use super::words;
+
+const OWN_FILES: &str = "Pawl's own files, as it wrote them";
 
 /// `base` is its name, made fit for where this is shown.
 pub fn verdict(view: &BranchView, base: &str) -> String {
@@ -61,8 +63,12 @@ fn review(it: &ReviewClaim) -> String {
 fn grounds(lines: &mut Vec<String>, it: &Grounds) {
     lines.extend(it.reviews.iter().map(review));
     for exempt in &it.exempt {
-        let pattern = aside(exempt.name.as_ref(), 100);
-        lines.push(format!("- Needing no review: {}{pattern}", exempt.by));
+        let what = match exempt.by {
+            Exempt::PawlsOwn => OWN_FILES.into(),
+            Exempt::FirstConfig | Exempt::AddedCheck => format!("pawl.json ({})", exempt.by),
+            by => format!("{by}{}", aside(exempt.name.as_ref(), 100)),
+        };
+        lines.push(format!("- Needing no review: {what}"));
     }
     lines.extend(
         it.waived()
@@ -89,9 +95,7 @@ fn commit(it: &CommitView) -> String {
     });
     match &it.receipt {
         Some(receipt) => grounds(&mut lines, &receipt.grounds),
-        None if it.problems.is_empty() => {
-            lines.push("- Needing no review: as Pawl wrote it".into())
-        }
+        None if it.problems.is_empty() => lines.push(format!("- Needing no review: {OWN_FILES}")),
         None => {}
     }
     lines.join("\n")

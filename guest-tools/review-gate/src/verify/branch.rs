@@ -1,10 +1,10 @@
 //! `pawl verify --base`: whether each commit of a branch is a reviewed patch, by its own receipt.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use workflow::calls::{Branch, Flow, Trees};
 use workflow::config::Config;
-use workflow::ids::FilePath;
+use workflow::ids::{FilePath, PatchId};
 use workflow::model::{CommitReceipt, Exempt, ExemptClaim, LoggedCommit, Run, claim_id};
 use workflow::rules::own_files;
 use workflow::rules::trailers::{self, Unreadable};
@@ -60,12 +60,39 @@ fn is_granted(config: &Config, claim: &ExemptClaim) -> bool {
     }
 }
 
-/// `patches` are the short ids of all on the branch.
-fn flaw_in(receipt: &CommitReceipt, config: &Config, patches: &BTreeSet<String>) -> Option<Flaw> {
-    if receipt.needs.iter().any(|it| !patches.contains(it)) {
-        let why = "it was reviewed as one change with a patch that is uncommitted, changed or gone";
-        return Some(Flaw::Unreviewed(why.into()));
+/// The patches on a branch, by their short ids. A commit that is there twice needs the others twice.
+#[derive(Default)]
+struct Company {
+    present: BTreeMap<String, usize>,
+    /// How often a patch has called for another.
+    needed: BTreeMap<(PatchId, String), usize>,
+}
+
+impl Company {
+    fn of(commits: &[LoggedCommit]) -> Self {
+        let mut company = Self::default();
+        for patch in commits.iter().flat_map(|it| &it.patch) {
+            *company.present.entry(patch.short()).or_default() += 1;
+        }
+        company
     }
+
+    fn flaw_in(&mut self, receipt: &CommitReceipt) -> Option<Flaw> {
+        let why = receipt.needs.iter().find_map(|other| {
+            let key = (receipt.patch.clone(), other.clone());
+            let needed = self.needed.entry(key).or_default();
+            *needed += 1;
+            match self.present.get(other) {
+                None => Some("that is uncommitted, changed or gone"),
+                Some(present) => (*present < *needed).then_some("and is repeated without it"),
+            }
+        })?;
+        let why = format!("it was reviewed as one change with a patch {why}");
+        Some(Flaw::Unreviewed(why))
+    }
+}
+
+fn flaw_in(receipt: &CommitReceipt, config: &Config) -> Option<Flaw> {
     if let Some(claim) = receipt
         .grounds
         .exempt
@@ -95,15 +122,13 @@ pub fn judge<'a>(git: &dyn Trees, branch: &'a Branch) -> Flow<Vec<Judged<'a>>> {
     let (default, commits) = (Config::default(), &branch.commits);
     let config = branch.base.config.as_ref().or(branch.tip.config.as_ref());
     let config = config.map_or(&default, |it| it);
-    let patches = BTreeSet::from_iter(
-        commits
-            .iter()
-            .filter_map(|it| Some(it.patch.as_ref()?.short())),
-    );
+    let mut company = Company::of(commits);
     let one = |commit: &'a LoggedCommit| {
         let receipt = commit.receipt();
         let flaw = match &receipt {
-            Some(receipt) => flaw_in(receipt, config, &patches),
+            Some(receipt) => company
+                .flaw_in(receipt)
+                .or_else(|| flaw_in(receipt, config)),
             None => needs_receipt(git, commit)?.then(|| why_none(commit)),
         };
         Ok(Judged {
@@ -142,6 +167,11 @@ pub fn verify(git: &dyn Trees, runs: &[Run], branch: &Branch) -> Flow<BranchView
     } in &judged
     {
         let flaw = match flaw {
+            Some(Flaw::Unreviewed(why)) if branch.fork.tree == branch.tip.tree => {
+                let what = "a change to review, as these commits cancel out and can be dropped";
+                lack(&mut found, what.into(), &format!("git rebase -i {base}"));
+                Some(why.clone())
+            }
             Some(Flaw::Unreviewed(why)) => {
                 lack(
                     &mut found,

@@ -41,6 +41,32 @@ fn cover(
     })
 }
 
+/// The last receipt with the results on the tip's tree, where a rebase or a merge has left none that has them.
+fn renewed(
+    git: &dyn Trees,
+    runs: &[Run],
+    branch: &Branch,
+    judged: &[Judged],
+) -> Flow<Option<Rewording>> {
+    let mut receipts = judged
+        .iter()
+        .filter_map(|it| Some((it.commit, it.receipt.clone()?)));
+    let is_current = receipts
+        .clone()
+        .any(|it| it.1.grounds.tree == branch.tip.tree);
+    let Some((commit, mut receipt)) = receipts.next_back().filter(|_| !is_current) else {
+        return Ok(None);
+    };
+    let Ok(Grounds { tree, checks, .. }) = cover(git, runs, &branch.fork, &branch.tip)? else {
+        return Ok(None);
+    };
+    (receipt.grounds.tree, receipt.grounds.checks) = (tree, checks);
+    Ok(Some(Rewording {
+        commit: commit.id.clone(),
+        message: trailers::with_receipt(&commit.message, &receipt),
+    }))
+}
+
 pub fn of(
     git: &dyn Trees,
     runs: &[Run],
@@ -59,6 +85,7 @@ pub fn of(
         );
     }
     if ring.is_empty() {
+        offer.commits.extend(renewed(git, runs, branch, &judged)?);
         return Ok(offer);
     }
     let mut covered = cover(git, runs, &branch.fork, &branch.tip)?;

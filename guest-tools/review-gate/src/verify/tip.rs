@@ -15,20 +15,22 @@ fn checks_of(version: &Version) -> impl Iterator<Item = &Check> {
     version.config.iter().flat_map(|it| &it.checks)
 }
 
-/// What the latest receipt that tells of a check says, and of which tree.
+/// What a receipt for the tip's tree says of a check, or else the latest that tells of it, and of which tree.
 fn claim<'a>(
     judged: &'a [Judged],
+    tip: &TreeId,
     check: &Check,
 ) -> Option<(&'a Judged<'a>, &'a TreeId, &'a CheckClaim)> {
     let id = check.id();
-    judged.iter().rev().find_map(|it| {
+    let claims = judged.iter().filter_map(|it| {
         let grounds = &it.receipt.as_ref()?.grounds;
         Some((
             it,
             &grounds.tree,
             grounds.checks.iter().find(|it| it.id == id)?,
         ))
-    })
+    });
+    claims.max_by_key(|(_, tree, _)| *tree == tip)
 }
 
 /// A check with `paths` was not due again, if the branch went on from its tree without touching them.
@@ -74,7 +76,7 @@ pub fn checks(
             tests: checked::tests(git, runs, tree, check)?,
             commit: None,
         };
-        match (seen, claim(judged, check)) {
+        match (seen, claim(judged, tree, check)) {
             (CheckStanding::Unknown, Some((by, on, claim)))
                 if holds_for_tip(git, branch, on, &due)? =>
             {
@@ -95,7 +97,10 @@ pub fn lack(branch: &Branch, checks: &[TipCheck], allow_waived: &str) -> Option<
     let is_own = |it: &TipCheck| checks_of(&branch.tip).any(|own| own.id() == it.check.id());
     let command = match branch.is_checked_out && checks.iter().all(is_own) {
         true => "pawl check".into(),
-        false => format!("pawl check --base {}", branch.name),
+        false => match &branch.tip_name {
+            Some(tip) => format!("pawl check --base {} --tip {tip}", branch.name),
+            None => format!("pawl check --base {}", branch.name),
+        },
     };
     let has_checks = checks_of(&branch.base)
         .chain(checks_of(&branch.tip))

@@ -39,6 +39,8 @@ pub struct Version {
 pub struct Branch {
     /// The base, as the person named it.
     pub name: String,
+    /// The tip's, where that is not HEAD.
+    pub tip_name: Option<String>,
     pub base: Version,
     /// The last commit that both have.
     pub fork: Version,

@@ -11,16 +11,18 @@ use crate::paths;
 pub const MARK: &str = "Written by pawl init, sha256:";
 const HASH_LENGTH: usize = 16;
 
-/// Of what no formatter changes: all but spacing, quotes, separators and the case of letters.
-fn hash(unmarked: &str) -> String {
-    let is_layout = |c: &char| c.is_whitespace() || "\"'`;,()\\*_-\u{feff}".contains(*c);
-    let substance: String = unmarked.chars().filter(|c| !is_layout(c)).collect();
-    format!("{:.16x}", Sha256::digest(substance.to_lowercase()))
+/// Of the file's name, and what no formatter changes: all but spacing, quotes, separators, bullets and the case of letters.
+fn hash(path: &str, unmarked: &str) -> String {
+    let is_bullet = |c: char| path.ends_with(".md") && "*_-".contains(c);
+    let is_layout = |c: char| c.is_whitespace() || "\"'`;,()\\\u{feff}".contains(c) || is_bullet(c);
+    let substance = unmarked.replace(is_layout, "").to_lowercase();
+    let name = paths::file_name(path);
+    format!("{:.16x}", Sha256::digest(format!("{name}\n{substance}")))
 }
 
 /// Fills the hash in after the text's `MARK`.
-pub fn marked(text: &str) -> String {
-    text.replacen(MARK, &format!("{MARK}{}", hash(text)), 1)
+pub fn marked(path: &str, text: &str) -> String {
+    text.replacen(MARK, &format!("{MARK}{}", hash(path, text)), 1)
 }
 
 /// The same for two marked texts that differ only in their layout.
@@ -30,7 +32,7 @@ pub fn mark_of(text: &str) -> Option<&str> {
 }
 
 /// Whether a text says what it did when it was marked. None where it has no mark.
-pub fn is_unedited(text: &str) -> Option<bool> {
+pub fn is_unedited(path: &str, text: &str) -> Option<bool> {
     let mark = mark_of(text)?;
     // Pawl 0.1.0 hashed the other lines byte for byte.
     let is_exact = || {
@@ -39,7 +41,7 @@ pub fn is_unedited(text: &str) -> Option<bool> {
         let hash = Sha256::digest(rest.concat().replace("\r\n", "\n"));
         marks.len() == 1 && format!("{hash:.16x}") == mark
     };
-    Some(hash(&text.replacen(mark, "", 1)) == mark || is_exact())
+    Some(hash(path, &text.replacen(mark, "", 1)) == mark || is_exact())
 }
 
 /// Whether it is among what Pawl keeps in OpenCode's folder.
@@ -51,7 +53,7 @@ pub fn is_installed(path: &str) -> bool {
 pub fn is_pawls(git: &dyn Trees, file: &FileChange) -> Flow<bool> {
     Ok(is_installed(&file.path)
         && !paths::is_within(&file.path, ".opencode/pawl")
-        && is_unedited(&git.contents(file.after.as_slice())?.concat()) == Some(true))
+        && is_unedited(&file.path, &git.contents(file.after.as_slice())?.concat()) == Some(true))
 }
 
 /// What a tree holds beyond `base`, leaving aside Pawl's own files and what no reviewer could see.

@@ -55,6 +55,8 @@ impl Call {
             .args(words.split(' '))
             .env("GIT_OPTIONAL_LOCKS", "0")
             .env("GIT_LITERAL_PATHSPECS", "1")
+            // A push sends the objects themselves.
+            .env("GIT_NO_REPLACE_OBJECTS", "1")
             .env("LC_ALL", "C");
         for name in NOT_INHERITED {
             command.env_remove(name);

@@ -1,6 +1,8 @@
 //! An ordinary `git commit` of a given tree, with the person's hooks, identity and signing.
 
+use std::collections::HashSet;
 use std::process::{Command, Stdio};
+use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use workflow::ids::FilePath;
@@ -37,12 +39,14 @@ impl Git {
             lock.display()
         );
         let index = PrivateIndex::copy_of(&self.own_file("index")?)?;
-        self.call("read-tree --reset")
+        self.call("read-tree --reset -i")
             .arg(tree)
             .index(&index.path)
             .run()?;
         let file = index.path.with_file_name("message");
         std::fs::write(&file, message)?;
+        // Ctrl-C is to end git and the hooks alone, so that the new branch is taken back.
+        signal_hook::flag::register(signal_hook::consts::SIGINT, Arc::default())?;
         let commit = || {
             if let Some(name) = branch {
                 let mut switch = Command::new("git");
@@ -64,7 +68,7 @@ impl Git {
             commit.arg(&file).env("GIT_INDEX_FILE", &index.path);
             ensure!(
                 self.as_person(&mut commit)?,
-                "git or a hook refused the commit"
+                "git or a hook refused the commit, or was interrupted"
             );
             Ok(())
         };
@@ -95,6 +99,29 @@ impl Git {
         }
     }
 
+    /// A new entry lacks the flags by which the person hides their edits of a file from git.
+    fn keeping_flags(
+        &self,
+        files: &[FileChange],
+        update: impl FnOnce() -> Result<()>,
+    ) -> Result<()> {
+        let kept = files.iter().filter(|it| it.after.is_some());
+        let paths = HashSet::<String>::from_iter(kept.map(|it| self.to_repository(&it.path)));
+        let listed = self.call("ls-files -v -z").records()?;
+        update()?;
+        for (tags, flag) in [("Ss", "--skip-worktree"), ("hs", "--assume-unchanged")] {
+            let tagged = listed.iter().filter_map(|it| it.split_once(' '));
+            let flagged = tagged.filter(|(tag, path)| tags.contains(tag) && paths.contains(*path));
+            let input = String::from_iter(flagged.map(|(_, path)| format!("{path}\0")));
+            if !input.is_empty() {
+                self.call(&format!("update-index {flag} -z --stdin"))
+                    .input(input)
+                    .run()?;
+            }
+        }
+        Ok(())
+    }
+
     /// Brings the index from one commit's tree to the next one's, with what the person has staged
     /// besides. A version among `earlier` is not theirs. Gives the files that had to stay as staged.
     pub fn advance_index(&self, [old, new]: [&str; 2], earlier: &[Entry]) -> Result<Vec<FilePath>> {
@@ -119,9 +146,8 @@ impl Git {
                 .filter(is_due)
                 .map(entry),
         );
-        self.call("update-index -z --replace --index-info")
-            .input(entries)
-            .run()?;
+        let update = self.call("update-index -z --replace --index-info");
+        self.keeping_flags(&committed, || update.input(entries).run())?;
         self.call("update-index -q --unmerged --refresh").answer()?;
         Ok(conflicts.into_iter().map(FilePath).collect())
     }

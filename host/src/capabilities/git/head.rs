@@ -8,6 +8,8 @@ use workflow::rules::sending::Beside;
 use super::Git;
 use super::call::Call;
 
+const MAIN_LINES: [&str; 3] = ["origin/HEAD", "origin/main", "origin/master"];
+
 impl Git {
     pub fn head(&self) -> Result<Head> {
         Ok(Head {
@@ -51,7 +53,7 @@ impl Git {
     /// Of the last commit that HEAD shares with the remote's main line. With no remote, of the
     /// commit that added this file, or else of HEAD.
     pub fn last_shared_tree(&self, file: &str) -> Result<String> {
-        for branch in ["origin/HEAD", "origin/main", "origin/master", "@{upstream}"] {
+        for branch in MAIN_LINES.into_iter().chain(["@{upstream}"]) {
             // Git takes a branch that has no upstream for an error.
             let named = self.call("rev-parse -q --verify").arg(branch);
             if named.output()?.status.success()
@@ -65,6 +67,17 @@ impl Git {
             tree if tree.is_empty() => self.head_tree(),
             tree => Ok(tree),
         }
+    }
+
+    /// The remote's main line, if that has this commit.
+    pub fn main_line_with(&self, commit: &CommitId) -> Result<Option<&'static str>> {
+        for name in MAIN_LINES {
+            if let Some(tip) = self.commit_named(name)? {
+                let shared = self.last_shared([&tip, commit])?;
+                return Ok((shared.as_ref() == Some(commit)).then_some(name));
+            }
+        }
+        Ok(None)
     }
 
     pub fn beside(&self) -> Result<Beside> {
