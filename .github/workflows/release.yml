@@ -35,18 +35,18 @@ jobs:
       - run: cargo xtask pack
       - name: Try the packages
         run: |
-          npm install --global ./dist/*.tgz
+          npm install --global ./dist/npm/*.tgz
           cd "$RUNNER_TEMP" && git init trial && cd trial
           pawl init --yes
           pawl call triage '{"request": "Fix a typo"}'
           pawl uninstall --yes
       # Every job packs the launcher. A checkout on Windows may give it other line ends.
       - if: matrix.platform != 'linux-x64'
-        run: rm dist/opencode-pawl-[0-9]*.tgz
+        run: rm dist/npm/opencode-pawl-[0-9]*.tgz
       - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.platform }}
-          path: dist/*.tgz
+          path: dist/npm/*.tgz
           if-no-files-found: error
 
   publish:

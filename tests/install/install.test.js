@@ -14,7 +14,7 @@ import { GOOD, Project } from "../support/project.js"
 import { localRegistry } from "../support/registry.js"
 
 const target = resolve(root, process.env.CARGO_TARGET_DIR ?? "target")
-const packages = join(target, "test-package")
+const packages = join(target, "test-package/npm")
 const tarballs = readdirSync(packages).map((name) => join(packages, name))
 const VERSION = readFileSync(join(root, "action.yml"), "utf8").match(/default: (\d.*)/)[1]
 const INIT = ["init", "--yes", "--smart", MODELS.smart, "--cheap", MODELS.cheap]
@@ -71,11 +71,21 @@ test("npx sets a project up from a registry, and a run with memory works once it
   assert.deepEqual([results[0].title, warning], ["Money is kept in cents", undefined])
 })
 
-test("the packed files install with no registry, as the README says", () => {
-  const [prefix, project] = [freshFolder("global"), new Project()]
-  const options = ["--offline", "--cache", freshFolder("npm"), "--prefix", prefix]
-  execFileSync("npm", ["install", "--global", ...options, ...tarballs])
-  assert.match(project.sh(`${prefix}/bin/pawl check`), /test: passed/)
+test("the packed files install with no registry, as the README and the release workflow do it", () => {
+  for (const files of [[join(packages, `../opencode-pawl-${VERSION}.tgz`)], tarballs]) {
+    const prefix = freshFolder("global")
+    execFileSync("npm", [
+      "install",
+      "--global",
+      "--offline",
+      "--cache",
+      freshFolder("npm"),
+      "--prefix",
+      prefix,
+      ...files,
+    ])
+    assert.match(new Project().sh(`${prefix}/bin/pawl check`), /test: passed/)
+  }
 })
 
 test("cargo install --git gives a binary that runs a change", async () => {

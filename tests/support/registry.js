@@ -25,6 +25,7 @@ export async function localRegistry(context) {
   writeFileSync(join(folder, "npmrc"), `//${address}/:_authToken=none\n`)
   const server = spawn(join(root, "node_modules/.bin/verdaccio"), ["--config", join(folder, "config.yaml")], {
     stdio: ["ignore", "ignore", "inherit"],
+    env: { ...process.env, NODE_NO_WARNINGS: "1" },
   })
   context.after(() => server.kill())
   await until(() => fetch(`http://${address}/-/ping`).catch(() => false))

@@ -26,7 +26,7 @@ cargo xtask test [FILE...] run every test, or only these files of tests/
 cargo xtask soak           the long checks: 1,000 kills, random histories, removed rules, a deeper model check
 cargo xtask bench [NAME...] measure a release build
 cargo xtask bundle         join the plugin's modules into the file that the binary embeds
-cargo xtask pack           build the npm launcher and this platform's package into dist/
+cargo xtask pack           build a package to install into dist/, and those to publish into dist/npm/
 cargo xtask lint           rustfmt, clippy (for Windows too), biome, tsc, shellcheck and actionlint";
 
 fn main() -> ExitCode {

@@ -1,4 +1,5 @@
 //! The npm packages: `opencode-pawl`, which is a launcher, and the one with this platform's binary.
+//! Those are for a registry. A third holds both, and installs with none.
 
 use std::env::consts::EXE_SUFFIX;
 use std::fs;
@@ -32,6 +33,12 @@ fn staged(name: &str, files: &[&str]) -> Result<PathBuf> {
     Ok(folder)
 }
 
+fn manifest_in(folder: &Path) -> Result<Map<String, Value>> {
+    Ok(serde_json::from_slice(&fs::read(
+        folder.join("package.json"),
+    )?)?)
+}
+
 fn launcher() -> Result<PathBuf> {
     let files = [
         "opencode-plugin/npm/package.json",
@@ -40,7 +47,7 @@ fn launcher() -> Result<PathBuf> {
         "LICENSE",
     ];
     let folder = staged("launcher", &files)?;
-    let manifest: Value = serde_json::from_slice(&fs::read(folder.join("package.json"))?)?;
+    let manifest = manifest_in(&folder)?;
     let platforms = manifest
         .get("optionalDependencies")
         .and_then(Value::as_object);
@@ -55,11 +62,12 @@ fn launcher() -> Result<PathBuf> {
     Ok(folder)
 }
 
-fn native(profile: &str) -> Result<PathBuf> {
-    let folder = staged("native", &["opencode-plugin/npm/NOTICE", "LICENSE"])?;
+fn native(name: &str, profile: &str) -> Result<PathBuf> {
+    let files = ["opencode-plugin/npm/NOTICE", "LICENSE"];
+    let folder = staged(&format!("launcher/node_modules/{name}"), &files)?;
     let [os, cpu] = platform();
     let manifest = json!({
-        "name": format!("opencode-pawl-{os}-{cpu}"),
+        "name": name,
         "version": VERSION,
         "description": format!("The binary that opencode-pawl runs on {os} {cpu}"),
         "license": "MIT",
@@ -84,10 +92,25 @@ pub fn pack(profile: &str, into: &Path) -> Result<()> {
     setup::guest_target()?;
     run(command("cargo build --locked --package pawl --profile").arg(profile))?;
     fs::remove_dir_all(target().join("package")).ok();
+    let name = format!("opencode-pawl-{}", platform().join("-"));
+    let launcher = launcher()?;
+    npm_pack(&launcher, &into.join("npm"))?;
+    npm_pack(&native(&name, profile)?, &into.join("npm"))?;
+
+    let mut manifest = manifest_in(&launcher)?;
+    manifest.insert("optionalDependencies".into(), json!({ &name: VERSION }));
+    manifest.insert("bundleDependencies".into(), json!([name]));
+    // Under the launcher's name, a registry would give every platform this one's binary.
+    manifest.insert("private".into(), true.into());
+    fs::write(
+        launcher.join("package.json"),
+        format!("{:#}\n", Value::from(manifest)),
+    )?;
+    npm_pack(&launcher, into)
+}
+
+fn npm_pack(folder: &Path, into: &Path) -> Result<()> {
     fs::create_dir_all(into)?;
-    for folder in [launcher()?, native(profile)?] {
-        let mut pack = command("npm pack --loglevel=error --pack-destination");
-        run(pack.arg(into).current_dir(folder))?;
-    }
-    Ok(())
+    let mut pack = command("npm pack --loglevel=error --pack-destination");
+    run(pack.arg(into).current_dir(folder))
 }
