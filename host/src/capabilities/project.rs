@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use anyhow::{Context, Result};
+pub use workflow::paths::CONFIG_FILE;
 use workflow::text::before;
 
 use super::git::Git;
@@ -11,7 +12,6 @@ use super::places::{former_worktrees_folder, worktrees_folder};
 use super::slots::{pool_folder, slot_of};
 use super::text::sha256;
 
-pub const CONFIG_FILE: &str = "pawl.json";
 pub const OWNER_FILE: &str = "project";
 
 #[derive(Clone)]

@@ -63,14 +63,11 @@ pub fn commit(options: &Options, json: bool) -> Result<()> {
     lines.extend(doubts(&head, &made));
     lines.extend((!touched.is_empty()).then(|| by_a_hook(&touched)));
     let Committed {
-        commit,
-        receipt,
-        rewritten,
-        ..
+        commit, rewritten, ..
     } = &made;
     let fields = json!({
         "commit": commit.id, "branch": branch, "subject": commit.subject(), "files": commit.files,
-        "receipt": receipt, "left_out": plan.left_out, "rewritten": rewritten, "touched": touched,
+        "receipt": commit.receipt(), "left_out": plan.left_out, "rewritten": rewritten, "touched": touched,
     });
     say_either(json, &fields, &lines.join("\n"));
     Ok(())
@@ -125,7 +122,7 @@ fn words(plan: &CommitPlan, made: &Committed, branch: Option<&str>) -> Vec<Strin
         ),
         format!("Changed: {}.", line(&files, 2000)),
     ];
-    if let Some(receipt) = &made.receipt {
+    if let Some(receipt) = commit.receipt() {
         let grounds = &receipt.grounds;
         let checks = grounds
             .checks
@@ -162,7 +159,7 @@ fn doubts(head: &Head, made: &Committed) -> Vec<String> {
         None => String::new(),
     };
     let rewritten = listing(&made.rewritten);
-    let hook = match (&made.receipt, rewritten.is_empty()) {
+    let hook = match (made.commit.receipt(), rewritten.is_empty()) {
         (Some(_), true) => None,
         (Some(_), false) => Some(format!(
             "A hook then committed {rewritten}, with no receipt.{review}"

@@ -1,6 +1,6 @@
 //! `approve`, `reject`, `waive` and `abort`.
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
 use driver::{Call, Command};
 use workflow::calls::Decision;
@@ -57,16 +57,15 @@ pub struct Waive {
 fn add_receipts(json: bool) -> Result<()> {
     let app = open()?;
     let offer = app.latest_receipt_offer()?;
-    if offer.commits.is_empty() {
-        offer.not_taken().map_or(Ok(()), |why| Err(anyhow!(why)))?;
-        say_done(
-            "No commit lacks a receipt that the review could give it.",
-            json,
-        );
-    } else {
-        app.add_receipts(&offer)?;
-        say_done(&offer.taken(), json);
-    }
+    let said = match (offer.commits.is_empty(), offer.not_taken()) {
+        (true, Some(why)) => bail!(why),
+        (true, None) => "No commit lacks a receipt that the review could give it.".into(),
+        (false, _) => {
+            app.add_receipts(&offer)?;
+            offer.taken()
+        }
+    };
+    say_done(&said, json);
     Ok(())
 }
 

@@ -1,13 +1,12 @@
 //! Gathers what the gate needs in order to verify a branch, and to give its commits receipts.
 
 use anyhow::{Context, Result, bail, ensure};
-use workflow::calls::{Audit, Branch, NextCommit, Version};
+use workflow::calls::{Audit, Branch, NextCommit};
 use workflow::ids::{CommitId, TreeId};
 use workflow::model::Phase;
 use workflow::views::{BranchView, ReceiptOffer};
 
 use super::app::App;
-use super::verify::config_in;
 
 const SHALLOW: &str = "This clone is shallow, and lacks commits that Pawl must see. Run `git fetch --unshallow`. In CI, clone with `fetch-depth: 0` or `GIT_DEPTH: 0`.";
 
@@ -24,11 +23,6 @@ impl App {
             }
             None => bail!("\"{name}\" names no commit here. Fetch it, or name another."),
         }
-    }
-
-    fn version(&self, tree: TreeId, working: &TreeId) -> Result<Version> {
-        let config = config_in(self.project(), &tree, working)?;
-        Ok(Version { tree, config })
     }
 
     fn branch(&self, name: &str, tip_name: &str, allow_waived: bool) -> Result<Branch> {
@@ -131,6 +125,5 @@ impl App {
             .context("There is no commit to reword")?;
         let commits = git.commits(Some(since), tip)?;
         git.reword(&commits, &offer.commits, "pawl: add receipts")
-            .map(drop)
     }
 }

@@ -5,7 +5,7 @@ use std::fs;
 use anyhow::{Context, Result};
 use workflow::calls::Audit;
 use workflow::ids::{CommitId, FilePath, TreeId};
-use workflow::model::{CommitReceipt, FileChange, Head, LoggedCommit};
+use workflow::model::{CommitReceipt, Head, LoggedCommit};
 use workflow::rules::sending::Judged;
 use workflow::rules::trailers;
 use workflow::views::{CommitPlan, Rewording};
@@ -22,7 +22,6 @@ pub struct Wanted<'a> {
 
 pub struct Committed {
     pub commit: LoggedCommit,
-    pub receipt: Option<CommitReceipt>,
     /// The files that a hook has made other than they were reviewed, in the commit.
     pub rewritten: Vec<FilePath>,
     /// Those that had to stay in the index as the person staged them.
@@ -95,25 +94,16 @@ impl App {
         let still_staged = git.advance_index([&plan.onto, &now], &plan.earlier).context(
             "The commit is made, but the index still holds its files as they were. `git reset -- FILE` brings each up to date",
         )?;
-        let (commit, receipt) = self.made_since(head.commit.as_ref())?;
         Ok(Committed {
-            commit,
-            receipt,
-            rewritten: Vec::from_iter(
-                git.changes(tree, &now)?
-                    .into_iter()
-                    .map(|it: FileChange| it.path),
-            ),
+            commit: self.made_since(head.commit.as_ref())?,
+            rewritten: Vec::from_iter(git.changes(tree, &now)?.into_iter().map(|it| it.path)),
             still_staged,
             lacking: others.iter().filter(|it| it.receipt().is_none()).count(),
         })
     }
 
     /// The new commit. A receipt that a hook has made untrue is taken out of it.
-    fn made_since(
-        &self,
-        parent: Option<&CommitId>,
-    ) -> Result<(LoggedCommit, Option<CommitReceipt>)> {
+    fn made_since(&self, parent: Option<&CommitId>) -> Result<LoggedCommit> {
         let git = &self.project().git;
         let made = || {
             let mut commits = git.commits(parent, "HEAD")?;
@@ -125,9 +115,9 @@ impl App {
             anyhow::Ok((first, commits))
         };
         let (first, commits) = made()?;
-        let (receipt, message) = (first.receipt(), trailers::without_receipts(&first.message));
-        if receipt.is_some() || message == first.message {
-            return Ok((first, receipt));
+        let message = trailers::without_receipts(&first.message);
+        if first.receipt().is_some() || message == first.message {
+            return Ok(first);
         }
         let rewording = Rewording {
             commit: first.id,
@@ -138,6 +128,6 @@ impl App {
             &[rewording],
             "commit (amend): without Pawl's receipt",
         )?;
-        Ok((made()?.0, None))
+        Ok(made()?.0)
     }
 }

@@ -52,8 +52,13 @@ impl App {
         self.query(&Query::Audit(self.latest_runs()?, audit.into()))
     }
 
+    pub(super) fn version(&self, tree: TreeId, working: &TreeId) -> Result<Version> {
+        let config = config_in(self.project(), &tree, working)?;
+        Ok(Version { tree, config })
+    }
+
     pub(super) fn inquiry(&self, judged: Judged, allow_waived: bool) -> Result<Inquiry> {
-        let (project, git) = (self.project(), &self.project().git);
+        let git = &self.project().git;
         let working = git.snapshot()?;
         let head = TreeId(git.head_tree()?);
         let (base, tree, index) = match judged {
@@ -64,9 +69,7 @@ impl App {
             ),
             _ => (head, working.clone(), git.staged()?),
         };
-        let version = |tree: TreeId| {
-            config_in(project, &tree, &working).map(|config| Version { tree, config })
-        };
+        let version = |tree| self.version(tree, &working);
         Ok(Inquiry {
             tree: version(tree)?,
             index: version(index)?,

@@ -6,6 +6,7 @@ use workflow::calls::{Branch, Flow, Trees};
 use workflow::config::Config;
 use workflow::ids::{FilePath, PatchId};
 use workflow::model::{CommitReceipt, Exempt, ExemptClaim, LoggedCommit, Run, claim_id};
+use workflow::paths::CONFIG_FILE;
 use workflow::rules::own_files;
 use workflow::rules::trailers::{self, Unreadable};
 use workflow::text::{count, listing};
@@ -13,8 +14,6 @@ use workflow::views::{BranchView, CommitView, Missing, Problem, Verification};
 
 use super::tree::lack;
 use super::{tip, weakening};
-
-const CONFIG: &str = "pawl.json";
 
 /// Why a commit does not count.
 pub enum Flaw {
@@ -202,7 +201,9 @@ pub fn verify(git: &dyn Trees, runs: &[Run], branch: &Branch) -> Flow<BranchView
         };
         let paths = || commit.files.iter().map(|it| &it.path);
         let of_all = flaw.iter().flat_map(|why| paths().map(move |it| (it, why)));
-        let of_config = paths().find(|it| &***it == CONFIG).zip(weakened.as_ref());
+        let of_config = paths()
+            .find(|it| &***it == CONFIG_FILE)
+            .zip(weakened.as_ref());
         found
             .problems
             .extend(of_all.chain(of_config).map(|(file, why)| Problem {
@@ -225,7 +226,7 @@ pub fn verify(git: &dyn Trees, runs: &[Run], branch: &Branch) -> Flow<BranchView
     if let Some(why) = weakened {
         // It may be a link, so that no commit changes the file itself.
         if found.problems.iter().all(|it| it.problem != why) {
-            found.problems.push(Problem::new(CONFIG.into(), why));
+            found.problems.push(Problem::new(CONFIG_FILE.into(), why));
         }
         let what = "the base's pawl.json, or a maintainer's yes to the new one";
         lack(&mut found, what.into(), &allow_waived);

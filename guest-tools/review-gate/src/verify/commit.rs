@@ -3,6 +3,7 @@
 use workflow::calls::{Flow, Inquiry, Trees, Version, refuse};
 use workflow::ids::TreeId;
 use workflow::model::{Entry, FileChange, Run, Task};
+use workflow::paths::CONFIG_FILE;
 use workflow::text::distinct;
 use workflow::views::{CommitPlan, Problem};
 
@@ -11,7 +12,6 @@ use super::fitting;
 use super::patches::UNEXPLAINED;
 use super::tree::Hearing;
 
-const CONFIG: &str = "pawl.json";
 const LEANS: &str = "its reviewed change builds on uncommitted edits that no review covers";
 
 /// `inquiry` allows waivers, which the receipt then tells of.
@@ -75,7 +75,7 @@ fn version_of(git: &dyn Trees, inquiry: &Inquiry, tree: TreeId) -> Flow<Version>
         if git
             .changes(&known.tree, &tree)?
             .iter()
-            .all(|it| &*it.path != CONFIG)
+            .all(|it| &*it.path != CONFIG_FILE)
         {
             let config = known.config.clone();
             return Ok(Version { tree, config });

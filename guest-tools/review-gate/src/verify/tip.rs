@@ -64,10 +64,12 @@ pub fn checks(
         Vec::from_iter(configs.flat_map(|it| relevant(it, &changed, &[When::Task, When::End])));
     let mut found: Vec<TipCheck> = Vec::new();
     for check in versions.into_iter().flat_map(checks_of) {
+        if found.iter().any(|it| it.check.id() == check.id()) {
+            continue;
+        }
         let seen = checked::standing(git, runs, tree, check)?;
         let due = Vec::from_iter(due.iter().filter(|it| it.id() == check.id()));
-        let is_listed = found.iter().any(|it| it.check.id() == check.id());
-        if is_listed || (due.is_empty() && seen != CheckStanding::Failed) {
+        if due.is_empty() && seen != CheckStanding::Failed {
             continue;
         }
         let mut standing = TipCheck {

@@ -38,6 +38,8 @@ pub fn is_outside(path: &str) -> bool {
     is_absolute(path) || is_within(path, "..")
 }
 
+pub const CONFIG_FILE: &str = "pawl.json";
+
 /// Whether `path` is `folder` or lies below it.
 pub fn is_within(path: &str, folder: &str) -> bool {
     path.strip_prefix(folder)

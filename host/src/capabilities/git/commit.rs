@@ -10,6 +10,7 @@ use workflow::model::{Entry, FileChange, Head};
 
 use super::Git;
 use super::index::PrivateIndex;
+use super::survey::record;
 
 impl Git {
     /// What git and the hooks say goes straight to the person.
@@ -106,13 +107,15 @@ impl Git {
         update: impl FnOnce() -> Result<()>,
     ) -> Result<()> {
         let kept = files.iter().filter(|it| it.after.is_some());
-        let paths = HashSet::<String>::from_iter(kept.map(|it| self.to_repository(&it.path)));
-        let listed = self.call("ls-files -v -z").records()?;
+        let paths =
+            HashSet::<Vec<u8>>::from_iter(kept.map(|it| self.to_repository(&it.path).into_bytes()));
+        let flags = self.flags(&PrivateIndex::copy_of(&self.own_file("index")?)?)?;
         update()?;
-        for (tags, flag) in [("Ss", "--skip-worktree"), ("hs", "--assume-unchanged")] {
-            let tagged = listed.iter().filter_map(|it| it.split_once(' '));
-            let flagged = tagged.filter(|(tag, path)| tags.contains(tag) && paths.contains(*path));
-            let input = String::from_iter(flagged.map(|(_, path)| format!("{path}\0")));
+        for (letters, flag) in [(b"Ss", "--skip-worktree"), (b"hs", "--assume-unchanged")] {
+            let mut input = Vec::new();
+            for path in flags.tagged(letters).filter(|it| paths.contains(*it)) {
+                record(&mut input, "", path);
+            }
             if !input.is_empty() {
                 self.call(&format!("update-index {flag} -z --stdin"))
                     .input(input)

@@ -11,12 +11,7 @@ use super::Git;
 
 impl Git {
     /// `commits` end with HEAD's, each after its parents. Nothing changes unless all goes well.
-    pub fn reword(
-        &self,
-        commits: &[LoggedCommit],
-        all: &[Rewording],
-        why: &str,
-    ) -> Result<CommitId> {
+    pub fn reword(&self, commits: &[LoggedCommit], all: &[Rewording], why: &str) -> Result<()> {
         self.require_no_operation()?;
         let messages = HashMap::<_, _>::from_iter(all.iter().map(|it| (&it.commit, &it.message)));
         let mut moved = HashMap::<&CommitId, CommitId>::new();
@@ -38,8 +33,7 @@ impl Git {
         let update = self.call("update-ref -m").args([why, "HEAD", new, old]);
         update
             .run()
-            .context("HEAD has moved, so no message was rewritten")?;
-        Ok(new.clone())
+            .context("HEAD has moved, so no message was rewritten")
     }
 
     pub fn require_no_operation(&self) -> Result<()> {

@@ -85,12 +85,14 @@ impl Survey {
 }
 
 impl Flags {
+    /// The paths that have one of these letters.
+    pub(super) fn tagged(&self, letters: &'static [u8]) -> impl Iterator<Item = &[u8]> {
+        let tagged = self.entries.iter().filter(|it| letters.contains(&it.0));
+        tagged.map(|it| it.1.as_slice())
+    }
+
     fn conflicts(&self) -> impl Iterator<Item = &[u8]> {
-        let unmerged = self
-            .entries
-            .iter()
-            .filter(|(letter, _)| b"Mm".contains(letter));
-        unmerged.map(|(_, path)| path.as_slice())
+        self.tagged(b"Mm")
     }
 }
 
@@ -100,7 +102,7 @@ pub(super) fn records(output: &[u8]) -> impl Iterator<Item = &[u8]> {
         .filter(|record| !record.is_empty())
 }
 
-fn record(list: &mut Vec<u8>, head: &str, path: &[u8]) {
+pub(super) fn record(list: &mut Vec<u8>, head: &str, path: &[u8]) {
     list.extend(head.bytes().chain(path.iter().copied()).chain([0]));
 }
 
