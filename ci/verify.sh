@@ -14,8 +14,9 @@ esac
 # A job's checkout has one commit, and no base.
 deepen=$(git rev-parse --is-shallow-repository | sed -n 's/^true$/--unshallow/p')
 git fetch --quiet --no-tags ${deepen:+"$deepen"} origin "+refs/heads/$branch:refs/remotes/$base"
-if [ -n "${GITHUB_BASE_REF:-}" ] && git merge-base --is-ancestor HEAD "refs/remotes/$base"; then
-  echo "pawl: the checkout has no commit beyond $base. Run this on pull_request, not pull_request_target." >&2
+if git merge-base --is-ancestor HEAD "refs/remotes/$base"; then
+  echo "pawl: the checkout has no commit beyond $base, so there is nothing to verify." \
+    "Run this on pull_request or merge_group, not on pull_request_target or a push to the base." >&2
   exit 1
 fi
 

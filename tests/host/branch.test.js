@@ -4,7 +4,7 @@ import { test } from "node:test"
 import { cloneOf, finish, moveMain, review, topic, withLongFile, withRemote } from "../support/branches.js"
 import { ONCE, work } from "../support/evidence.js"
 import { GOOD } from "../support/project.js"
-import { auto, person, writes } from "../support/session.js"
+import { auto, person, rejects, writes } from "../support/session.js"
 
 const VERIFY = ["verify", "--base", "main"]
 const verdict = (project, ...flags) => JSON.parse(project.try([...VERIFY, "--json", ...flags]).stdout)
@@ -136,8 +136,9 @@ test("a branch can't weaken its pawl.json, and the base's checks count", async (
   const clone = fresh(project)
   assertLastFails(clone, ["pawl.json"], /weakens pawl.json: it changes the check "test"/)
   clone.fails([...VERIFY, "--allow-waived"], /Run `pawl check --base main`/)
-  clone.fails(["check", "--base", "main", "--allow-waived"], /a bug is left/)
-  clone.fails([...VERIFY, "--allow-waived"], /failed on the tip's tree: test/)
+  clone.fails(["check", "--base", "main", "--allow-waived"], /test \(the base's\).*a bug is left.*test: passed/s)
+  clone.fails([...VERIFY, "--allow-waived"], /failed on the tip's tree: test \(the base's\)\./)
+  assert.match(clone.pawl("report", "--base", "main"), /- test .?\(the base's.?\): failed.*\n- test: passed/)
 })
 
 test("a check that the base has gained since is due, and is no weakening", async () => {
@@ -198,6 +199,75 @@ test("a commit that the review saw undone does not count when it comes again", a
   fresh(project).pawl(...VERIFY)
 })
 
+for (const [how, commit] of Object.entries({ "by hand": "git commit -qam undo", "after the review": "true" })) {
+  test(`an edit that takes a reviewed one back, committed ${how}, does not count once that one has landed`, async () => {
+    const project = await topic()
+    project.sh(`git checkout -q main -- src/long.js && sed -i 's/line 30$/thirty/' src/long.js && ${commit}`)
+    await review(project, "main", person)
+    if (project.git("status", "--short")) project.pawl("commit")
+    fresh(project).pawl(...VERIFY)
+    project.git("branch", "-f", "main", "HEAD~2")
+    assertLastFails(project, ["src/long.js"], /reviewed as one change/)
+    await review(project, "main", person)
+    project.pawl(...VERIFY)
+  })
+}
+
+test("a commit by hand in other files still counts once the commits below it have landed", async () => {
+  const project = await topic()
+  project.sh("echo 1 > a.js && git add a.js && git commit -qm a")
+  await review(project, "main", person)
+  project.git("branch", "-f", "main", "HEAD~")
+  fresh(project).pawl(...VERIFY)
+})
+
+test("a review that fails outweighs an earlier pass, until the file passes again", async () => {
+  const project = withLongFile()
+  const failed = /a later review, in run .*, failed src\/math.js/
+  await finish(project, "echo '// more' | tee -a src/math.js >> src/other.js")
+  await review(project, "HEAD", person, rejects)
+  for (const command of ["verify", "commit"]) project.fails([command], failed)
+  await review(project, "HEAD")
+  project.pawl("commit", "--branch", "topic")
+
+  await review(project, "main", person, rejects)
+  assertLastFails(project, ["src/math.js", "src/other.js"], failed)
+  await finish(project, "echo '// mended' >> src/math.js")
+  project.pawl("commit")
+  project.pawl(...VERIFY)
+})
+
+test("a merge is judged as in a clone, whatever merge drivers the person has", async () => {
+  const project = await topic({ files: { ".gitattributes": "src/long.js merge=ours\n" } })
+  moveMain(project, "sed -i 's/line 30$/thirty/' src/long.js")
+  project.sh("git merge -q --no-edit main && git config merge.ours.driver true")
+  project.pawl("check")
+  project.pawl(...VERIFY)
+  project.sh("git reset -q --hard HEAD~ && git merge -q --no-edit main")
+  assertLastFails(project, ["src/long.js"], /merge with edits of its own/)
+  await review(project, "main", person)
+  fresh(project).pawl(...VERIFY)
+})
+
+test("a branch that mends the base's pawl.json needs a review and a maintainer's yes", async () => {
+  const project = withLongFile()
+  project.sh("echo '{' > pawl.json && git commit -qam break && git switch -qc topic && git revert --no-edit HEAD")
+  project.fails([...VERIFY, "--allow-waived"], /no receipt/)
+  await review(project, "main", person)
+  fresh(project).fails(VERIFY, /base's checks are unknown.*line \d.*--allow-waived/s)
+  fresh(project).pawl(...VERIFY, "--allow-waived")
+})
+
+test("a review of another branch's commits needs that branch checked out, and carries git's notes over", async () => {
+  const project = withLongFile()
+  project.sh(`git switch -qc topic && echo 1 > a.js && git add a.js && git commit -qm a
+    git notes add -m mine && git config notes.rewriteRef refs/notes/commits && git switch -q main`)
+  project.fails([...VERIFY, "--tip", "topic"], /a review of 1 commit, with topic checked out/)
+  project.git("switch", "topic")
+  await review(project, "main", person)
+  assert.match(project.git("log", "-1", "--format=%B%N"), /Pawl-Receipt.*mine/s)
+})
+
 test("a base that is behind is named, and the remote's commits are not rewritten", async () => {
   const project = await topic()
   withRemote(project)
@@ -207,6 +277,8 @@ test("a base that is behind is named, and the remote's commits are not rewritten
   const before = project.gitState()
   await review(project, "main", person)
   project.fails(["approve", "--receipts"], /is on origin\/HEAD already/)
+  project.git("remote", "rename", "origin", "upstream")
+  project.fails(["approve", "--receipts"], /is on upstream\/HEAD already/)
   assert.deepEqual(project.gitState(), before)
 })
 
@@ -242,7 +314,7 @@ test("a review of commits and uncommitted edits together holds once all are comm
   const project = withLongFile()
   project.sh("git switch -qc topic && echo 1 > a.js && git add a.js && git commit -qm a && echo 2 >> a.js")
   await review(project, "main", person)
-  project.fails(VERIFY, /uncommitted/)
+  project.fails(VERIFY, /uncommitted.*a commit of a.js, which the review took in.*Run `pawl commit`/s)
   project.pawl("commit")
   fresh(project).pawl(...VERIFY)
 })

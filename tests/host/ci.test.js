@@ -49,7 +49,8 @@ test("the action runs the base's checks on the merge commit, and then verifies",
   const green = pullRequestJob(project, remote)
   assertPasses(green)
   assert.match(green.summary, /Verified.*test: passed, where this report was made.*Spell ten/s)
-  assertFails(pullRequestJob(project, remote, { ref: "main" }), /no commit beyond origin\/main/)
+  for (const event of [{}, { GITHUB_BASE_REF: "", PAWL_BASE: "main" }])
+    assertFails(pullRequestJob(project, remote, { ref: "main", ...event }), /no commit beyond origin\/main/)
   assertFails(pullRequestJob(project, remote, { PAWL_ALLOW_WAIVED: "yes" }), /true or false/)
 
   project.sh(BY_HAND)
@@ -88,6 +89,16 @@ test("the pre-push hook judges what is pushed, whichever branch is checked out",
     ),
   )
   assertFails(sh(project, "git switch topic && git push origin topic other"), /no receipt/)
+})
+
+test("the pre-push hook names the project's folder, and works from there", async () => {
+  const project = await topic({ inside: "app" })
+  withRemote(project)
+  const top = Project.at(project.top)
+  hook(top, "pre-push", recipe("A pre-push hook"))
+  assertFails(sh(project, "git push origin topic"), /no pawl.json here.*holds it: app\./)
+  hook(top, "pre-push", `cd app\n${recipe("A pre-push hook")}`)
+  assertPasses(sh(project, "git push origin topic"))
 })
 
 test("pre-commit runs both hooks", async () => {

@@ -58,6 +58,21 @@ for (const [flag, tag] of Object.entries({ "--skip-worktree": "S", "--assume-unc
   })
 }
 
+for (const [mine, made] of [
+  ["src/new", "src/new/a.js"],
+  ["src/new/a.js", "src/new"],
+]) {
+  test(`a staged ${mine} is not lost to the work's ${made}`, async () => {
+    const project = withLongFile()
+    project.write(mine, "mine\n")
+    project.sh("git add src/new && rm -r src/new")
+    await finish(project, `mkdir -p $(dirname ${made}) && echo 1 > ${made}`)
+    const before = project.gitState()
+    project.fails(["commit"], /Nothing was committed, as src\/new is a file/)
+    assert.deepEqual(project.gitState(), before)
+  })
+}
+
 test("a tree that the checks never ran on is checked first", async () => {
   const project = withLongFile()
   project.write("mine.txt", "")

@@ -6,7 +6,7 @@ import { pathToFileURL } from "node:url"
 import { ONCE, work } from "./evidence.js"
 import { freshFolder } from "./places.js"
 import { Project } from "./project.js"
-import { Session } from "./session.js"
+import { passes, Session } from "./session.js"
 
 export const LONG = Array.from({ length: 40 }, (_, index) => `// line ${index + 1}\n`).join("")
 
@@ -55,11 +55,14 @@ export function withRemote(project) {
 }
 
 /** `/pawl review REF`, followed to its end. */
-export async function review(project, ref, answer) {
+export async function review(project, ref, answer, adversary = passes) {
   const session = new Session(project)
   session.answer = answer ?? session.answer
   await session.say(`Run the saved plan review ${ref}`)
-  await session.follow(await session.tool("pawl_triage", { request: "Review the edits" }), { coder: assert.fail })
-  assert.equal(project.run().phase, "done")
+  await session.follow(await session.tool("pawl_triage", { request: "Review the edits" }), {
+    coder: assert.fail,
+    adversary,
+  })
+  assert.equal(project.run().phase, adversary === passes ? "done" : "failed")
   return session
 }

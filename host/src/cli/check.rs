@@ -34,8 +34,12 @@ pub fn check(options: &Options, json: bool) -> Result<bool> {
     };
     let branch = || app.verify_branch(base, options.tip.as_deref().unwrap_or("HEAD"), true);
     let view = branch()?;
-    let checks = Vec::from_iter(view.checks.into_iter().map(|it| it.check));
-    let passed = tell(&app.check_exactly(&view.tree, &checks)?, json);
+    let checks = Vec::from_iter(view.checks.iter().map(|it| it.check.clone()));
+    let mut settled = app.check_exactly(&view.tree, &checks)?;
+    for (result, it) in settled.results.iter_mut().zip(&view.checks) {
+        result.name = it.label();
+    }
+    let passed = tell(&settled, json);
     let is_excused =
         |it: &TipCheck| matches!(it.status, CheckStanding::Passed | CheckStanding::Waived);
     Ok(passed || (options.allow_waived && branch()?.checks.iter().all(is_excused)))

@@ -1,9 +1,11 @@
 //! Gathers what the gate needs in order to verify a branch, and to give its commits receipts.
 
 use anyhow::{Context, Result, bail, ensure};
-use workflow::calls::{Audit, Branch, NextCommit};
+use workflow::calls::{Audit, Branch, NextCommit, Version};
 use workflow::ids::{CommitId, TreeId};
 use workflow::model::Phase;
+use workflow::paths::CONFIG_FILE;
+use workflow::text::listing;
 use workflow::views::{BranchView, ReceiptOffer};
 
 use super::app::App;
@@ -40,24 +42,50 @@ impl App {
         git.add_patches(&mut commits)?;
         let is_elsewhere = tip_name != "HEAD" && git.commit_named("HEAD")?.as_ref() != Some(&tip);
         let working = git.snapshot()?;
-        let version = |commit: &CommitId, whose: &str| {
-            let version = self.version(TreeId(git.tree_of(Some(commit))?), &working);
-            version.with_context(|| format!("In {whose}"))
+        let tree = |commit: &CommitId| git.tree_of(Some(commit)).map(TreeId);
+        let tip = self.version(tree(&tip)?, &working);
+        let tip = tip.with_context(|| format!("In {tip_name}"))?;
+        // The branch may be what mends the base's file.
+        let (base, unreadable) = match self.version(tree(&base)?, &working) {
+            Ok(version) => (version, None),
+            Err(error) => (
+                Self::unconfigured(tree(&base)?)?,
+                Some(format!("{error:#}")),
+            ),
         };
-        let (at_base, tip) = (version(&base, name)?, version(&tip, tip_name)?);
+        if base.config.is_none() && tip.config.is_none() {
+            self.require_no_project_below()?;
+        }
+        let fork = match tree(&fork)? {
+            tree if tree == base.tree => base.clone(),
+            // Where only the fork's can't be read, the base's stands for it.
+            tree => self.version(tree.clone(), &working).unwrap_or(Version {
+                tree,
+                ..base.clone()
+            }),
+        };
         Ok(Branch {
             name: name.into(),
             tip_name: is_elsewhere.then(|| tip_name.into()),
-            fork: match fork == base {
-                true => at_base.clone(),
-                false => version(&fork, fork.short())?,
-            },
-            base: at_base,
-            is_checked_out: tip.tree == working,
+            base,
+            fork,
             tip,
             commits,
+            working,
+            unreadable,
             allow_waived,
         })
+    }
+
+    /// Git runs a hook at the repository's top, wherever the project is.
+    fn require_no_project_below(&self) -> Result<()> {
+        let (files, name) = (self.project().git.files()?, format!("/{CONFIG_FILE}"));
+        let folders = listing(files.iter().filter_map(|it| it.strip_suffix(&name)));
+        ensure!(
+            folders.is_empty(),
+            "There is no {CONFIG_FILE} here. Run this in the folder that holds it: {folders}."
+        );
+        Ok(())
     }
 
     pub fn verify_branch(&self, base: &str, tip: &str, allow_waived: bool) -> Result<BranchView> {
@@ -72,7 +100,7 @@ impl App {
             .last()
             .map(|tip| [since.clone(), tip.id.clone()]);
         let mut next = None;
-        if !branch.is_checked_out {
+        if !branch.is_checked_out() {
             let plan = self.commit_plan()?;
             if !plan.files.is_empty() {
                 next = Some(NextCommit {

@@ -7,7 +7,7 @@ use workflow::calls::Audit;
 use workflow::ids::{CommitId, FilePath, TreeId};
 use workflow::model::{CommitReceipt, Head, LoggedCommit};
 use workflow::rules::sending::Judged;
-use workflow::rules::trailers;
+use workflow::rules::{together, trailers};
 use workflow::views::{CommitPlan, Rewording};
 use workflow::wording::Style;
 
@@ -54,7 +54,7 @@ impl App {
         Ok(Style::of(&subjects, self.has_commitlint()?).draft(&requests, &plan.files))
     }
 
-    /// Those that were reviewed as one change with the plan's, from the first that does not stand alone.
+    /// Those that were reviewed as one change with the plan's, and count only with it.
     fn reviewed_with(&self, plan: &CommitPlan) -> Result<Vec<LoggedCommit>> {
         let (git, Some(since)) = (&self.project().git, &plan.since) else {
             return Ok(Vec::new());
@@ -63,7 +63,12 @@ impl App {
         git.add_patches(&mut commits)?;
         commits.retain(|it| it.patch.is_some());
         let stands_alone = |it: &LoggedCommit| it.receipt().is_some_and(|it| it.needs.is_empty());
-        Ok(commits.into_iter().skip_while(stands_alone).collect())
+        Ok(together::commits(
+            commits,
+            stands_alone,
+            |it| &it.files,
+            &plan.files,
+        ))
     }
 
     /// `head` is as it was before the plan was made.
@@ -82,6 +87,7 @@ impl App {
             ),
             grounds: plan.grounds.clone(),
         };
+        git.require_room_in_index(&plan.onto, &plan.files)?;
         let message = wanted.message.map_or_else(|| self.draft(plan), Ok)?;
         git.commit_tree(
             head,

@@ -57,6 +57,12 @@ impl App {
         Ok(Version { tree, config })
     }
 
+    /// Stands for one whose `pawl.json` can't be read. It exempts nothing, and has no checks.
+    pub(super) fn unconfigured(tree: TreeId) -> Result<Version> {
+        let config = Some(config::typed(&json!({}))?);
+        Ok(Version { tree, config })
+    }
+
     pub(super) fn inquiry(&self, judged: Judged, allow_waived: bool) -> Result<Inquiry> {
         let git = &self.project().git;
         let working = git.snapshot()?;
@@ -73,14 +79,8 @@ impl App {
         Ok(Inquiry {
             tree: version(tree)?,
             index: version(index)?,
-            // A committed file that can't be read exempts nothing, and the change may be what mends it.
-            head: match version(base.clone()) {
-                Ok(version) => version,
-                Err(_) => Version {
-                    tree: base,
-                    config: Some(config::typed(&json!({}))?),
-                },
-            },
+            // The change may be what mends the committed file.
+            head: version(base.clone()).or_else(|_| Self::unconfigured(base))?,
             is_staged: judged == Judged::Staged,
             allow_waived,
         })

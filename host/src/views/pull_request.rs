@@ -41,7 +41,7 @@ fn check(it: &TipCheck) -> String {
         ),
         (status, None) => format!("{}{tests}, where this report was made", words(status)),
     };
-    format!("- {}: {how}", field(&it.check.name))
+    format!("- {}: {how}", field(&it.label()))
 }
 
 fn review(it: &ReviewClaim) -> String {

@@ -1,164 +1,102 @@
-//! `pawl verify --base`: whether each commit of a branch is a reviewed patch, by its own receipt.
+//! `pawl verify --base`: what a branch proves, and what would supply the rest.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use workflow::calls::{Branch, Flow, Trees};
 use workflow::config::Config;
-use workflow::ids::{FilePath, PatchId};
-use workflow::model::{CommitReceipt, Exempt, ExemptClaim, LoggedCommit, Run, claim_id};
+use workflow::ids::FilePath;
+use workflow::model::{FileChange, Run, Task};
 use workflow::paths::CONFIG_FILE;
-use workflow::rules::own_files;
-use workflow::rules::trailers::{self, Unreadable};
 use workflow::text::{count, listing};
 use workflow::views::{BranchView, CommitView, Missing, Problem, Verification};
 
+use super::commits::{self, Flaw, Judged};
+use super::rejections::Rejections;
 use super::tree::lack;
 use super::{tip, weakening};
 
-/// Why a commit does not count.
-pub enum Flaw {
-    Unreviewed(String),
-    Waived(String),
-    /// Its receipt has this version.
-    Newer(String),
-}
-
-/// One commit, judged.
-pub struct Judged<'a> {
-    pub commit: &'a LoggedCommit,
-    pub receipt: Option<CommitReceipt>,
-    pub flaw: Option<Flaw>,
-}
-
-/// For a commit with no receipt that is for its patch.
-fn why_none(commit: &LoggedCommit) -> Flaw {
-    let why = match trailers::read(&commit.message).as_slice() {
-        [.., Err(Unreadable::Newer(version))] => return Flaw::Newer(version.clone()),
-        [] if commit.parents.len() > 1 => {
-            "it is a merge with edits of its own, such as a conflict resolved by hand, and has no receipt"
-        }
-        [] => "it has no receipt",
-        [Err(_)] => "its receipt has been edited or cut short",
-        [Ok(_)] => {
-            "its receipt is for another patch: the commit was amended or had a conflict resolved, or the receipt was copied"
-        }
-        several => &format!(
-            "it is a squash of {} receipts, and none is for the patch that they make together",
-            several.len()
-        ),
-    };
-    Flaw::Unreviewed(why.into())
-}
-
-fn is_granted(config: &Config, claim: &ExemptClaim) -> bool {
-    let is_its = |pattern: &String| Some(claim_id([&**pattern])) == claim.id;
-    match claim.by {
-        Exempt::LowRisk => !config.review.always_adversary,
-        Exempt::Generated => config.generated.iter().any(is_its),
-        Exempt::LockFile | Exempt::PawlsOwn | Exempt::FirstConfig | Exempt::AddedCheck => true,
+fn weakened(branch: &Branch) -> Option<String> {
+    if let Some(why) = &branch.unreadable {
+        return Some(format!(
+            "the base's checks are unknown, as its pawl.json can't be read: {why}"
+        ));
     }
-}
-
-/// The patches on a branch, by their short ids. A commit that is there twice needs the others twice.
-#[derive(Default)]
-struct Company {
-    present: BTreeMap<String, usize>,
-    /// How often a patch has called for another.
-    needed: BTreeMap<(PatchId, String), usize>,
-}
-
-impl Company {
-    fn of(commits: &[LoggedCommit]) -> Self {
-        let mut company = Self::default();
-        for patch in commits.iter().flat_map(|it| &it.patch) {
-            *company.present.entry(patch.short()).or_default() += 1;
-        }
-        company
-    }
-
-    fn flaw_in(&mut self, receipt: &CommitReceipt) -> Option<Flaw> {
-        let why = receipt.needs.iter().find_map(|other| {
-            let key = (receipt.patch.clone(), other.clone());
-            let needed = self.needed.entry(key).or_default();
-            *needed += 1;
-            match self.present.get(other) {
-                None => Some("that is uncommitted, changed or gone"),
-                Some(present) => (*present < *needed).then_some("and is repeated without it"),
-            }
-        })?;
-        let why = format!("it was reviewed as one change with a patch {why}");
-        Some(Flaw::Unreviewed(why))
-    }
-}
-
-fn flaw_in(receipt: &CommitReceipt, config: &Config) -> Option<Flaw> {
-    if let Some(claim) = receipt
-        .grounds
-        .exempt
-        .iter()
-        .find(|it| !is_granted(config, it))
-    {
-        let what = claim.name.as_deref().unwrap_or("it");
-        return Some(Flaw::Unreviewed(format!(
-            "no reviewer saw {what} ({}), which the base's pawl.json does not allow",
-            claim.by
-        )));
-    }
-    let waived = listing(receipt.grounds.waived());
-    (!waived.is_empty()).then(|| Flaw::Waived(format!("it passed only by a waiver: {waived}")))
-}
-
-fn needs_receipt(git: &dyn Trees, commit: &LoggedCommit) -> Flow<bool> {
-    for file in &commit.files {
-        if !own_files::is_pawls(git, file)? {
-            return Ok(true);
-        }
-    }
-    Ok(false)
-}
-
-pub fn judge<'a>(git: &dyn Trees, branch: &'a Branch) -> Flow<Vec<Judged<'a>>> {
-    let (default, commits) = (Config::default(), &branch.commits);
-    let config = branch.base.config.as_ref().or(branch.tip.config.as_ref());
-    let config = config.map_or(&default, |it| it);
-    let mut company = Company::of(commits);
-    let one = |commit: &'a LoggedCommit| {
-        let receipt = commit.receipt();
-        let flaw = match &receipt {
-            Some(receipt) => company
-                .flaw_in(receipt)
-                .or_else(|| flaw_in(receipt, config)),
-            None => needs_receipt(git, commit)?.then(|| why_none(commit)),
-        };
-        Ok(Judged {
-            commit,
-            receipt,
-            flaw,
-        })
-    };
-    commits.iter().map(one).collect()
-}
-
-fn weakened(Branch { fork, tip, .. }: &Branch) -> Option<String> {
     let none = Config::default();
     let how = listing(weakening::of(
-        fork.config.as_ref()?,
-        tip.config.as_deref().unwrap_or(&none),
+        branch.fork.config.as_ref()?,
+        branch.tip.config.as_deref().unwrap_or(&none),
     ));
     (!how.is_empty()).then(|| format!("the branch weakens pawl.json: it {how}"))
 }
 
+/// The edits that the latest review of the branch took in, and that no commit holds.
+fn uncommitted(git: &dyn Trees, runs: &[Run], branch: &Branch) -> Flow<Option<Missing>> {
+    let is_of_commits = |run: &&Run| run.request.review.iter().any(|it| it.since.is_some());
+    let reviewed = runs
+        .iter()
+        .find(is_of_commits)
+        .into_iter()
+        .flat_map(Run::done);
+    let reviewed = Vec::from_iter(
+        reviewed
+            .flat_map(Task::changed_files)
+            .map(FileChange::entry_after),
+    );
+    if reviewed.is_empty() || branch.tip_name.is_some() {
+        return Ok(None);
+    }
+    let mut edits = git.changes(&branch.tip.tree, &branch.working)?;
+    edits.retain(|it| reviewed.contains(&it.entry_after()));
+    let files = listing(edits.iter().map(|it| &it.path));
+    Ok((!edits.is_empty()).then(|| Missing {
+        what: format!("a commit of {files}, which the review took in (or stash or ignore that, and review again)"),
+        command: "pawl commit".into(),
+    }))
+}
+
+/// What would give this many commits a receipt.
+fn review(git: &dyn Trees, runs: &[Run], branch: &Branch, commits: usize) -> Flow<Missing> {
+    let base = &branch.name;
+    if branch.fork.tree == branch.tip.tree {
+        return Ok(Missing {
+            what: "a change to review, as these commits cancel out and can be dropped".into(),
+            command: format!("git rebase -i {base}"),
+        });
+    }
+    let place = branch
+        .tip_name
+        .iter()
+        .map(|it| format!(", with {it} checked out"));
+    Ok(uncommitted(git, runs, branch)?.unwrap_or(Missing {
+        what: format!(
+            "a review of {}{}",
+            count(commits, "commit"),
+            String::from_iter(place)
+        ),
+        command: format!("/pawl review {base}"),
+    }))
+}
+
 pub fn verify(git: &dyn Trees, runs: &[Run], branch: &Branch) -> Flow<BranchView> {
-    let (base, judged) = (&branch.name, judge(git, branch)?);
+    let (base, mut judged) = (&branch.name, commits::judge(git, branch)?);
+    let rejections = Rejections::in_runs(runs);
+    for it in &mut judged {
+        it.flaw = rejections
+            .of(&it.commit.files)
+            .map(Flaw::Unreviewed)
+            .or(it.flaw.take());
+    }
     let allow_waived = format!("pawl verify --base {base} --allow-waived");
     let weakened = weakened(branch).filter(|_| !branch.allow_waived);
     let mut found = Verification {
         judged_nothing: judged.is_empty(),
         ..Verification::default()
     };
-    let (mut commits, mut proven) = (Vec::new(), BTreeSet::<&FilePath>::new());
     let is_unreviewed = |it: &&Judged| matches!(it.flaw, Some(Flaw::Unreviewed(_)));
-    let unreviewed = count(judged.iter().filter(is_unreviewed).count(), "commit");
+    if let unreviewed @ 1.. = judged.iter().filter(is_unreviewed).count() {
+        found.missing.push(review(git, runs, branch, unreviewed)?);
+    }
+    let (mut commits, mut proven) = (Vec::new(), BTreeSet::<&FilePath>::new());
     for Judged {
         commit,
         receipt,
@@ -166,19 +104,7 @@ pub fn verify(git: &dyn Trees, runs: &[Run], branch: &Branch) -> Flow<BranchView
     } in &judged
     {
         let flaw = match flaw {
-            Some(Flaw::Unreviewed(why)) if branch.fork.tree == branch.tip.tree => {
-                let what = "a change to review, as these commits cancel out and can be dropped";
-                lack(&mut found, what.into(), &format!("git rebase -i {base}"));
-                Some(why.clone())
-            }
-            Some(Flaw::Unreviewed(why)) => {
-                lack(
-                    &mut found,
-                    format!("a review of {unreviewed}"),
-                    &format!("/pawl review {base}"),
-                );
-                Some(why.clone())
-            }
+            Some(Flaw::Unreviewed(why)) => Some(why.clone()),
             Some(Flaw::Waived(why)) if !branch.allow_waived => {
                 lack(
                     &mut found,

@@ -44,17 +44,17 @@ pub fn tests(git: &dyn Trees, runs: &[Run], tree: &TreeId, check: &Check) -> Flo
     Ok(result.and_then(|it| Some(it.tests?.passed)))
 }
 
-/// `standings` are none in a project without checks. `check` and `waive` are the commands that
+/// `standings` go by name, and are none in a project without checks. `check` and `waive` are the commands that
 /// would help, and `waive` is none where waivers are allowed.
 pub fn lack(
-    standings: Option<&[(Check, CheckStanding)]>,
+    standings: Option<&[(String, CheckStanding)]>,
     tree: &str,
     check: &str,
     waive: Option<&str>,
 ) -> Option<Missing> {
     let named = |wanted| {
         let fitting = standings?.iter().filter(|(_, it)| *it == wanted);
-        Some(listing(fitting.map(|(check, _)| &check.name))).filter(|it| !it.is_empty())
+        Some(listing(fitting.map(|(name, _)| name))).filter(|it| !it.is_empty())
     };
     let (what, command) = if standings.is_none() {
         (

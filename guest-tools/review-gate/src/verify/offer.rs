@@ -6,10 +6,10 @@
 use workflow::calls::{Branch, Flow, Inquiry, NextCommit, Trees, Version};
 use workflow::ids::PatchId;
 use workflow::model::{CommitReceipt, Grounds, Run};
-use workflow::rules::trailers;
+use workflow::rules::{together, trailers};
 use workflow::views::{Problem, ReceiptOffer, Rewording};
 
-use super::branch::{self, Judged};
+use super::commits::{self, Judged};
 use super::fitting;
 use super::tree::Hearing;
 
@@ -73,10 +73,10 @@ pub fn of(
     branch: &Branch,
     next: Option<&NextCommit>,
 ) -> Flow<ReceiptOffer> {
-    let (judged, mut offer) = (branch::judge(git, branch)?, ReceiptOffer::default());
-    let from_first = judged.iter().skip_while(|it| it.flaw.is_none());
+    let (judged, mut offer) = (commits::judge(git, branch)?, ReceiptOffer::default());
+    let all = Vec::from_iter(&judged);
     let mut ring: Vec<(&PatchId, Option<&Judged>)> = Vec::new();
-    for it in from_first {
+    for it in together::commits(all, |it| it.flaw.is_none(), |it| &it.commit.files, &[]) {
         ring.extend(
             it.commit
                 .patch

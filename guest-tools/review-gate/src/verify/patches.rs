@@ -11,6 +11,7 @@ use workflow::views::{Missing, Problem, Verification};
 use super::chain::{self, Link, Search};
 use super::exemptions;
 use super::fitting::{self, TakeOut};
+use super::rejections::Rejections;
 use super::tree::{ALLOW_WAIVED, Hearing, lack};
 
 const UNREVIEWED: &str = "an agent's edit that never passed review";
@@ -230,6 +231,13 @@ impl<'a> Hearing<'a> {
                 false => format!("run {id} is {}", text::name(run.phase())),
             };
             return lacking(problem, review, REVIEW);
+        }
+        if let Some(problem) = Rejections::in_runs(self.runs).of(&receipt.patch) {
+            return lacking(
+                problem,
+                format!("a new review of the work of run {id}"),
+                REVIEW,
+            );
         }
         let committed = self.committed();
         let is_granted =

@@ -8,8 +8,8 @@ use workflow::paths;
 use workflow::rules::checks::relevant;
 use workflow::views::{Missing, TipCheck};
 
-use super::branch::Judged;
 use super::checked;
+use super::commits::Judged;
 
 fn checks_of(version: &Version) -> impl Iterator<Item = &Check> {
     version.config.iter().flat_map(|it| &it.checks)
@@ -77,6 +77,7 @@ pub fn checks(
             status: seen,
             tests: checked::tests(git, runs, tree, check)?,
             commit: None,
+            base_only: checks_of(&branch.tip).all(|own| own.id() != check.id()),
         };
         match (seen, claim(judged, tree, check)) {
             (CheckStanding::Unknown, Some((by, on, claim)))
@@ -96,8 +97,7 @@ pub fn checks(
 }
 
 pub fn lack(branch: &Branch, checks: &[TipCheck], allow_waived: &str) -> Option<Missing> {
-    let is_own = |it: &TipCheck| checks_of(&branch.tip).any(|own| own.id() == it.check.id());
-    let command = match branch.is_checked_out && checks.iter().all(is_own) {
+    let command = match branch.is_checked_out() && checks.iter().all(|it| !it.base_only) {
         true => "pawl check".into(),
         false => match &branch.tip_name {
             Some(tip) => format!("pawl check --base {} --tip {tip}", branch.name),
@@ -108,7 +108,7 @@ pub fn lack(branch: &Branch, checks: &[TipCheck], allow_waived: &str) -> Option<
         .chain(checks_of(&branch.tip))
         .next()
         .is_some();
-    let standings = Vec::from_iter(checks.iter().map(|it| (it.check.clone(), it.status)));
+    let standings = Vec::from_iter(checks.iter().map(|it| (it.label(), it.status)));
     let waive = (!branch.allow_waived).then_some(allow_waived);
     checked::lack(
         has_checks.then_some(&standings),

@@ -135,7 +135,7 @@ impl<'a> Hearing<'a> {
             false => ("this tree", "pawl check"),
         };
         let waive = (!self.inquiry.allow_waived).then_some(ALLOW_WAIVED);
-        let standings = self.has_checks().then_some(standings);
-        checked::lack(standings, tree, check, waive)
+        let named = Vec::from_iter(standings.iter().map(|(it, is)| (it.name.clone(), *is)));
+        checked::lack(self.has_checks().then_some(&named), tree, check, waive)
     }
 }

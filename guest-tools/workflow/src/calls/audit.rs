@@ -47,9 +47,17 @@ pub struct Branch {
     pub tip: Version,
     /// Each after its parents.
     pub commits: Vec<LoggedCommit>,
-    /// Whether the person's files are the tip's.
-    pub is_checked_out: bool,
+    /// The person's files.
+    pub working: TreeId,
+    /// Why the base's `pawl.json` can't be read. `base` then has an empty one.
+    pub unreadable: Option<String>,
     pub allow_waived: bool,
+}
+
+impl Branch {
+    pub fn is_checked_out(&self) -> bool {
+        self.working == self.tip.tree
+    }
 }
 
 /// The one that `pawl commit` would make.

@@ -15,5 +15,6 @@ pub mod review;
 pub mod schedule;
 pub mod score;
 pub mod sending;
+pub mod together;
 pub mod trailers;
 pub mod watched;

@@ -36,6 +36,15 @@ pub struct TipCheck {
     pub tests: Option<u32>,
     /// Whose receipt says so. None where Pawl has seen it on this machine.
     pub commit: Option<CommitId>,
+    /// Whether the branch's `pawl.json` lacks it, or gives its name to another command.
+    pub base_only: bool,
+}
+
+impl TipCheck {
+    pub fn label(&self) -> String {
+        let whose = if self.base_only { " (the base's)" } else { "" };
+        format!("{}{whose}", self.check.name)
+    }
 }
 
 /// What `pawl commit` would commit.

@@ -85,7 +85,7 @@ impl ReceiptOffer {
     fn rest(&self) -> Option<String> {
         let files = listing(&self.uncommitted);
         (!files.is_empty()).then(|| {
-            format!("The review also covers uncommitted edits, in {files}. The branch verifies once `pawl commit` has committed them.")
+            format!("The review also covers uncommitted edits, in {files}. The branch verifies once `pawl commit` has committed them. To leave them out, stash or ignore them and review again.")
         })
     }
 
@@ -97,7 +97,7 @@ impl ReceiptOffer {
         let line =
             |it: &Rewording| format!("{} {}", it.commit.short(), first_line(&it.message, 72));
         let shown = self.commits.iter().take(SHOWN).map(line);
-        let signatures = "Files, authors and dates stay. A signature is made anew with your key, or else dropped.";
+        let signatures = "Files, authors and dates stay. A signature is made anew with your key, or else dropped. Other branches and tags stay on the old commits.";
         let detail = shown.chain([signatures.into()]).chain(self.rest());
         Question {
             why: format!(
@@ -136,11 +136,12 @@ impl ReceiptOffer {
                 "The commits get no receipt, as the review does not cover them whole: {why}."
             ));
         }
-        (!self.commits.is_empty()).then(|| {
-            format!(
-                "No message was rewritten. `pawl approve --receipts` adds the receipt to {}.",
-                self.commits()
-            )
-        })
+        if self.commits.is_empty() {
+            return self.rest();
+        }
+        Some(format!(
+            "No message was rewritten. `pawl approve --receipts` adds the receipt to {}.",
+            self.commits()
+        ))
     }
 }

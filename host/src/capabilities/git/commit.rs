@@ -1,10 +1,11 @@
 //! An ordinary `git commit` of a given tree, with the person's hooks, identity and signing.
 
 use std::collections::HashSet;
+use std::path::Path;
 use std::process::{Command, Stdio};
 use std::sync::Arc;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use workflow::ids::FilePath;
 use workflow::model::{Entry, FileChange, Head};
 
@@ -98,6 +99,25 @@ impl Git {
             Some(_) => self.call("branch --quiet -D --").arg(made).run(),
             None => Ok(()),
         }
+    }
+
+    /// The index can't hold a file of the person's and a folder of the commit's by one name, or the reverse.
+    pub fn require_room_in_index(&self, onto: &str, committed: &[FileChange]) -> Result<()> {
+        let staged = self.changes(onto, &self.staged()?)?;
+        let [staged, committed] = [&staged, committed].map(|files: &[FileChange]| {
+            let kept = files.iter().filter(|it| it.after.is_some());
+            HashSet::<&Path>::from_iter(kept.map(|it| Path::new(&*it.path)))
+        });
+        for (inner, outer) in [(&staged, &committed), (&committed, &staged)] {
+            let mut folders = inner.iter().flat_map(|it| it.ancestors().skip(1));
+            if let Some(name) = folders.find(|it| outer.contains(it)) {
+                bail!(
+                    "Nothing was committed, as {} is a file on one side and a folder on the other, in what you have staged and in the work. Commit or unstage yours first.",
+                    name.display()
+                );
+            }
+        }
+        Ok(())
     }
 
     /// A new entry lacks the flags by which the person hides their edits of a file from git.

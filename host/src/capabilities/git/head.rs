@@ -69,15 +69,14 @@ impl Git {
         }
     }
 
-    /// The remote's main line, if that has this commit.
-    pub fn main_line_with(&self, commit: &CommitId) -> Result<Option<&'static str>> {
-        for name in MAIN_LINES {
-            if let Some(tip) = self.commit_named(name)? {
-                let shared = self.last_shared([&tip, commit])?;
-                return Ok((shared.as_ref() == Some(commit)).then_some(name));
-            }
-        }
-        Ok(None)
+    /// The main line of a remote that has this commit.
+    pub fn main_line_with(&self, commit: &CommitId) -> Result<Option<String>> {
+        let lines = MAIN_LINES.iter().chain(&["*/HEAD"]);
+        let having = self.call("for-each-ref --count=1 --format=%(refname:lstrip=2) --contains");
+        let having = having
+            .arg(&**commit)
+            .args(lines.map(|it| format!("refs/remotes/{it}")));
+        Ok(Some(having.line()?).filter(|it| !it.is_empty()))
     }
 
     pub fn beside(&self) -> Result<Beside> {

@@ -67,26 +67,30 @@ impl Git {
 
     /// Gives each merge the files that git would not have merged like this by itself.
     fn add_edits_of(&self, merges: &mut [&mut LoggedCommit]) -> Result<()> {
+        if merges.is_empty() {
+            return Ok(());
+        }
+        let settings = self.merging_by_default()?;
         let ids = Vec::from_iter(merges.iter().map(|it| it.id.to_string()));
         let form =
             "--no-walk=unsorted --stdin --format=%H --no-notes --no-color --ignore-submodules=none";
-        let remerge = self.call(&format!("log {form} --remerge-diff {AS_STORED}"));
+        let remerge = self.call_with(&settings, &format!("log {form} --remerge-diff {AS_STORED}"));
         for (merge, differs) in merges.iter_mut().zip(ids_from(remerge, &ids)?) {
             if differs.is_some() || merge.parents.len() > 2 {
-                merge.files = self.edits_of(merge)?;
+                merge.files = self.edits_of(merge, &settings)?;
             }
         }
         Ok(())
     }
 
-    fn edits_of(&self, merge: &LoggedCommit) -> Result<Vec<FileChange>> {
+    fn edits_of(&self, merge: &LoggedCommit, settings: &[String]) -> Result<Vec<FileChange>> {
         let (first, others) = merge
             .parents
             .split_first()
             .context("A merge has no parent")?;
         let (mut ours, mut tree, mut conflicts) = (first.to_string(), String::new(), Vec::new());
         for theirs in others {
-            let (merged, more) = self.merge_commits(&ours, theirs)?;
+            let (merged, more) = self.merge_commits(settings, &ours, theirs)?;
             (ours, tree) = (self.commit_of(&merged, Some(&ours))?, merged);
             conflicts.extend(more);
         }

@@ -6,6 +6,12 @@ use super::Git;
 
 /// With it, the same tree gives the same commit.
 pub(super) const FIXED_DATE: &str = "@1 +0000";
+const DEFAULTS: [&str; 4] = [
+    "merge.default=text",
+    "merge.renames=true",
+    "merge.directoryRenames=conflict",
+    "merge.renormalize=false",
+];
 
 impl Git {
     /// By Pawl, so that it needs no identity of the person's and claims none.
@@ -38,11 +44,26 @@ impl Git {
         let commit = |tree, parent| self.commit(tree, parent, "merge", Some(FIXED_DATE));
         let base = commit(base, None)?;
         let (ours, theirs) = (commit(ours, Some(&base))?, commit(theirs, Some(&base))?);
-        self.merge_commits(&ours, &theirs)
+        self.merge_commits(&[], &ours, &theirs)
     }
 
-    pub(super) fn merge_commits(&self, ours: &str, theirs: &str) -> Result<(String, Vec<String>)> {
-        let merge = self.call(
+    /// Settings under which git merges as in a fresh clone, which has none of the person's drivers.
+    pub(super) fn merging_by_default(&self) -> Result<Vec<String>> {
+        let read = self.call("config -z --name-only --get-regexp");
+        let (_, drivers) = read.arg(r"^merge\..*\.driver$").answer()?;
+        let by_lines = |key| format!("{key}=git merge-file %A %O %B || exit 1");
+        let drivers = drivers.split_terminator('\0').map(by_lines);
+        Ok(drivers.chain(DEFAULTS.map(String::from)).collect())
+    }
+
+    pub(super) fn merge_commits(
+        &self,
+        settings: &[String],
+        ours: &str,
+        theirs: &str,
+    ) -> Result<(String, Vec<String>)> {
+        let merge = self.call_with(
+            settings,
             "merge-tree --write-tree -z --name-only --no-messages --allow-unrelated-histories",
         );
         let (_, listed) = merge.args([ours, theirs]).answer()?;

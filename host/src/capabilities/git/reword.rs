@@ -33,7 +33,12 @@ impl Git {
         let update = self.call("update-ref -m").args([why, "HEAD", new, old]);
         update
             .run()
-            .context("HEAD has moved, so no message was rewritten")
+            .context("HEAD has moved, so no message was rewritten")?;
+        let pairs = String::from_iter(moved.iter().map(|(old, new)| format!("{old} {new}\n")));
+        let notes = self.call("notes copy --for-rewrite=rebase").input(pairs);
+        notes
+            .run()
+            .context("The messages are rewritten, but git's notes stay on the old commits")
     }
 
     pub fn require_no_operation(&self) -> Result<()> {
