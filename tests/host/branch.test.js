@@ -1,31 +1,11 @@
-// `pawl verify --base`, `pawl report --base` and `/pawl review REF`, on real branches.
+// `pawl verify --base` and `pawl report --base`, on real branches.
 import assert from "node:assert/strict"
 import { test } from "node:test"
-import { cloneOf, finish, moveMain, review, topic, withLongFile, withRemote } from "../support/branches.js"
+import { cloneOf, finish, moveMain, review, topic, withLongFile } from "../support/branches.js"
 import { ONCE, work } from "../support/evidence.js"
 import { GOOD } from "../support/project.js"
-import { auto, person, rejects, writes } from "../support/session.js"
-
-const VERIFY = ["verify", "--base", "main"]
-const verdict = (project, ...flags) => JSON.parse(project.try([...VERIFY, "--json", ...flags]).stdout)
-const commands = (project) => (verdict(project).missing ?? []).map(({ command }) => command)
-const fresh = (project, ...flags) => {
-  const clone = cloneOf(project.top, ...flags)
-  clone.git("branch", "main", "origin/main")
-  return clone
-}
-
-/** The files of the last commit fail for this reason. */
-function assertLastFails(project, files, why) {
-  const { problems } = verdict(project)
-  const own = problems.filter(({ commit, file }) => commit === project.git("rev-parse", "HEAD") && file !== ".")
-  assert.deepEqual(
-    own.map(({ file }) => file),
-    files,
-  )
-  assert.match(own[0].problem, why)
-  project.fails(VERIFY, new RegExp(`${project.git("rev-parse", "--short=10", "HEAD")} .*files: ${files[0]}`, "s"))
-}
+import { person, writes } from "../support/session.js"
+import { assertLastFails, commands, fresh, VERIFY } from "../support/verdicts.js"
 
 test("a plain clone verifies, whatever git's settings, and is left as it was", async () => {
   const project = withLongFile()
@@ -164,79 +144,6 @@ test("a squash and a shallow clone are told what to do", async () => {
   fresh(project).pawl(...VERIFY)
 })
 
-test("/pawl review REF rewrites messages only with the person's yes, and nothing else of the commits", async () => {
-  const project = await topic()
-  withRemote(project)
-  project.sh(`echo 1 > a.js && git add a.js && git commit -qm 'By hand' --author 'Zoë <z@example.com>' --date 2020-01-02
-    echo 2 > b.js && git add b.js && git commit -qm Again && git push -q origin topic`)
-  const ids = () => project.git("rev-list", "main..").split("\n")
-  const kept = () => project.git("log", "--format=%T %an %ae %ad %s")
-  const [before, was] = [ids(), kept()]
-  const { questions } = await review(project, "main", auto)
-  assert.match(JSON.stringify(questions), /messages of 2 commits.*must be forced/)
-  assert.deepEqual(ids(), before)
-  assert.match(project.pawl("approve", "--receipts"), /Added a receipt to 2 commits.*--force-with-lease/)
-  assert.deepEqual([kept(), ids().slice(2), project.git("status", "--short")], [was, before.slice(2), ""])
-  fresh(project).pawl(...VERIFY)
-
-  // The reviewer saw the two as one change.
-  project.git("reset", "--hard", "HEAD~")
-  project.pawl("check")
-  assertLastFails(project, ["a.js"], /reviewed as one change/)
-})
-
-test("a commit that the review saw undone does not count when it comes again", async () => {
-  const project = withLongFile()
-  project.sh("git switch -qc topic && echo 1 > a.js && git add a.js && git commit -qm a && git revert HEAD --no-edit")
-  assert.equal(commands(project)[0], "git rebase -i main")
-  project.sh("echo 2 > b.js && git add b.js && git commit -qm b")
-  await review(project, "main", person)
-  project.pawl(...VERIFY)
-  project.git("cherry-pick", "HEAD~2")
-  project.pawl("check")
-  assertLastFails(project, ["a.js"], /repeated/)
-  await review(project, "main", person)
-  fresh(project).pawl(...VERIFY)
-})
-
-for (const [how, commit] of Object.entries({ "by hand": "git commit -qam undo", "after the review": "true" })) {
-  test(`an edit that takes a reviewed one back, committed ${how}, does not count once that one has landed`, async () => {
-    const project = await topic()
-    project.sh(`git checkout -q main -- src/long.js && sed -i 's/line 30$/thirty/' src/long.js && ${commit}`)
-    await review(project, "main", person)
-    if (project.git("status", "--short")) project.pawl("commit")
-    fresh(project).pawl(...VERIFY)
-    project.git("branch", "-f", "main", "HEAD~2")
-    assertLastFails(project, ["src/long.js"], /reviewed as one change/)
-    await review(project, "main", person)
-    project.pawl(...VERIFY)
-  })
-}
-
-test("a commit by hand in other files still counts once the commits below it have landed", async () => {
-  const project = await topic()
-  project.sh("echo 1 > a.js && git add a.js && git commit -qm a")
-  await review(project, "main", person)
-  project.git("branch", "-f", "main", "HEAD~")
-  fresh(project).pawl(...VERIFY)
-})
-
-test("a review that fails outweighs an earlier pass, until the file passes again", async () => {
-  const project = withLongFile()
-  const failed = /a later review, in run .*, failed src\/math.js/
-  await finish(project, "echo '// more' | tee -a src/math.js >> src/other.js")
-  await review(project, "HEAD", person, rejects)
-  for (const command of ["verify", "commit"]) project.fails([command], failed)
-  await review(project, "HEAD")
-  project.pawl("commit", "--branch", "topic")
-
-  await review(project, "main", person, rejects)
-  assertLastFails(project, ["src/math.js", "src/other.js"], failed)
-  await finish(project, "echo '// mended' >> src/math.js")
-  project.pawl("commit")
-  project.pawl(...VERIFY)
-})
-
 test("a merge is judged as in a clone, whatever merge drivers the person has", async () => {
   const project = await topic({ files: { ".gitattributes": "src/long.js merge=ours\n" } })
   moveMain(project, "sed -i 's/line 30$/thirty/' src/long.js")
@@ -256,30 +163,6 @@ test("a branch that mends the base's pawl.json needs a review and a maintainer's
   await review(project, "main", person)
   fresh(project).fails(VERIFY, /base's checks are unknown.*line \d.*--allow-waived/s)
   fresh(project).pawl(...VERIFY, "--allow-waived")
-})
-
-test("a review of another branch's commits needs that branch checked out, and carries git's notes over", async () => {
-  const project = withLongFile()
-  project.sh(`git switch -qc topic && echo 1 > a.js && git add a.js && git commit -qm a
-    git notes add -m mine && git config notes.rewriteRef refs/notes/commits && git switch -q main`)
-  project.fails([...VERIFY, "--tip", "topic"], /a review of 1 commit, with topic checked out/)
-  project.git("switch", "topic")
-  await review(project, "main", person)
-  assert.match(project.git("log", "-1", "--format=%B%N"), /Pawl-Receipt.*mine/s)
-})
-
-test("a base that is behind is named, and the remote's commits are not rewritten", async () => {
-  const project = await topic()
-  withRemote(project)
-  moveMain(project, "echo more >> README.md")
-  project.sh("git push -q origin main && git merge main && git branch -f main main~")
-  project.fails(VERIFY, /try `--base origin\/HEAD`/)
-  const before = project.gitState()
-  await review(project, "main", person)
-  project.fails(["approve", "--receipts"], /is on origin\/HEAD already/)
-  project.git("remote", "rename", "origin", "upstream")
-  project.fails(["approve", "--receipts"], /is on upstream\/HEAD already/)
-  assert.deepEqual(project.gitState(), before)
 })
 
 test("Pawl's own files need no receipt only as it wrote them, and a replaced commit is judged as it is", () => {
@@ -308,23 +191,6 @@ test("no check counts for a commit while a submodule is at another", async () =>
   project.fails(["check", "--base", "main"], /submodule sub .*git submodule update/)
   await finish(project, "echo '// again' >> src/other.js")
   project.fails(["commit"], /git submodule update/)
-})
-
-test("a review of commits and uncommitted edits together holds once all are committed", async () => {
-  const project = withLongFile()
-  project.sh("git switch -qc topic && echo 1 > a.js && git add a.js && git commit -qm a && echo 2 >> a.js")
-  await review(project, "main", person)
-  project.fails(VERIFY, /uncommitted.*a commit of a.js, which the review took in.*Run `pawl commit`/s)
-  project.pawl("commit")
-  fresh(project).pawl(...VERIFY)
-})
-
-test("a commit that is changed after its review gets no receipt", async () => {
-  const project = withLongFile()
-  project.sh("git switch -qc topic && echo 1 > a.js && git add a.js && git commit -qm a")
-  await review(project, "main")
-  project.sh("echo 2 >> a.js && git commit -qam b")
-  project.fails(["approve", "--receipts"], /does not cover them whole: a.js/)
 })
 
 test("the report comes from the receipts, and text in it stays text", async () => {

@@ -146,7 +146,8 @@ fn edits_beyond(world: &dyn World, revision: &str) -> Flow<(Review, Vec<String>)
     };
     let base = world.tree_of(&fork)?;
     let since = fork.commit.filter(|it| Some(it) != head.commit.as_ref());
-    let edits = own_files::beyond(world, &base, &world.snapshot(None)?)?;
+    let tree = world.snapshot(None)?;
+    let edits = own_files::beyond(world, &base, &tree)?;
     if edits.is_empty() {
         refuse!(
             "There is nothing to review: the files hold no edit beyond {revision}. Tell the person."
@@ -154,7 +155,7 @@ fn edits_beyond(world: &dyn World, revision: &str) -> Flow<(Review, Vec<String>)
     }
     let mut files = Vec::from_iter(edits.into_iter().map(|it| it.path.0));
     files.retain(|it| !paths::is_protected(it) && !paths::is_outside(it));
-    Ok((Review { base, since }, files))
+    Ok((Review { base, tree, since }, files))
 }
 
 /// Where they can't, the orchestrator writes a plan, and is told by name what is wrong with it.

@@ -6,7 +6,7 @@ use workflow::ids::{CommitId, TreeId};
 use workflow::model::Phase;
 use workflow::paths::CONFIG_FILE;
 use workflow::text::listing;
-use workflow::views::{BranchView, ReceiptOffer};
+use workflow::views::{BranchView, ReceiptOffer, Rewording};
 
 use super::app::App;
 
@@ -30,15 +30,16 @@ impl App {
     fn branch(&self, name: &str, tip_name: &str, allow_waived: bool) -> Result<Branch> {
         let git = &self.project().git;
         let (base, tip) = (self.named(name)?, self.named(tip_name)?);
-        let (fork, mut commits) = (
+        let (forks, mut commits) = (
             git.last_shared([&base, &tip])?,
             git.commits(Some(&base), &tip)?,
         );
         // Where the history is cut off, a commit seems to have no parent.
         let has_root = commits.iter().any(|it| it.parents.is_empty());
         ensure!(!(has_root && git.is_shallow()?), SHALLOW);
-        let fork =
-            fork.with_context(|| format!("{name} and {tip_name} have no commit in common."))?;
+        let fork = forks
+            .first()
+            .with_context(|| format!("{name} and {tip_name} have no commit in common."))?;
         git.add_patches(&mut commits)?;
         let is_elsewhere = tip_name != "HEAD" && git.commit_named("HEAD")?.as_ref() != Some(&tip);
         let working = git.snapshot()?;
@@ -56,7 +57,7 @@ impl App {
         if base.config.is_none() && tip.config.is_none() {
             self.require_no_project_below()?;
         }
-        let fork = match tree(&fork)? {
+        let fork = match tree(fork)? {
             tree if tree == base.tree => base.clone(),
             // Where only the fork's can't be read, the base's stands for it.
             tree => self.version(tree.clone(), &working).unwrap_or(Version {
@@ -69,6 +70,7 @@ impl App {
             tip_name: is_elsewhere.then(|| tip_name.into()),
             base,
             fork,
+            has_other_forks: forks.len() > 1,
             tip,
             commits,
             working,
@@ -110,17 +112,18 @@ impl App {
             }
         }
         let offer: ReceiptOffer = self.audit(Audit::Receipts(branch, next))?;
-        if let Some(first) = offer.commits.first()
-            && let Some(main) = git.main_line_with(&first.commit)?
-        {
-            bail!(
-                "{} is on {main} already, so Pawl leaves its message alone. Run `/pawl review {main}` in OpenCode.",
-                first.commit.short()
-            );
-        }
         let mut is_pushed = false;
-        for it in &offer.commits {
-            is_pushed = is_pushed || git.is_pushed(&it.commit)?;
+        for Rewording { commit, .. } in &offer.commits {
+            if !git.is_pushed(commit)? {
+                continue;
+            }
+            if let Some(main) = git.main_line_with(commit)? {
+                bail!(
+                    "{} is on {main} already, so Pawl leaves its message alone. Run `/pawl review {main}` in OpenCode.",
+                    commit.short()
+                );
+            }
+            is_pushed = true;
         }
         Ok(ReceiptOffer {
             range,
@@ -137,7 +140,12 @@ impl App {
             .filter(|it| it.phase() == Phase::Done)
         {
             if let Some(since) = run.request.review.as_ref().and_then(|it| it.since.as_ref())
-                && self.project().git.fork_point(since)?.as_ref() == Some(since)
+                && self.project().git.commit_named(since)?.is_some()
+                && self
+                    .project()
+                    .git
+                    .last_shared([since, "HEAD"])?
+                    .contains(since)
             {
                 return self.receipt_offer(since);
             }

@@ -5,8 +5,9 @@ use std::collections::BTreeSet;
 use workflow::calls::{Branch, Flow, Trees};
 use workflow::config::Config;
 use workflow::ids::FilePath;
-use workflow::model::{FileChange, Run, Task};
+use workflow::model::{Head, Run};
 use workflow::paths::CONFIG_FILE;
+use workflow::rules::own_files;
 use workflow::text::{count, listing};
 use workflow::views::{BranchView, CommitView, Missing, Problem, Verification};
 
@@ -29,24 +30,21 @@ fn weakened(branch: &Branch) -> Option<String> {
     (!how.is_empty()).then(|| format!("the branch weakens pawl.json: it {how}"))
 }
 
-/// The edits that the latest review of the branch took in, and that no commit holds.
+/// The edits that the latest review of the tip took in, and that no commit holds.
 fn uncommitted(git: &dyn Trees, runs: &[Run], branch: &Branch) -> Flow<Option<Missing>> {
     let is_of_commits = |run: &&Run| run.request.review.iter().any(|it| it.since.is_some());
-    let reviewed = runs
+    let run = runs
         .iter()
         .find(is_of_commits)
-        .into_iter()
-        .flat_map(Run::done);
-    let reviewed = Vec::from_iter(
-        reviewed
-            .flat_map(Task::changed_files)
-            .map(FileChange::entry_after),
-    );
-    if reviewed.is_empty() || branch.tip_name.is_some() {
+        .filter(|_| branch.tip_name.is_none());
+    let review = run.and_then(|it| Some((it.tree.head.as_ref()?, it.receipt(it.done().last()?)?)));
+    let is_of_tip = |head: &Head| git.tree_of(head).is_ok_and(|it| it == branch.tip.tree);
+    let Some((_, receipt)) = review.filter(|it| !branch.is_checked_out() && is_of_tip(it.0)) else {
         return Ok(None);
-    }
-    let mut edits = git.changes(&branch.tip.tree, &branch.working)?;
-    edits.retain(|it| reviewed.contains(&it.entry_after()));
+    };
+    let since = git.changes(&receipt.after, &branch.working)?;
+    let mut edits = own_files::beyond(git, &branch.tip.tree, &branch.working)?;
+    edits.retain(|it| !it.is_among(&since));
     let files = listing(edits.iter().map(|it| &it.path));
     Ok((!edits.is_empty()).then(|| Missing {
         what: format!("a commit of {files}, which the review took in (or stash or ignore that, and review again)"),
@@ -57,6 +55,14 @@ fn uncommitted(git: &dyn Trees, runs: &[Run], branch: &Branch) -> Flow<Option<Mi
 /// What would give this many commits a receipt.
 fn review(git: &dyn Trees, runs: &[Run], branch: &Branch, commits: usize) -> Flow<Missing> {
     let base = &branch.name;
+    if branch.has_other_forks {
+        return Ok(Missing {
+            what: format!(
+                "one commit for a review to start from, as {base} and the branch have each merged a part of the other"
+            ),
+            command: format!("git merge {base}"),
+        });
+    }
     if branch.fork.tree == branch.tip.tree {
         return Ok(Missing {
             what: "a change to review, as these commits cancel out and can be dropped".into(),
@@ -79,7 +85,7 @@ fn review(git: &dyn Trees, runs: &[Run], branch: &Branch, commits: usize) -> Flo
 
 pub fn verify(git: &dyn Trees, runs: &[Run], branch: &Branch) -> Flow<BranchView> {
     let (base, mut judged) = (&branch.name, commits::judge(git, branch)?);
-    let rejections = Rejections::in_runs(runs);
+    let rejections = Rejections::between(git, runs, [&branch.fork.tree, &branch.tip.tree])?;
     for it in &mut judged {
         it.flaw = rejections
             .of(&it.commit.files)

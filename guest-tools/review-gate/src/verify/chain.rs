@@ -37,18 +37,22 @@ pub struct Chain {
 /// The receipts of these runs, newest first.
 pub fn links<'a>(git: &dyn Trees, runs: &'a [Run], changed: &[FileChange]) -> Flow<Vec<Link<'a>>> {
     let mut links = Vec::new();
+    let of_commits = |run: &&Run| run.request.review.iter().any(|it| it.since.is_some());
+    let latest = runs.iter().find(of_commits).map(|it| &it.id);
     for run in runs {
         let mut done = Vec::from_iter(run.done());
         done.sort_by_key(|task| task.based_at());
         for receipt in done.into_iter().rev().filter_map(|task| run.receipt(task)) {
             // A review that went back past the last commit saw what is uncommitted too.
-            if let (Some(_), Some(head)) = (&run.request.review, &run.tree.head)
-                && receipt.patch.iter().any(|it| it.is_among(changed))
+            if let (Some(review), Some(head)) = (&run.request.review, &run.tree.head)
+                && (latest == Some(&run.id) || receipt.patch.iter().any(|it| it.is_among(changed)))
                 && let Ok(before) = git.tree_of(head)
                 && before != receipt.before
+                && let Ok(net) = git.changes(&review.base, &receipt.after)
             {
                 let mut patch = git.changes(&before, &receipt.after)?;
-                patch.retain(|it| it.is_among(&receipt.patch));
+                // A file that is as the base has it again needs no place in the review's patch.
+                patch.retain(|it| it.is_among(&receipt.patch) || !it.is_among(&net));
                 let receipt = Receipt {
                     before,
                     patch,

@@ -56,6 +56,9 @@ pub fn plan(git: &dyn Trees, runs: &[Run], inquiry: &Inquiry) -> Flow<CommitPlan
     }
     let version = version_of(git, inquiry, tree)?;
     let commit = Hearing::of(git, runs, inquiry, &version)?;
+    if let Some(why) = commit.rejections.of(&commit.changed) {
+        refuse!("Nothing was committed, as {why}. Run `/pawl review` in OpenCode.");
+    }
     let (grounds, unchecked) = commit.grounds(&taken, &explanation.exempt)?;
     let mut rests = taken.iter().filter(|it| it.is_rest);
     Ok(CommitPlan {

@@ -11,7 +11,6 @@ use workflow::views::{Missing, Problem, Verification};
 use super::chain::{self, Link, Search};
 use super::exemptions;
 use super::fitting::{self, TakeOut};
-use super::rejections::Rejections;
 use super::tree::{ALLOW_WAIVED, Hearing, lack};
 
 const UNREVIEWED: &str = "an agent's edit that never passed review";
@@ -232,7 +231,7 @@ impl<'a> Hearing<'a> {
             };
             return lacking(problem, review, REVIEW);
         }
-        if let Some(problem) = Rejections::in_runs(self.runs).of(&receipt.patch) {
+        if let Some(problem) = self.rejections.of(&receipt.patch) {
             return lacking(
                 problem,
                 format!("a new review of the work of run {id}"),

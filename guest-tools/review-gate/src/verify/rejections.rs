@@ -1,42 +1,99 @@
-//! What a `/pawl review` has failed. That outweighs an earlier pass of the same content.
+//! What a `/pawl review` has failed. That outweighs an earlier pass, for as long as a tree holds the same patch.
 
-use std::collections::BTreeSet;
+use workflow::calls::{Flow, Trees};
+use workflow::ids::{Blob, FilePath, RunId, TreeId};
+use workflow::model::{FileChange, Receipt, Run, change_to};
+use workflow::rules::own_files;
 
-use workflow::ids::{FilePath, RunId};
-use workflow::model::{Entry, FileChange, Run, Task};
+use super::fitting;
 
-pub struct Rejections<'a>(Vec<(Entry, &'a RunId)>);
+pub struct Rejections<'a>(Vec<(FilePath, &'a RunId)>);
 
-/// The files that the findings name, or all of the change where they name none of it.
-fn faulted(task: &Task) -> Vec<&FileChange> {
-    let failed = Vec::from_iter(task.verdicts_on_change().filter(|it| !it.passed));
+/// The edits that a review began with, in the files that a failed verdict names. Where none is named, all of them.
+fn failed_by(git: &dyn Trees, run: &Run) -> Option<Receipt> {
+    let (review, task) = (run.request.review.as_ref()?, run.tasks.first()?);
+    let verdicts = run.tasks.iter().flat_map(|it| &it.verdicts);
+    let failed = Vec::from_iter(verdicts.filter(|it| !it.passed));
+    failed.first()?;
+    // Once its trees are pruned, a run is no evidence either way.
+    let mut patch = own_files::beyond(git, &review.base, &review.tree).ok()?;
     let is_named = |file: &FileChange| {
         let mut findings = failed.iter().flat_map(|it| &it.findings);
         findings.any(|it| it.file == *file.path)
     };
-    let all = task.changed_files();
-    let is_whole = !failed.is_empty() && !all.iter().any(is_named);
-    Vec::from_iter(all.iter().filter(|it| is_whole || is_named(it)))
+    if patch.iter().any(is_named) {
+        patch.retain(is_named);
+    }
+    Some(Receipt {
+        run: run.id.clone(),
+        task: task.id().clone(),
+        before: review.base.clone(),
+        after: review.tree.clone(),
+        patch,
+        checks: Vec::new(),
+        verdicts: Vec::new(),
+        waivers: Vec::new(),
+        exempt: Vec::new(),
+    })
+}
+
+/// Whether a tree, in which this file is `blob`, holds the receipt's edit of it.
+fn holds(
+    git: &dyn Trees,
+    of: &Receipt,
+    path: &FilePath,
+    tree: &TreeId,
+    blob: &Option<Blob>,
+) -> Flow<bool> {
+    match change_to(path, &of.patch) {
+        Some(edit) if *blob == edit.after => Ok(true),
+        Some(edit) if *blob != edit.before => {
+            let (patch, exempt) = (vec![edit.clone()], Vec::new());
+            let part = Receipt {
+                patch,
+                exempt,
+                ..of.clone()
+            };
+            Ok(fitting::take_out(git, &part, tree)?.is_some())
+        }
+        _ => Ok(false),
+    }
 }
 
 impl<'a> Rejections<'a> {
-    /// `runs` are newest first. A task that passes with a file answers what was found in it before.
-    pub fn in_runs(runs: &'a [Run]) -> Self {
-        let (mut found, mut passed) = (Vec::new(), BTreeSet::<&FilePath>::new());
-        for run in runs {
-            passed.extend(run.done().flat_map(Task::changed_files).map(|it| &it.path));
-            let reviews = run.tasks.iter().filter(|_| run.request.review.is_some());
-            let open = reviews.flat_map(faulted);
-            let open = open.filter(|it| !passed.contains(&it.path));
-            found.extend(open.map(|it| (it.entry_after(), &run.id)));
+    /// The failed edits that `tree` adds to `base`, unless it also adds an edit of the same file that has passed since.
+    pub fn between(git: &dyn Trees, runs: &'a [Run], [base, tree]: [&TreeId; 2]) -> Flow<Self> {
+        let mut found = Vec::new();
+        for (age, run) in runs.iter().enumerate() {
+            let Some(failed) = failed_by(git, run) else {
+                continue;
+            };
+            let since = runs.iter().take(age + 1);
+            let passed =
+                Vec::from_iter(since.flat_map(|run| run.done().filter_map(|it| run.receipt(it))));
+            for FileChange {
+                path,
+                before,
+                after,
+                ..
+            } in git.changes(base, tree)?
+            {
+                let is_added = |it: &Receipt| -> Flow<bool> {
+                    Ok(holds(git, it, &path, tree, &after)?
+                        && !holds(git, it, &path, base, &before)?)
+                };
+                // A pass that can't be read answers nothing, and a new review can.
+                if is_added(&failed)? && !passed.iter().any(|it| is_added(it).unwrap_or(false)) {
+                    found.push((path, &run.id));
+                }
+            }
         }
-        Self(found)
+        Ok(Self(found))
     }
 
     /// Why this patch no longer counts.
     pub fn of(&self, patch: &[FileChange]) -> Option<String> {
-        let is_left = |entry: &Entry| patch.iter().any(|it| it.entry_after() == *entry);
-        let (Entry { path, .. }, run) = self.0.iter().find(|(entry, _)| is_left(entry))?;
+        let (path, run) = self.0.iter().find(|it| change_to(&it.0, patch).is_some())?;
         Some(format!("a later review, in run {run}, failed {path}"))
     }
 }

@@ -9,6 +9,7 @@ use workflow::rules::checks;
 use workflow::views::{Missing, Problem, Verification};
 
 use super::checked;
+use super::rejections::Rejections;
 
 pub const ALLOW_WAIVED: &str = "pawl verify --allow-waived";
 
@@ -19,6 +20,7 @@ pub struct Hearing<'a> {
     pub inquiry: &'a Inquiry,
     pub version: &'a Version,
     pub changed: Vec<FileChange>,
+    pub rejections: Rejections<'a>,
     pub is_index: bool,
 }
 
@@ -85,6 +87,7 @@ impl<'a> Hearing<'a> {
             inquiry,
             version,
             changed: git.changes(&inquiry.head.tree, &version.tree)?,
+            rejections: Rejections::between(git, runs, [&inquiry.head.tree, &version.tree])?,
             is_index: false,
         })
     }

@@ -44,6 +44,8 @@ pub struct Branch {
     pub base: Version,
     /// The last commit that both have.
     pub fork: Version,
+    /// Whether several commits are that.
+    pub has_other_forks: bool,
     pub tip: Version,
     /// Each after its parents.
     pub commits: Vec<LoggedCommit>,

@@ -44,9 +44,10 @@ pub struct Recap {
 /// A request to review edits that already exist.
 #[apply(data!)]
 pub struct Review {
-    /// They are what the tree holds beyond this one.
+    /// They are what `tree` holds beyond `base`.
     pub base: TreeId,
-    /// That tree's commit, where the review takes in the commits since.
+    pub tree: TreeId,
+    /// The commit of `base`, where the review takes in the commits since.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub since: Option<CommitId>,
 }

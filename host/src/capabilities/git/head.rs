@@ -1,6 +1,6 @@
 //! Where the person's HEAD is, and what they have done to it.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use workflow::ids::CommitId;
 use workflow::model::Head;
 use workflow::rules::sending::Beside;
@@ -57,9 +57,9 @@ impl Git {
             // Git takes a branch that has no upstream for an error.
             let named = self.call("rev-parse -q --verify").arg(branch);
             if named.output()?.status.success()
-                && let Some(fork) = self.fork_point(branch)?
+                && let Some(fork) = self.fork_points(branch)?.first()
             {
-                return self.tree_of(Some(&fork));
+                return self.tree_of(Some(fork));
             }
         }
         let log = self.call("log -1 --diff-filter=A --format=%T --ignore-missing HEAD --");
@@ -101,17 +101,27 @@ impl Git {
             .map(CommitId))
     }
 
-    pub fn last_shared(&self, [first, second]: [&str; 2]) -> Result<Option<CommitId>> {
-        let shared = self.call("merge-base").args([first, second]);
-        Ok(shared.line_if_any()?.map(CommitId))
+    /// There are several where each has merged a part of the other.
+    pub fn last_shared(&self, both: [&str; 2]) -> Result<Vec<CommitId>> {
+        let (_, shared) = self.call("merge-base --all").args(both).answer()?;
+        Ok(shared.lines().map(CommitId::from).collect())
     }
 
-    /// The last commit that HEAD shares with this revision.
-    pub fn fork_point(&self, revision: &str) -> Result<Option<CommitId>> {
+    fn fork_points(&self, revision: &str) -> Result<Vec<CommitId>> {
         match (self.commit_named(revision)?, self.resolve("HEAD")?) {
             (Some(commit), Some(head)) => self.last_shared([&commit, &head]),
-            _ => Ok(None),
+            _ => Ok(Vec::new()),
         }
+    }
+
+    /// The last commit that HEAD shares with this revision. A diff from one of several would not be what a merge brings.
+    pub fn fork_point(&self, revision: &str) -> Result<Option<CommitId>> {
+        let mut forks = self.fork_points(revision)?;
+        ensure!(
+            forks.len() < 2,
+            "{revision} and this branch have each merged a part of the other, so a review has no one commit to start from. The person must run `git merge {revision}` first."
+        );
+        Ok(forks.pop())
     }
 
     pub fn moved_since(&self, old: &Head) -> Result<Option<String>> {

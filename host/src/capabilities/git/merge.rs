@@ -6,7 +6,8 @@ use super::Git;
 
 /// With it, the same tree gives the same commit.
 pub(super) const FIXED_DATE: &str = "@1 +0000";
-const DEFAULTS: [&str; 4] = [
+const DEFAULTS: [&str; 5] = [
+    "core.attributesFile=/dev/null",
     "merge.default=text",
     "merge.renames=true",
     "merge.directoryRenames=conflict",
