@@ -1,6 +1,6 @@
 // `cargo xtask test` packs the debug binary for these, as `cargo xtask pack` does the release one.
 import assert from "node:assert/strict"
-import { execFileSync, spawnSync } from "node:child_process"
+import { execFileSync } from "node:child_process"
 import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync } from "node:fs"
 import { basename, delimiter, join, resolve } from "node:path"
 import { test } from "node:test"
@@ -58,11 +58,11 @@ test("npx sets a project up from a registry, and a run with memory works once it
   assert.throws(() => run("npx", withoutBinary), /which holds the binary, is not installed/)
 
   // The action installs the same, where a job has no `pawl`.
-  const job = cloneOf(opencode.project.top)
+  const job = cloneOf(new Project().top)
   job.commit("Nothing")
   const env = { ...opencode.env, PAWL_BASE: "main", PAWL_VERSION: VERSION, RUNNER_TEMP: freshFolder() }
-  const { stdout } = spawnSync("sh", [join(root, "ci/verify.sh")], { cwd: job.dir, env, encoding: "utf8" })
-  assert.match(stdout, /1 commit since origin\/main/)
+  const said = execFileSync("sh", [join(root, "ci/verify.sh")], { cwd: job.dir, env, encoding: "utf8" })
+  assert.match(said, /Verified: 1 commit since origin\/main/)
 
   rmSync(opencode.env.npm_config_cache, { recursive: true })
   await opencode.run("Add subtract")
