@@ -10,7 +10,7 @@ use crate::drive::{Drive, lock};
 impl Drive<'_> {
     /// The step that ends a run which is done. The run is done whatever the answer, and whatever fails here.
     pub fn offer_receipts(&mut self, run: &Run, done: Instruction) -> Instruction {
-        let since = run.request.review.as_ref().and_then(|it| it.since.as_ref());
+        let since = run.reviews_since();
         let Some(since) = since.filter(|_| !lock(&self.driver.offered).contains(&run.id)) else {
             return done;
         };

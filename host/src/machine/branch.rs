@@ -139,13 +139,8 @@ impl App {
             .iter()
             .filter(|it| it.phase() == Phase::Done)
         {
-            if let Some(since) = run.request.review.as_ref().and_then(|it| it.since.as_ref())
-                && self.project().git.commit_named(since)?.is_some()
-                && self
-                    .project()
-                    .git
-                    .last_shared([since, "HEAD"])?
-                    .contains(since)
+            if let Some(since) = run.reviews_since()
+                && self.project().git.fork_points(since)?.contains(since)
             {
                 return self.receipt_offer(since);
             }

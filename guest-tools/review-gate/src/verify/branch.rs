@@ -14,7 +14,7 @@ use workflow::views::{BranchView, CommitView, Missing, Problem, Verification};
 use super::commits::{self, Flaw, Judged};
 use super::rejections::Rejections;
 use super::tree::lack;
-use super::{tip, weakening};
+use super::{chain, tip, weakening};
 
 fn weakened(branch: &Branch) -> Option<String> {
     if let Some(why) = &branch.unreadable {
@@ -32,14 +32,12 @@ fn weakened(branch: &Branch) -> Option<String> {
 
 /// The edits that the latest review of the tip took in, and that no commit holds.
 fn uncommitted(git: &dyn Trees, runs: &[Run], branch: &Branch) -> Flow<Option<Missing>> {
-    let is_of_commits = |run: &&Run| run.request.review.iter().any(|it| it.since.is_some());
-    let run = runs
-        .iter()
-        .find(is_of_commits)
-        .filter(|_| branch.tip_name.is_none());
-    let review = run.and_then(|it| Some((it.tree.head.as_ref()?, it.receipt(it.done().last()?)?)));
+    if branch.tip_name.is_some() || branch.is_checked_out() {
+        return Ok(None);
+    }
     let is_of_tip = |head: &Head| git.tree_of(head).is_ok_and(|it| it == branch.tip.tree);
-    let Some((_, receipt)) = review.filter(|it| !branch.is_checked_out() && is_of_tip(it.0)) else {
+    let run = chain::latest_of_commits(runs).filter(|it| it.tree.head.iter().any(is_of_tip));
+    let Some(receipt) = run.and_then(|it| it.receipt(it.done().last()?)) else {
         return Ok(None);
     };
     let since = git.changes(&receipt.after, &branch.working)?;
@@ -85,12 +83,13 @@ fn review(git: &dyn Trees, runs: &[Run], branch: &Branch, commits: usize) -> Flo
 
 pub fn verify(git: &dyn Trees, runs: &[Run], branch: &Branch) -> Flow<BranchView> {
     let (base, mut judged) = (&branch.name, commits::judge(git, branch)?);
-    let rejections = Rejections::between(git, runs, [&branch.fork.tree, &branch.tip.tree])?;
+    let [fork, tip] = [&branch.fork.tree, &branch.tip.tree];
+    let changed = git.changes(fork, tip)?;
+    let rejections = Rejections::between(git, runs, [fork, tip], &changed)?;
     for it in &mut judged {
-        it.flaw = rejections
-            .of(&it.commit.files)
-            .map(Flaw::Unreviewed)
-            .or(it.flaw.take());
+        if let Some(why) = rejections.of(&it.commit.files) {
+            it.flaw = Some(Flaw::Unreviewed(why));
+        }
     }
     let allow_waived = format!("pawl verify --base {base} --allow-waived");
     let weakened = weakened(branch).filter(|_| !branch.allow_waived);
@@ -170,7 +169,7 @@ pub fn verify(git: &dyn Trees, runs: &[Run], branch: &Branch) -> Flow<BranchView
 
     let mut checks = Vec::new();
     if !found.judged_nothing {
-        checks = tip::checks(git, runs, branch, &judged)?;
+        checks = tip::checks(git, runs, branch, &judged, &changed)?;
         let missing = tip::lack(branch, &checks, &allow_waived);
         found.no_check_applies = checks.is_empty() && missing.is_none();
         if let Some(Missing { what, command }) = missing {

@@ -34,11 +34,15 @@ pub struct Chain {
     pub rest: Vec<FileChange>,
 }
 
+/// The latest review that took in commits.
+pub fn latest_of_commits(runs: &[Run]) -> Option<&Run> {
+    runs.iter().find(|it| it.reviews_since().is_some())
+}
+
 /// The receipts of these runs, newest first.
 pub fn links<'a>(git: &dyn Trees, runs: &'a [Run], changed: &[FileChange]) -> Flow<Vec<Link<'a>>> {
     let mut links = Vec::new();
-    let of_commits = |run: &&Run| run.request.review.iter().any(|it| it.since.is_some());
-    let latest = runs.iter().find(of_commits).map(|it| &it.id);
+    let latest = latest_of_commits(runs).map(|it| &it.id);
     for run in runs {
         let mut done = Vec::from_iter(run.done());
         done.sort_by_key(|task| task.based_at());

@@ -69,7 +69,7 @@ pub fn plan(git: &dyn Trees, runs: &[Run], inquiry: &Inquiry) -> Flow<CommitPlan
         unchecked,
         requests: distinct(taken.iter().filter_map(|it| request(it, &taken))).collect(),
         earlier,
-        since: rests.find_map(|it| it.run.request.review.as_ref()?.since.clone()),
+        since: rests.find_map(|it| it.run.reviews_since().cloned()),
     })
 }
 

@@ -62,7 +62,13 @@ fn holds(
 
 impl<'a> Rejections<'a> {
     /// The failed edits that `tree` adds to `base`, unless it also adds an edit of the same file that has passed since.
-    pub fn between(git: &dyn Trees, runs: &'a [Run], [base, tree]: [&TreeId; 2]) -> Flow<Self> {
+    /// `changed` leads from the one to the other.
+    pub fn between(
+        git: &dyn Trees,
+        runs: &'a [Run],
+        [base, tree]: [&TreeId; 2],
+        changed: &[FileChange],
+    ) -> Flow<Self> {
         let mut found = Vec::new();
         for (age, run) in runs.iter().enumerate() {
             let Some(failed) = failed_by(git, run) else {
@@ -76,15 +82,14 @@ impl<'a> Rejections<'a> {
                 before,
                 after,
                 ..
-            } in git.changes(base, tree)?
+            } in changed
             {
                 let is_added = |it: &Receipt| -> Flow<bool> {
-                    Ok(holds(git, it, &path, tree, &after)?
-                        && !holds(git, it, &path, base, &before)?)
+                    Ok(holds(git, it, path, tree, after)? && !holds(git, it, path, base, before)?)
                 };
                 // A pass that can't be read answers nothing, and a new review can.
                 if is_added(&failed)? && !passed.iter().any(|it| is_added(it).unwrap_or(false)) {
-                    found.push((path, &run.id));
+                    found.push((path.clone(), &run.id));
                 }
             }
         }

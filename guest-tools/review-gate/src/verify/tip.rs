@@ -56,12 +56,12 @@ pub fn checks(
     runs: &[Run],
     branch: &Branch,
     judged: &[Judged],
+    changed: &[FileChange],
 ) -> Flow<Vec<TipCheck>> {
     let (tree, versions) = (&branch.tip.tree, [&branch.base, &branch.tip]);
-    let changed = git.changes(&branch.fork.tree, tree)?;
     let configs = versions.iter().filter_map(|it| it.config.as_ref());
     let due =
-        Vec::from_iter(configs.flat_map(|it| relevant(it, &changed, &[When::Task, When::End])));
+        Vec::from_iter(configs.flat_map(|it| relevant(it, changed, &[When::Task, When::End])));
     let mut found: Vec<TipCheck> = Vec::new();
     for check in versions.into_iter().flat_map(checks_of) {
         if found.iter().any(|it| it.check.id() == check.id()) {

@@ -81,13 +81,15 @@ impl<'a> Hearing<'a> {
         inquiry: &'a Inquiry,
         version: &'a Version,
     ) -> Flow<Self> {
+        let [base, tree] = [&inquiry.head.tree, &version.tree];
+        let changed = git.changes(base, tree)?;
         Ok(Self {
             git,
             runs,
             inquiry,
             version,
-            changed: git.changes(&inquiry.head.tree, &version.tree)?,
-            rejections: Rejections::between(git, runs, [&inquiry.head.tree, &version.tree])?,
+            rejections: Rejections::between(git, runs, [base, tree], &changed)?,
+            changed,
             is_index: false,
         })
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::config::{Check, Isolation, KeptConfig};
-use crate::ids::{FilePath, LeaseId, RunId, SessionId, TaskId, Ticket, TreeId};
+use crate::ids::{CommitId, FilePath, LeaseId, RunId, SessionId, TaskId, Ticket, TreeId};
 use crate::model::dispatch::{Dispatch, Role, Spend};
 use crate::model::evidence::Waiver;
 use crate::model::job::Job;
@@ -93,6 +93,11 @@ pub struct PersonsWord {
 }
 
 impl Run {
+    /// Where it is a review that takes in commits: the one that they follow.
+    pub fn reviews_since(&self) -> Option<&CommitId> {
+        self.request.review.as_ref()?.since.as_ref()
+    }
+
     pub fn phase(&self) -> Phase {
         match &self.ending {
             Some(ending) => ending.phase,

@@ -86,10 +86,9 @@ impl Git {
 
     /// The names of the filters that are set up, here or for the whole machine.
     pub(super) fn filter_names(&self) -> Result<BTreeSet<String>> {
-        let read = self.call("config -z --name-only --get-regexp");
-        let (_, listed) = read.arg(r"^filter\..*\.(clean|smudge|process)$").answer()?;
-        let name = |key: &str| Some(key.strip_prefix("filter.")?.rsplit_once('.')?.0.into());
-        Ok(listed.split_terminator('\0').filter_map(name).collect())
+        let keys = self.config_keys(r"^filter\..*\.(clean|smudge|process)$")?;
+        let name = |key: &String| Some(key.strip_prefix("filter.")?.rsplit_once('.')?.0.into());
+        Ok(keys.iter().filter_map(name).collect())
     }
 
     /// All the working tree's files that go through a filter. That of LFS is left out: it drops

@@ -107,7 +107,7 @@ impl Git {
         Ok(shared.lines().map(CommitId::from).collect())
     }
 
-    fn fork_points(&self, revision: &str) -> Result<Vec<CommitId>> {
+    pub fn fork_points(&self, revision: &str) -> Result<Vec<CommitId>> {
         match (self.commit_named(revision)?, self.resolve("HEAD")?) {
             (Some(commit), Some(head)) => self.last_shared([&commit, &head]),
             _ => Ok(Vec::new()),

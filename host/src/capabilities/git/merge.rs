@@ -50,10 +50,9 @@ impl Git {
 
     /// Settings under which git merges as in a fresh clone, which has none of the person's drivers.
     pub(super) fn merging_by_default(&self) -> Result<Vec<String>> {
-        let read = self.call("config -z --name-only --get-regexp");
-        let (_, drivers) = read.arg(r"^merge\..*\.driver$").answer()?;
+        let drivers = self.config_keys(r"^merge\..*\.driver$")?;
         let by_lines = |key| format!("{key}=git merge-file %A %O %B || exit 1");
-        let drivers = drivers.split_terminator('\0').map(by_lines);
+        let drivers = drivers.iter().map(by_lines);
         Ok(drivers.chain(DEFAULTS.map(String::from)).collect())
     }
 

@@ -134,6 +134,13 @@ impl Git {
         call
     }
 
+    /// The settings whose names match, here or for the whole machine.
+    fn config_keys(&self, pattern: &str) -> Result<Vec<String>> {
+        let read = self.call("config -z --name-only --get-regexp");
+        let (_, listed) = read.arg(pattern).answer()?;
+        Ok(listed.split_terminator('\0').map(String::from).collect())
+    }
+
     /// A file in this working tree's git folder.
     fn own_file(&self, name: &str) -> Result<PathBuf> {
         let folder = self.record().unwrap_or_else(|| self.top.join(".git"));
