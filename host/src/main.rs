@@ -1,7 +1,7 @@
-//! The `pawl` binary: the command line, and the host that the OpenCode plugin talks to.
+//! The `pawl` binary: the command line, and the host that assistants talk to.
 //!
-//! Imports go one way, which `tests/layers.rs` holds: the entrances (`cli`, then `serve`, `setup`
-//! and `views`), `machine`, `sandbox`, `capabilities`.
+//! Imports go one way, which `tests/layers.rs` holds: the entrances (`cli`, then `claude`, then
+//! `serve`, `mcp`, `setup` and `views`), `hooks`, `machine`, `sandbox`, `capabilities`.
 
 #![allow(
     clippy::indexing_slicing,
@@ -9,8 +9,11 @@
 )]
 
 mod capabilities;
+mod claude;
 mod cli;
+mod hooks;
 mod machine;
+mod mcp;
 mod sandbox;
 mod serve;
 mod setup;

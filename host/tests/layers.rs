@@ -7,11 +7,13 @@ use anyhow::Result;
 use walkdir::WalkDir;
 
 /// From the bottom.
-const LAYERS: [&[&str]; 5] = [
+const LAYERS: [&[&str]; 7] = [
     &["capabilities"],
     &["sandbox"],
     &["machine"],
-    &["serve", "setup", "views"],
+    &["hooks"],
+    &["serve", "mcp", "setup", "views"],
+    &["claude"],
     &["cli"],
 ];
 

@@ -1,5 +1,5 @@
 // `cargo xtask bench [NAME...]`, under the Bun inside OpenCode. docs/figures.md holds the results.
-const ALL = "hook step footprint cost replay repository branch recall memory context queries".split(" ")
+const ALL = "hook step claude footprint cost replay repository branch recall memory context queries".split(" ")
 const chosen = process.argv.slice(2)
 const unknown = chosen.filter((name) => !ALL.includes(name))
 if (unknown.length > 0) throw new Error(`There is no benchmark ${unknown}. There are: ${ALL.join(", ")}`)

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict"
 import { join } from "node:path"
 import { test } from "node:test"
-import { bash, dag, dispatch, follow, lead, ProviderFailure, passing, triage, write } from "../support/model.js"
+import { bash, follow, lead, passing, triage, write } from "../support/model.js"
 import { OpenCode, VERSIONS } from "../support/opencode.js"
 import { freshFolder } from "../support/places.js"
 import { ADD, GOOD, isAlive, task, until } from "../support/project.js"
@@ -104,72 +104,6 @@ for (const version of VERSIONS) {
     await opencode.run("Add subtract", { flags: ["--auto"] })
     assert.equal(opencode.project.events("decided")[0].via, "automatic")
     assert.match(opencode.project.pawl("verify"), /^Verified/)
-  })
-
-  test(`OpenCode ${version}: killed during a review, a new session resumes and redoes nothing`, async () => {
-    let reviews = 0
-    const scripts = {
-      async *pawl({ prompt }) {
-        yield* follow(
-          prompt.includes("left unfinished") ? yield ["pawl_state", { action: "resume" }] : yield triage(),
-          [task()],
-        )
-      },
-      coder,
-      async *adversary(context) {
-        if (++reviews === 1) opencode.kill()
-        yield* passing(context)
-      },
-    }
-    const opencode = await OpenCode.with(version, scripts, { config: { checks: { test: "echo ran >> .pawl/ran" } } })
-    const { project, model } = opencode
-    await opencode.run("Add subtract", { mayFail: true })
-    await opencode.run("Continue")
-    assert.deepEqual(
-      project.runs().map(({ phase }) => phase),
-      ["done"],
-    )
-    assert.deepEqual(
-      [model.calls.filter(({ tool }) => tool === "write").length, project.read(".pawl/ran")],
-      [1, "ran\n"],
-    )
-  })
-
-  test(`OpenCode ${version}: a provider's error costs no attempt`, async () => {
-    let dispatches = 0
-    const opencode = await OpenCode.with(version, {
-      pawl: orchestrator(),
-      async *coder(context) {
-        if (++dispatches === 1) throw new ProviderFailure("the model is gone")
-        yield* coder(context)
-      },
-      adversary: passing,
-    })
-    await opencode.run("Add subtract", { mayFail: true })
-    assert.deepEqual([opencode.project.run().phase, opencode.project.task().attempts, dispatches], ["done", 0, 2])
-  })
-
-  test(`OpenCode ${version}: after compaction the orchestrator gets its place back, and a coder its brief`, async () => {
-    const starts = { pawl: [], coder: [] }
-    const opencode = await OpenCode.with(version, {
-      async *pawl({ everything }) {
-        if (starts.pawl.push(everything) > 1) return yield* follow(yield dispatch("pawl-coder", "t1: code"))
-        yield triage()
-        opencode.model.promptTokens = 199_000
-        yield dag("create", { tasks: [task()] })
-      },
-      async *coder(context) {
-        if (starts.coder.push(context.everything) > 1) return yield* coder(context)
-        opencode.model.promptTokens = 199_000
-        yield ["read", { filePath: "README.md" }]
-      },
-      adversary: passing,
-    })
-    await opencode.run("Add subtract")
-    assert.match(starts.pawl[1], /Tasks: t1 running.\nNext: Dispatch the subagent pawl-coder/)
-    assert.match(starts.coder[1], /Something was going on/)
-    assert.match(starts.coder[1], /## Task t1\nAdd subtract[\s\S]*Files that you may write/)
-    assert.equal(opencode.project.run().phase, "done")
   })
 }
 

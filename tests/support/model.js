@@ -1,4 +1,4 @@
-// A scripted chat model on loopback, speaking OpenAI's streaming API.
+// A scripted chat model on loopback, speaking OpenAI's streaming API. `claude-model.js` replaces its public methods.
 //
 // A script is a generator per role. It yields a call `[tool, arguments]`, or a list of them to make in parallel, is
 // given the result or results, and returns its last words. Tools are spelt as in OpenCode 1.
@@ -26,7 +26,7 @@ const PROMPTS = readdirSync(join(root, "agents")).map((file) => ({
     .trim(),
 }))
 
-const textOf = ({ content }) =>
+export const textOf = ({ content }) =>
   Array.isArray(content) ? content.map((part) => part.text ?? "").join("") : (content ?? "")
 
 /** OpenCode 2 gives a failed call's message inside JSON. */
@@ -42,6 +42,8 @@ export class Model {
   calls = []
   /** The first error that a script threw. */
   error
+  /** How many tokens its context holds. */
+  window = 200_000
   #waiting = new Map()
   #lastId = 0
 
@@ -50,7 +52,10 @@ export class Model {
   }
 
   async start() {
-    this.server = createServer(async (request, response) => this.#respond(await json(request), response))
+    this.server = createServer(async (request, response) => {
+      const isForReply = /\/(completions|messages)(\?|$)/.test(request.url)
+      return isForReply ? this.#respond(await json(request), response) : response.writeHead(404).end()
+    })
     await once(this.server.listen(0, "127.0.0.1").unref(), "listening")
     this.url = `http://127.0.0.1:${this.server.address().port}/v1`
     return this
@@ -59,14 +64,35 @@ export class Model {
   async #respond(body, response) {
     let delta
     try {
-      delta = await this.#think(body)
+      delta = await this.#think(this.heard(body))
     } catch (error) {
       if (!(error instanceof ProviderFailure)) this.error ??= error
-      response.writeHead(400, { "content-type": "application/json" })
-      return response.end(JSON.stringify({ error: { message: error.message } }))
+      return this.refuse(response, error.message)
     }
     const usage = { prompt_tokens: this.promptTokens ?? 1000, completion_tokens: 100 }
     this.promptTokens = undefined
+    this.send(response, body, delta, usage)
+  }
+
+  /** A request, in OpenAI's shape. */
+  heard(body) {
+    return body
+  }
+
+  isForSummary = (last) => last.includes("## Objective") && !last.includes(SUMMARY)
+
+  /** A script's call, as the assistant has it. */
+  spelt([tool, args]) {
+    const spell = (name) => (this.version === 2 && SECOND_SPELLING[name]) || name
+    return [spell(tool), Object.fromEntries(Object.entries(args).map(([key, argument]) => [spell(key), argument]))]
+  }
+
+  refuse(response, message) {
+    response.writeHead(400, { "content-type": "application/json" })
+    response.end(JSON.stringify({ error: { message } }))
+  }
+
+  send(response, body, delta, usage) {
     const chunks = [
       { choices: [{ index: 0, delta: { role: "assistant", ...delta } }] },
       { choices: [{ index: 0, delta: {}, finish_reason: delta.tool_calls ? "tool_calls" : "stop" }], usage },
@@ -77,9 +103,7 @@ export class Model {
   }
 
   async #think({ model, tools = [], messages }) {
-    const last = textOf(messages.at(-1))
-    const asksForSummary = last.includes("## Objective") && !last.includes(SUMMARY)
-    if (tools.length === 0 || asksForSummary) return { content: SUMMARY }
+    if (tools.length === 0 || this.isForSummary(textOf(messages.at(-1)))) return { content: SUMMARY }
     const system = messages
       .filter(({ role }) => role === "system")
       .map(textOf)
@@ -92,7 +116,8 @@ export class Model {
     return delta
   }
 
-  #answer({ agent, model, messages }) {
+  #answer(request) {
+    const { agent, model, messages } = request
     const sinceAssistant = messages.slice(messages.findLastIndex(({ role }) => role === "assistant") + 1)
     const results = new Map(
       sinceAssistant.filter(({ role }) => role === "tool").map((it) => [it.tool_call_id, textOf(it)]),
@@ -101,7 +126,7 @@ export class Model {
     if (paused) {
       const texts = paused.ids.map((id) => unwrapped(results.get(id)))
       this.calls.push(...paused.calls.map(([tool, args], index) => ({ agent, tool, args, result: texts[index] })))
-      return this.#advance(paused.script, paused.isParallel ? texts : texts[0])
+      return this.#advance(request, paused.script, paused.isParallel ? texts : texts[0])
     }
     const prompt = sinceAssistant
       .filter(({ role }) => role === "user")
@@ -110,25 +135,19 @@ export class Model {
     const script = this.scripts[ROLES[agent] ?? (agent === "other" ? "other" : "coder")]
     if (!script) throw new Error(`no script for ${agent}`)
     const everything = messages.map(textOf).join("\n")
-    return this.#advance(script({ agent, model, prompt, everything, task: taskIn(everything) }))
+    return this.#advance(request, script({ agent, model, prompt, everything, task: taskIn(everything) }))
   }
 
-  async #advance(script, result) {
+  async #advance(request, script, result) {
     const { value, done } = await script.next(result)
     if (done) return { content: value ?? "Finished." }
     const isParallel = Array.isArray(value[0])
     const calls = isParallel ? value : [value]
     const ids = calls.map(() => `call_${++this.#lastId}`)
     for (const id of ids) this.#waiting.set(id, { script, calls, ids, isParallel })
-    const spell = (name) => (this.version === 2 && SECOND_SPELLING[name]) || name
-    const toolCall = ([tool, args], index) => {
-      const spelt = Object.fromEntries(Object.entries(args).map(([key, argument]) => [spell(key), argument]))
-      return {
-        index,
-        id: ids[index],
-        type: "function",
-        function: { name: spell(tool), arguments: JSON.stringify(spelt) },
-      }
+    const toolCall = (call, index) => {
+      const [name, args] = this.spelt(call, request)
+      return { index, id: ids[index], type: "function", function: { name, arguments: JSON.stringify(args) } }
     }
     return { tool_calls: calls.map(toolCall) }
   }

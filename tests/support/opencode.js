@@ -13,12 +13,17 @@ const SWITCHED_OFF = "AUTOUPDATE MODELS_FETCH LSP_DOWNLOAD DEFAULT_PLUGINS CLAUD
 const homes = { 1: freshFolder("home"), 2: freshFolder("home") }
 
 export class OpenCode {
-  /** A project that `pawl init` has set up, and an OpenCode for it. */
-  static async with(version, scripts, { config, settings, ...options } = {}) {
+  /** The model that each tier comes to. */
+  models = { cheap: "cheap", smart: "smart" }
+
+  /** A project that `pawl init` has set up, and an OpenCode for it. `servers` are the person's MCP servers. */
+  static async with(version, scripts, { config, settings, servers, ...options } = {}) {
     const project = new Project({ config: { models: MODELS, ...config }, ...options })
     project.pawl("init", "--yes")
     project.commit("Set up Pawl")
-    return new OpenCode(version, project, await new Model(version, scripts).start(), settings)
+    const server = ([name, command]) => [name, { type: "local", command }]
+    const mcp = servers && Object.fromEntries(Object.entries(servers).map(server))
+    return new OpenCode(version, project, await new Model(version, scripts).start(), { mcp, ...settings })
   }
 
   constructor(version, project, model, settings) {

@@ -8,6 +8,7 @@ export const root = fileURLToPath(new URL("../..", import.meta.url))
 export const cache = join(process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache"), "pawl-dev")
 export const pawlBinary = process.env.PAWL_BIN ?? resolve(root, process.env.CARGO_TARGET_DIR ?? "target", "debug/pawl")
 export const opencodeBinary = (version) => join(cache, `opencode-${version}`, "node_modules/.bin/opencode")
+export const claudeFolder = join(cache, "claude-code/node_modules/.bin")
 
 const scratch = realpathSync(mkdtempSync(join(tmpdir(), "pawl-test-")))
 process.on("exit", () => process.env.KEEP || rmSync(scratch, { recursive: true, force: true, maxRetries: 5 }))
@@ -18,7 +19,7 @@ for (const name of ["NODE_TEST_CONTEXT", "PAWL_AGENT", "BUN_BE_BUN"]) delete pro
 Object.assign(process.env, {
   PAWL_BIN: pawlBinary,
   XDG_DATA_HOME: join(scratch, "data"),
-  PATH: process.env.PATH + delimiter + join(cache, "ripgrep/bin"),
+  PATH: process.env.PATH + delimiter + join(cache, "ripgrep/bin") + delimiter + join(cache, "tmux/bin"),
   HF_HUB_OFFLINE: "1",
   GIT_CONFIG_GLOBAL: "/dev/null",
   GIT_CONFIG_NOSYSTEM: "1",

@@ -20,7 +20,7 @@ use anyhow::Result;
 use crate::process::{command, root, run, run_line, target};
 
 const USAGE: &str = "\
-cargo xtask setup          install the WASM target, both OpenCodes, ripgrep, test runners and the JS tools
+cargo xtask setup          install the WASM target, both OpenCodes, Claude Code, ripgrep, tmux, test runners and the JS tools
 cargo xtask demo           play a run in real OpenCode, with a scripted model
 cargo xtask test [FILE...] run every test, or only these files of tests/
 cargo xtask soak           the long checks: 1,000 kills, random histories, removed rules, a deeper model check
@@ -90,8 +90,8 @@ fn test() -> Result<()> {
     setup::all()?;
     run_line("cargo test --locked --quiet --workspace --no-fail-fast")?;
     let mut files = Vec::new();
-    for folder in ["tests/host", "tests/install", "tests/opencode"] {
-        for entry in fs::read_dir(root().join(folder))? {
+    for folder in ["assistants", "claude", "host", "install", "opencode"] {
+        for entry in fs::read_dir(root().join("tests").join(folder))? {
             files.push(entry?.path());
         }
     }

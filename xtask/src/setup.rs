@@ -9,17 +9,19 @@ use anyhow::{Context, Result};
 use crate::process::{command, root, run, run_line};
 use crate::toolchain::{self, FALLBACK_VERSION, GUEST_TARGET, cache};
 
-/// Each folder of the cache with its package. Both packages name their binary `opencode`.
-const OPENCODES: [(&str, &str); 2] = [
+/// Each folder of the cache with its package. Both OpenCodes name their binary `opencode`.
+const ASSISTANTS: [(&str, &str); 3] = [
     ("opencode-1", "opencode-ai@1.19.5"),
     ("opencode-2", "@opencode/cli@2.2.5"),
+    ("claude-code", "@anthropic-ai/claude-code@2.1.358"),
 ];
 
 pub fn all() -> Result<()> {
     guest_target()?;
     ripgrep()?;
+    tmux()?;
     runners()?;
-    for (folder, package) in OPENCODES {
+    for (folder, package) in ASSISTANTS {
         npm_package(&cache().join(folder), package, &[])?;
     }
     let lock = fs::read_to_string(root().join("package-lock.json"))?;
@@ -66,6 +68,17 @@ fn ripgrep() -> Result<()> {
         false => "cargo install --locked ripgrep --root",
     };
     run(command(install).arg(folder))
+}
+
+/// Claude Code's terminal is driven in it.
+fn tmux() -> Result<()> {
+    let folder = cache().join("tmux");
+    if works("tmux -V") || folder.join("bin/tmux").exists() {
+        return Ok(());
+    }
+    let create = "micromamba create --yes --quiet --channel conda-forge tmux --prefix";
+    run(command(create).arg(folder))
+        .context("The tests need tmux. Install it, or micromamba, which can")
 }
 
 /// The test runners whose results Pawl reads, but for those that npm installs, and the

@@ -26,10 +26,16 @@ pub fn learn(lesson: Lesson) -> Result<(), String> {
             let mut findings = findings.iter().take(LESSONS_PER_REVIEW);
             findings.try_for_each(|it| notes::save(&of_finding(&desc, &files, it)).map(drop))
         }
-        Lesson::FinishedRun { run, goal, tasks } => {
+        Lesson::FinishedRun {
+            run,
+            goal,
+            tasks,
+            assistants,
+        } => {
+            let tasks = joined(tasks.iter().map(|it| clip(it, 400)), "\n");
             let summary = Note {
                 title: format!("Done: {}", first_line(&goal, 100)),
-                content: joined(tasks.iter().map(|it| clip(it, 400)), "\n"),
+                content: format!("{tasks}\nDone in {assistants}."),
                 tags: vec![SUMMARY_TAG.into()],
                 source: Some(run.0),
                 ..notes::blank("technical")

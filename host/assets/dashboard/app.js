@@ -54,7 +54,7 @@ async function refresh() {
   const id = (runs.find((run) => run.id === wanted) ?? runs[0])?.id
   const empty = [
     h("h1", {}, "No runs yet"),
-    h("p.muted", {}, "Open OpenCode, pick the pawl agent and ask for a change."),
+    h("p.muted", {}, "Ask for a change in `pawl claude`, or of OpenCode's pawl agent."),
   ]
   const view = id ? runView(await get(`runs/${id}`), task, insights) : empty
   if (address !== location.hash) return

@@ -4,6 +4,7 @@ import { graph } from "./graph.js"
 import { taskView } from "./task.js"
 
 const REFUSALS_SHOWN = 200
+const ASSISTANTS = { opencode: "OpenCode", claude_code: "Claude Code", mcp_client: "an MCP client" }
 
 /** @param {Run} run */
 function timeline({ steps, started_at, updated_at }) {
@@ -92,6 +93,7 @@ export function runView(run, taskId, insights) {
     tasks[0]
   const facts = [
     run.id,
+    run.assistants.map((it) => ASSISTANTS[it]).join(" and "),
     `score ${run.score}`,
     run.combined_checks && `combined checks: ${run.combined_checks}`,
     run.reason,

@@ -42,6 +42,7 @@ type Run = {
   goal: string
   phase: string
   reason: string | null
+  assistants: ("opencode" | "claude_code" | "mcp_client")[]
   score: number
   started_at: number
   updated_at: number

@@ -15,6 +15,7 @@ mod reply;
 mod spend;
 mod tools;
 mod undo;
+mod unhooked;
 mod watch;
 
 pub use self::call::{Call, Command, Reply, ToolCall};

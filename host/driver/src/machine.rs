@@ -6,7 +6,7 @@ use anyhow::Result;
 use workflow::calls::{Answer, Flow, Input, Next, Outcome, Outlook, PromptAnswer, Query, Scene};
 use workflow::events::Event;
 use workflow::ids::{CommitId, LeaseId, RunId, SessionId};
-use workflow::model::{Effect, JobResult, Message, Run, Share};
+use workflow::model::{CheckResult, Effect, JobResult, Message, Run, Share};
 use workflow::rules::recorded::Record;
 use workflow::rules::sending::{Beside, Judged};
 use workflow::views::{CommitPlan, ReceiptOffer, Verification};
@@ -36,6 +36,8 @@ pub trait Machine {
     fn take_spend(&self, session: &SessionId) -> Result<Vec<Share>>;
     /// What `pawl verify` finds.
     fn verification(&self, judged: Judged) -> Result<Verification>;
+    /// What `pawl check` finds.
+    fn check_tree(&self) -> Result<Vec<CheckResult>>;
     fn beside(&self) -> Result<Beside>;
     /// What `pawl commit` would commit.
     fn commit_plan(&self) -> Result<CommitPlan>;

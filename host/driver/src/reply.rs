@@ -112,7 +112,12 @@ impl Drive<'_> {
                 .map(|_| Reply::default()),
             Call::Refused(refusal) => Err(Stop::Refused(refusal.reason).into()),
             Call::Tool { name, call, since } => {
-                let (fields, next) = self.tool(name, call, since)?;
+                let (fields, next) = match self.caller.agent() {
+                    Some(agent) if !agent.assistant.has_hooks() => {
+                        self.unhooked(&agent.session, name, call)?
+                    }
+                    _ => self.tool(name, call, since)?,
+                };
                 Ok(self.tool_reply(fields, next)?)
             }
             Call::Watch(call) => self
@@ -147,6 +152,7 @@ impl Drive<'_> {
 
     /// A tool's reply: its fields, what Pawl did on the way, then the next step.
     fn tool_reply(&mut self, mut reply: Value, next: Instruction) -> Result<Reply> {
+        let next = self.within_reach(next);
         if let Some(fields) = reply.as_object_mut() {
             fields.retain(|_, value| !value.is_null());
             let said: String = fields.values().filter_map(Value::as_str).collect();

@@ -19,7 +19,7 @@ use crate::call::ToolCall;
 use crate::drive::{Drive, Driven, Halt};
 
 /// A reply's own fields, and the next step.
-type Replied = Driven<(Value, Instruction)>;
+pub type Replied = Driven<(Value, Instruction)>;
 
 fn fields(answer: Answer) -> Value {
     match answer {
@@ -49,7 +49,7 @@ impl Drive<'_> {
         self.caller.orchestrator(what).map(drop)
     }
 
-    fn triage(&mut self, arguments: TriageArguments) -> Replied {
+    pub fn triage(&mut self, arguments: TriageArguments) -> Replied {
         let answer = self.decide_with(|drive, scene| {
             let held = drive.machine.held_leases()?;
             let is_tended = |run: &Run| held.contains(&run.owner.lease);

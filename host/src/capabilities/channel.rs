@@ -27,6 +27,13 @@ pub trait Channel {
     fn observe(&self, _group: u32, _printed: usize) {}
 }
 
+/// For work that nobody waits for.
+pub struct Unattended;
+
+impl Channel for Unattended {
+    fn progress(&self, _: &str) {}
+}
+
 /// Says what its progress is part of.
 pub struct Headed<'a>(pub &'a dyn Channel, pub String);
 

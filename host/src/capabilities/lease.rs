@@ -1,4 +1,4 @@
-//! Leases: a lock file for each OpenCode process and for each call that does a job, which the
+//! Leases: a lock file for each assistant's process and for each call that does a job, which the
 //! system lets go of when its holder dies.
 
 use std::fs::{self, File};

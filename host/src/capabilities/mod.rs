@@ -1,5 +1,6 @@
 //! What the host can do in the world outside. Nothing here knows of WIT or wasmtime.
 
+pub mod agents;
 pub mod attachments;
 pub mod channel;
 pub mod clock;
@@ -15,6 +16,7 @@ pub mod memory;
 pub mod modes;
 pub mod places;
 pub mod pool;
+pub mod programs;
 pub mod project;
 pub mod reading;
 pub mod runners;

@@ -3,14 +3,14 @@
 
 use std::cell::RefCell;
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use glob::{MatchOptions, Pattern};
 use serde::Deserialize;
 
 use super::git::Git;
-use super::spelling::physical;
+use super::spelling::{physical, slashed};
 
 /// As the assistant has them.
 #[derive(Deserialize)]
@@ -19,6 +19,9 @@ pub struct Rules {
     base: PathBuf,
     /// For each agent, patterns with whether they let it read without asking. The last that fits holds.
     agents: HashMap<String, Vec<(String, bool)>>,
+    /// Absolute globs for what no agent may read.
+    #[serde(skip)]
+    denied: Vec<Pattern>,
 }
 
 /// One agent's. With none, it may read everything.
@@ -27,6 +30,7 @@ pub struct Reader {
     /// The project as Pawl sees it, and as the rules do.
     views: Option<[Git; 2]>,
     rules: Vec<(Pattern, bool)>,
+    denied: Vec<Pattern>,
 }
 
 thread_local! {
@@ -47,7 +51,28 @@ fn compile(pattern: &str) -> Option<Pattern> {
     Pattern::new(&glob).ok()
 }
 
+/// Here `*` stops at a slash, and `**` does not. A part that is no glob is taken as a name.
+fn compile_below(folder: &Path, pattern: &str) -> Option<Pattern> {
+    let part = |part: &str| match part.replace("**", "*") {
+        _ if part == "**" => part.into(),
+        glob if Pattern::new(&glob).is_ok() => glob,
+        _ => Pattern::escape(part),
+    };
+    let folder = Pattern::escape(slashed(folder).trim_end_matches('/'));
+    let parts = Vec::from_iter(pattern.split('/').map(part));
+    Pattern::new(&format!("{folder}/{}", parts.join("/"))).ok()
+}
+
 impl Rules {
+    /// The same for every agent: these globs, each from its folder, and all that is below them.
+    pub fn denying<'a>(base: &Path, globs: impl Iterator<Item = (&'a Path, &'a str)>) -> Self {
+        Self {
+            base: base.into(),
+            agents: HashMap::new(),
+            denied: Vec::from_iter(globs.filter_map(|(folder, it)| compile_below(folder, it))),
+        }
+    }
+
     fn reader(&self, git: &Git, agent: &str) -> Arc<Reader> {
         let rules = self.agents.get(agent).into_iter().flatten();
         Arc::new(Reader {
@@ -55,6 +80,7 @@ impl Rules {
             rules: rules
                 .filter_map(|(pattern, allows)| Some((compile(pattern)?, *allows)))
                 .collect(),
+            denied: self.denied.clone(),
         })
     }
 
@@ -77,16 +103,26 @@ impl Reader {
         let Some([project, assistant]) = &self.views else {
             return true;
         };
-        let path = assistant.to_project(&project.to_repository(path));
+        let path = project.to_repository(path);
+        let (whole, path) = (project.top.join(&path), assistant.to_project(&path));
         let options = MatchOptions {
             case_sensitive: !cfg!(windows),
             ..MatchOptions::new()
+        };
+        let by_parts = MatchOptions {
+            require_literal_separator: true,
+            ..options
+        };
+        let is_denied = |it: &Pattern| {
+            whole
+                .ancestors()
+                .any(|path| it.matches_path_with(path, by_parts))
         };
         let last = self
             .rules
             .iter()
             .rfind(|(pattern, _)| pattern.matches_with(&path, options));
-        last.is_none_or(|(_, allows)| *allows)
+        last.is_none_or(|(_, allows)| *allows) && !self.denied.iter().any(is_denied)
     }
 }
 

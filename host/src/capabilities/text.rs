@@ -18,11 +18,11 @@ pub fn read_lines(path: &Path) -> Result<String> {
 }
 
 /// The first two numbers in it.
-pub fn version_in(text: &str) -> Option<[u32; 2]> {
-    let mut numbers = text
+pub fn version_in<const PARTS: usize>(text: &str) -> Option<[u32; PARTS]> {
+    let numbers = text
         .split(|c: char| !c.is_ascii_digit())
         .filter_map(|part| part.parse().ok());
-    Some([numbers.next()?, numbers.next()?])
+    Vec::from_iter(numbers.take(PARTS)).try_into().ok()
 }
 
 pub fn sha256(bytes: &[u8]) -> String {

@@ -1,14 +1,15 @@
 //! `pawl check`.
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use serde_json::json;
 use workflow::model::{CheckResult, CheckStanding};
 use workflow::text::listing;
 use workflow::views::TipCheck;
 
 use super::context::open_to_write;
+use crate::capabilities::channel::CommandLine;
 use crate::capabilities::terminal::say_either;
-use crate::machine::{App, Settled, config_in};
+use crate::machine::Settled;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -30,7 +31,10 @@ pub struct Options {
 pub fn check(options: &Options, json: bool) -> Result<bool> {
     let app = open_to_write()?;
     let Some(base) = &options.base else {
-        return Ok(tell(&of_files(&app, options.staged)?, json));
+        return Ok(tell(
+            &app.check_files(options.staged, &CommandLine::default())?,
+            json,
+        ));
     };
     let branch = || app.verify_branch(base, options.tip.as_deref().unwrap_or("HEAD"), true);
     let view = branch()?;
@@ -43,21 +47,6 @@ pub fn check(options: &Options, json: bool) -> Result<bool> {
     let is_excused =
         |it: &TipCheck| matches!(it.status, CheckStanding::Passed | CheckStanding::Waived);
     Ok(passed || (options.allow_waived && branch()?.checks.iter().all(is_excused)))
-}
-
-fn of_files(app: &App, is_staged: bool) -> Result<Settled> {
-    let (project, git) = (app.project(), &app.project().git);
-    let working = git.snapshot()?;
-    let tree = if is_staged {
-        git.staged()?
-    } else {
-        working.clone()
-    };
-    let config = config_in(project, &tree, &working)?.or(config_in(project, &working, &working)?);
-    let config = config
-        .filter(|it| !it.checks.is_empty())
-        .context("There are no checks to run. Add one under \"checks\" in pawl.json.")?;
-    app.check(&tree, &working, &config.checks)
 }
 
 fn tell(settled: &Settled, json: bool) -> bool {

@@ -13,8 +13,7 @@ use crate::capabilities::terminal::has_reader;
 use crate::machine::App;
 
 pub fn require_person() -> Result<()> {
-    let refusal =
-        "This command is the person's own, and is refused from an agent's shell or a check.";
+    let refusal = "This command is the person's own, and is refused from an agent's shell or a check. They can run it in a terminal of their own.";
     ensure!(std::env::var_os(AGENT_VARIABLE).is_none(), refusal);
     Ok(())
 }

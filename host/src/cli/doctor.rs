@@ -11,10 +11,11 @@ use crate::capabilities::channel::CommandLine;
 use crate::capabilities::effects::checks;
 use crate::capabilities::git::version;
 use crate::capabilities::memory::Model;
-use crate::capabilities::project::Project;
+use crate::capabilities::project::{CONFIG_FILE, Project};
 use crate::capabilities::store::Store;
 use crate::capabilities::terminal::{progress, say, say_json};
-use crate::capabilities::{config, text};
+use crate::capabilities::{config, programs, text};
+use crate::claude;
 use crate::machine::App;
 use crate::setup::{self, opencode};
 
@@ -60,10 +61,15 @@ pub fn doctor(json: bool) -> Result<bool> {
     let mut doctor = Doctor { json, findings };
     let fix = "Install git 2.38 or later, and run this in a repository.";
     doctor.note("git", git(&project), fix);
-    let fix = "Run `npm install -g @opencode/cli`.";
-    let has_opencode = doctor.note("opencode", opencode_version(), fix);
+    // Either assistant is enough.
+    let [seeks_opencode, seeks_claude] = ["opencode", "claude"].map(programs::is_installed);
+    let fix = "Run `npm install -g @opencode/cli`, or for Claude Code `npm install -g @anthropic-ai/claude-code`.";
+    let has_opencode =
+        (seeks_opencode || !seeks_claude) && doctor.note("opencode", opencode_version(), fix);
+    let has_claude =
+        seeks_claude && doctor.note("claude", claude::version(), "Run `claude update`.");
     if let Ok(project) = project {
-        examine(&mut doctor, &project, has_opencode);
+        examine(&mut doctor, &project, has_opencode, has_claude);
     }
     let is_well = doctor.findings.iter().all(|it| it.ok);
     if json {
@@ -72,7 +78,7 @@ pub fn doctor(json: bool) -> Result<bool> {
     Ok(is_well)
 }
 
-fn examine(doctor: &mut Doctor, project: &Project, has_opencode: bool) {
+fn examine(doctor: &mut Doctor, project: &Project, has_opencode: bool, has_claude: bool) {
     let fix = "Upgrade Pawl if it is newer. Otherwise restore .pawl/pawl.db, or move it aside.";
     let valid = match doctor.note("database", database(project), fix) {
         true => App::look(project.clone()).and_then(|app| validate::project(&app)),
@@ -84,8 +90,18 @@ fn examine(doctor: &mut Doctor, project: &Project, has_opencode: bool) {
         return;
     };
     let fix = "Run `pawl update`, or `pawl init` in a new project.";
-    doctor.note("files", setup::audit(project, &config), fix);
-    if has_opencode {
+    let is_claudes_alone =
+        has_claude && setup::has_none(project) && project.root.join(CONFIG_FILE).exists();
+    let files = match is_claudes_alone {
+        true => Ok("`pawl claude` needs none, and `pawl update` adds those for OpenCode".into()),
+        false => setup::audit(project, &config),
+    };
+    doctor.note("files", files, fix);
+    if has_claude {
+        let fix = "Change that setting of Claude Code's, or ask whoever manages it.";
+        doctor.note("claude settings", claude::examine(project, &config), fix);
+    }
+    if has_opencode && !is_claudes_alone {
         let probe = opencode::probe(&project.root);
         let fix = "Delete .opencode/plugins/pawl.js, run `pawl update`, and see that no setting turns plugins off.";
         doctor.note("plugin", plugin(&probe), fix);

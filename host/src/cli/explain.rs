@@ -10,8 +10,8 @@ use super::context::open;
 use crate::capabilities::config;
 use crate::capabilities::spelling::slashed;
 use crate::capabilities::terminal::say_either;
+use crate::hooks::role_of;
 use crate::sandbox::{Action, KeptPermit, Ruling, ShellCall};
-use crate::serve::role_of;
 
 #[derive(clap::Args)]
 pub struct Options {

@@ -104,7 +104,7 @@ fn gist(value: &Value) -> Vec<String> {
 
 fn worded(event: &Entry) -> String {
     let at = Timestamp::from_millisecond(event.at).unwrap_or_default();
-    let at = at.to_zoned(TimeZone::system()).strftime("%F %T");
+    let at = at.to_zoned_datetime(TimeZone::system()).strftime("%F %T");
     let gist = line(&gist(&event.payload).join(" "), 200);
     let words = format!("{at} {} {:<13} {gist}", event.run, event.kind);
     words.trim_end().into()

@@ -16,6 +16,8 @@ mod status;
 mod validate;
 mod verify;
 
+use std::ffi::OsString;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
@@ -28,9 +30,9 @@ use self::context::{handle, open, open_to_write, require_person};
 use crate::capabilities::terminal::{say, say_json};
 use crate::capabilities::text;
 use crate::machine::App;
-use crate::{serve, setup};
+use crate::{claude, mcp, serve, setup};
 
-/// Holds OpenCode's agents to a workflow, so that done means checked and reviewed.
+/// Holds coding agents to a workflow, so that done means checked and reviewed.
 #[derive(Parser)]
 #[command(version)]
 struct Cli {
@@ -45,7 +47,18 @@ struct Cli {
 enum Command {
     /// Set this project up for Pawl. Safe to repeat.
     Init(setup::InitOptions),
-    /// Pick the models again.
+    /// Start Claude Code under Pawl.
+    #[command(disable_help_flag = true)]
+    Claude {
+        /// Passed on to `claude`.
+        #[arg(
+            value_name = "ARGS",
+            trailing_var_arg = true,
+            allow_hyphen_values = true
+        )]
+        arguments: Vec<OsString>,
+    },
+    /// Pick OpenCode's models again.
     Config(setup::ModelOptions),
     /// Refresh the generated files, and keep those that you have edited.
     Update,
@@ -114,6 +127,17 @@ enum Command {
         /// The tool's input, as JSON.
         arguments: String,
     },
+    /// Serve Pawl's tools to an MCP client, on standard input and output.
+    Mcp {
+        /// A folder of the project.
+        #[arg(long, default_value = ".")]
+        directory: PathBuf,
+        /// The assistant whose hooks call this server too.
+        #[arg(long, hide = true, value_parser = ["claude"])]
+        hooks: Option<String>,
+        #[arg(long, hide = true)]
+        lease: Option<String>,
+    },
     /// Answer the OpenCode plugin on standard input and output.
     #[command(hide = true)]
     Serve(serve::Options),
@@ -137,6 +161,7 @@ fn execute(command: Command, json: bool) -> Result<bool> {
     let is_the_persons = matches!(
         command,
         Command::Init(_)
+            | Command::Claude { .. }
             | Command::Config(_)
             | Command::Update
             | Command::Prune(_)
@@ -182,6 +207,17 @@ fn execute(command: Command, json: bool) -> Result<bool> {
         Command::Memory { command } => memory::run(command, json)?,
         Command::Validate { plan } => validate::validate(plan.as_deref(), json)?,
         Command::Call { tool, arguments } => return call(&tool, &arguments),
+        Command::Claude { arguments } => claude::launch(arguments)?,
+        Command::Mcp {
+            directory,
+            hooks,
+            lease,
+        } => {
+            let dialect = hooks
+                .map(|_| claude::ClaudeCode::new(&directory))
+                .transpose()?;
+            mcp::serve(directory, lease, dialect.map(|it| Box::new(it) as _))?;
+        }
         Command::Serve(options) => serve::serve(options)?,
     }
     Ok(true)

@@ -59,7 +59,7 @@ fn show_once(app: &App, all: bool, json: bool) -> Result<()> {
         return Ok(());
     }
     if runs.is_empty() {
-        say("No runs yet. Open OpenCode, pick the pawl agent and ask for a change.");
+        say("No runs yet. Ask for a change in `pawl claude`, or of OpenCode's pawl agent.");
     } else {
         say(&screen(runs, all, open.len() > 1));
     }

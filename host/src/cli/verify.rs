@@ -82,7 +82,7 @@ fn of_branch(view: &BranchView) -> Vec<String> {
 
 fn missing(Missing { what, command }: &Missing) -> String {
     let place = if command.starts_with('/') {
-        " in OpenCode"
+        " in OpenCode or `pawl claude`"
     } else {
         ""
     };

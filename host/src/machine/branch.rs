@@ -119,7 +119,7 @@ impl App {
             }
             if let Some(main) = git.main_line_with(commit)? {
                 bail!(
-                    "{} is on {main} already, so Pawl leaves its message alone. Run `/pawl review {main}` in OpenCode.",
+                    "{} is on {main} already, so Pawl leaves its message alone. Run `/pawl review {main}` in OpenCode or `pawl claude`.",
                     commit.short()
                 );
             }
@@ -145,7 +145,9 @@ impl App {
                 return self.receipt_offer(since);
             }
         }
-        bail!("No finished review covers this branch. Run `/pawl review REF` in OpenCode.")
+        bail!(
+            "No finished review covers this branch. Run `/pawl review REF` in OpenCode or `pawl claude`."
+        )
     }
 
     pub fn add_receipts(&self, offer: &ReceiptOffer) -> Result<()> {

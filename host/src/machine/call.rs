@@ -15,7 +15,7 @@ use workflow::calls::{
 };
 use workflow::events::Event;
 use workflow::ids::{CommitId, LeaseId, RunId, SessionId};
-use workflow::model::{Effect, FileChange, JobResult, Message, Phase, Run, Share};
+use workflow::model::{CheckResult, Effect, FileChange, JobResult, Message, Phase, Run, Share};
 use workflow::rules::recorded::Record;
 use workflow::rules::sending::{Beside, Judged};
 use workflow::rules::watched;
@@ -173,6 +173,10 @@ impl Machine for Host<'_> {
 
     fn add_receipts(&self, offer: &ReceiptOffer) -> Result<()> {
         self.app.add_receipts(offer)
+    }
+
+    fn check_tree(&self) -> Result<Vec<CheckResult>> {
+        Ok(self.app.check_files(false, self.channel)?.results)
     }
 
     fn beside(&self) -> Result<Beside> {

@@ -1,6 +1,6 @@
 //! Running the checks outside any run, and recording what they come to.
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use workflow::config::Check;
 use workflow::ids::{Blob, FilePath, TreeId};
 use workflow::model::{CheckJob, CheckResult, FileChange, Site};
@@ -9,7 +9,8 @@ use workflow::rules::{own_files, recorded};
 use workflow::text::{distinct, listing};
 
 use super::app::App;
-use crate::capabilities::channel::CommandLine;
+use super::verify::config_in;
+use crate::capabilities::channel::{Channel, CommandLine};
 use crate::capabilities::clock::now;
 use crate::capabilities::effects::checks;
 
@@ -30,8 +31,30 @@ pub struct Settled {
 }
 
 impl App {
+    /// The project's checks, on the person's files or on their index.
+    pub fn check_files(&self, is_staged: bool, channel: &dyn Channel) -> Result<Settled> {
+        let (project, git) = (self.project(), &self.project().git);
+        let working = git.snapshot()?;
+        let tree = match is_staged {
+            true => git.staged()?,
+            false => working.clone(),
+        };
+        let config =
+            config_in(project, &tree, &working)?.or(config_in(project, &working, &working)?);
+        let config = config
+            .filter(|it| !it.checks.is_empty())
+            .context("There are no checks to run. Add one under \"checks\" in pawl.json.")?;
+        self.check(&tree, &working, &config.checks, channel)
+    }
+
     /// In the person's files where they are this tree, so that the results may be for a later one.
-    pub fn check(&self, tree: &TreeId, working: &TreeId, checks: &[Check]) -> Result<Settled> {
+    fn check(
+        &self,
+        tree: &TreeId,
+        working: &TreeId,
+        checks: &[Check],
+        channel: &dyn Channel,
+    ) -> Result<Settled> {
         // A copy has each submodule as the person's files do.
         let changes = self.project().git.changes(tree, working)?;
         let stale = changes
@@ -43,16 +66,17 @@ impl App {
             "The checks can't run, as your files have another version of the submodule {stale} than the tree to check. Commit or stash any edits inside it, and run `git submodule update`."
         );
         let site = if tree == working { Site::Project } else { COPY };
-        self.check_at(site, tree, checks)
+        self.check_at(site, tree, checks, channel)
     }
 
     /// With results for this very tree, whatever the checks write.
     pub fn check_exactly(&self, tree: &TreeId, checks: &[Check]) -> Result<Settled> {
-        let settled = self.check(tree, &self.project().git.snapshot()?, checks)?;
+        let channel = &CommandLine::default();
+        let settled = self.check(tree, &self.project().git.snapshot()?, checks, channel)?;
         if settled.tree == *tree {
             return Ok(settled);
         }
-        let Settled { tree, results, .. } = self.check_at(COPY, tree, checks)?;
+        let Settled { tree, results, .. } = self.check_at(COPY, tree, checks, channel)?;
         Ok(Settled {
             tree,
             results,
@@ -60,8 +84,14 @@ impl App {
         })
     }
 
-    fn check_at(&self, site: Site, tree: &TreeId, checks: &[Check]) -> Result<Settled> {
-        let settled = until_settled(self, site, tree.clone(), checks)?;
+    fn check_at(
+        &self,
+        site: Site,
+        tree: &TreeId,
+        checks: &[Check],
+        channel: &dyn Channel,
+    ) -> Result<Settled> {
+        let settled = until_settled(self, site, tree.clone(), checks, channel)?;
         let record = |(check, result)| recorded::of_check_by_hand(&settled.tree, check, result);
         let records = Vec::from_iter(checks.iter().zip(&settled.results).flat_map(record));
         self.store().remember(&records)?;
@@ -69,7 +99,13 @@ impl App {
     }
 }
 
-fn until_settled(app: &App, site: Site, mut tree: TreeId, checks: &[Check]) -> Result<Settled> {
+fn until_settled(
+    app: &App,
+    site: Site,
+    mut tree: TreeId,
+    checks: &[Check],
+    channel: &dyn Channel,
+) -> Result<Settled> {
     let (git, mut written) = (&app.project().git, Vec::new());
     ensure!(
         !app.runs(&app.store().open_runs()?)?.iter().any(|run| {
@@ -90,8 +126,11 @@ fn until_settled(app: &App, site: Site, mut tree: TreeId, checks: &[Check]) -> R
             seconds: None,
             since: now(),
         };
-        let run =
-            |job: &CheckJob| checks::run(app.project(), app.store(), job, &CommandLine::default());
+        let run = |job: &CheckJob| {
+            let report = checks::run(app.project(), app.store(), job, channel)?;
+            ensure!(!channel.is_cancelled(), "The checks were cancelled.");
+            Ok(report)
+        };
         let report = run(&job)?;
         let (mut files, mut unwanted) = (Vec::new(), Vec::new());
         if site == Site::Project {

@@ -11,4 +11,3 @@ mod verify;
 pub use self::app::{App, Background};
 pub use self::check::Settled;
 pub use self::commit::{Committed, Wanted};
-pub use self::verify::config_in;

@@ -4,16 +4,16 @@ use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
 use serde_json::Value;
-use workflow::config::{Config, Tier};
+use workflow::config::Config;
 use workflow::paths::extension;
 use workflow::rules::own_files;
 
+use crate::capabilities::agents::{self, Agent, COMMAND};
 use crate::capabilities::config;
 use crate::capabilities::project::Project;
 use crate::capabilities::text;
 
 const PLUGIN: &str = include_str!("../../assets/plugin.js");
-const COMMAND: &str = include_str!("../../assets/command.md");
 
 /// The second comment gives the first something to turn off, or eslint would call it unused.
 const NO_LINTERS: &str = "\
@@ -51,38 +51,30 @@ fn marked(path: &str, content: &str) -> Generated {
     Generated { path, content }
 }
 
-fn agent(name: &str, source: &str, model: Option<&str>) -> Generated {
+fn agent(Agent { name, source }: &Agent, model: Option<&str>) -> Generated {
     let line = model.map_or(String::new(), |it| format!("model: {}\n", Value::from(it)));
     let content = source.replacen("mode: ", &format!("{line}mode: "), 1);
     marked(&format!(".opencode/agents/{name}.md"), &content)
 }
 
 pub fn all(config: &Config) -> Vec<Generated> {
-    macro_rules! agent {
-        ($name:literal, $model:expr) => {
-            agent(
-                $name,
-                include_str!(concat!("../../../agents/", $name, ".md")),
-                $model,
-            )
-        };
-    }
-    let [smart, cheap] = [Tier::Smart, Tier::Cheap].map(|tier| config::model(config, tier));
-    let adversary = match config.adversary_model.as_str() {
-        "smart" => smart,
-        "cheap" => cheap,
-        model => Some(model),
+    let model = |it: &Agent| match config.adversary_model.as_str() {
+        model if it.is_reviewer() && model.contains('/') => Some(model),
+        _ => config::model(config, it.tier(config)),
     };
-    vec![
+    let mut all = vec![
         marked(".opencode/plugins/pawl.js", PLUGIN),
         marked(".opencode/commands/pawl.md", COMMAND),
         marked(SCHEMA_PATH, config::SCHEMA),
-        agent!("pawl", smart),
-        agent!("pawl-planner", smart),
-        agent!("pawl-coder", cheap),
-        agent!("pawl-coder-hard", smart),
-        agent!("pawl-adversary", adversary),
-    ]
+    ];
+    all.extend(agents::ALL.iter().map(|it| agent(it, model(it))));
+    all
+}
+
+/// Whether the project has none of them, as one may that only Claude Code works in.
+pub fn has_none(project: &Project) -> bool {
+    let mut all = all(&Config::default()).into_iter();
+    all.all(|it| !project.root.join(it.path).exists())
 }
 
 pub fn state(path: &Path) -> Result<State> {

@@ -18,6 +18,7 @@ use crate::capabilities::config;
 use crate::capabilities::detect;
 use crate::capabilities::git::{Git, version};
 use crate::capabilities::memory::Model;
+use crate::capabilities::programs;
 use crate::capabilities::project::{CONFIG_FILE, Project};
 use crate::capabilities::terminal::{progress, say};
 use crate::capabilities::text::sha256;
@@ -90,9 +91,14 @@ pub fn init(options: &InitOptions) -> Result<()> {
             folder.display()
         ));
     }
-    say(
-        "Pawl is set up, and these files can be committed. Open OpenCode, pick the pawl agent and ask for a change.",
-    );
+    let start = match ["opencode", "claude"].map(programs::is_installed) {
+        [true, false] => "Open OpenCode, pick the pawl agent",
+        [false, true] => "Run `pawl claude`",
+        _ => "Run `pawl claude`, or open OpenCode and pick the pawl agent,",
+    };
+    say(&format!(
+        "Pawl is set up, and these files can be committed. {start} and ask for a change."
+    ));
     Ok(())
 }
 
@@ -239,7 +245,8 @@ fn new_settings(
     let old_model = |tier| Some(old_models.get(tier)?.as_str()?.to_owned());
     let mut smart = options.models.smart.clone().or(old_model("smart"));
     let mut cheap = options.models.cheap.clone().or(old_model("cheap"));
-    if asks {
+    // Claude Code has models of its own for the tiers.
+    if asks && (programs::is_installed("opencode") || !programs::is_installed("claude")) {
         ask_models(&mut smart, &mut cheap)?;
     }
     proposals.settle(&mut checks)?;

@@ -13,6 +13,6 @@ mod record;
 mod trial;
 mod uninstall;
 
-pub use self::generated::audit;
+pub use self::generated::{audit, has_none};
 pub use self::init::{InitOptions, ModelOptions, configure, init, update};
 pub use self::uninstall::uninstall;

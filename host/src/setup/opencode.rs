@@ -1,11 +1,10 @@
 //! Asking OpenCode itself.
 
 use std::path::Path;
-use std::process::{Command, Stdio};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 
-use crate::capabilities::text;
+use crate::capabilities::programs;
 
 pub fn parse_model(model: &str) -> Result<String, String> {
     let (provider, name) = model.split_once('/').unwrap_or_default();
@@ -15,24 +14,8 @@ pub fn parse_model(model: &str) -> Result<String, String> {
     Ok(model.to_owned())
 }
 
-fn run(arguments: &[&str], prepare: impl FnOnce(&mut Command) -> &mut Command) -> Result<String> {
-    // On Windows npm installs a script, which only the shell finds by its bare name.
-    let mut command = Command::new(if cfg!(windows) { "cmd" } else { "opencode" });
-    if cfg!(windows) {
-        command.args(["/d", "/c", "opencode"]);
-    }
-    command.args(arguments).stdin(Stdio::null());
-    let output = prepare(&mut command)
-        .output()
-        .context("opencode is not on PATH")?;
-    let said = strip_ansi_escapes::strip_str(String::from_utf8_lossy(&output.stderr));
-    let (words, said) = (arguments.join(" "), text::line(&said, 300));
-    ensure!(output.status.success(), "`opencode {words}` failed: {said}");
-    Ok(String::from_utf8_lossy(&output.stdout).trim().into())
-}
-
 pub fn version() -> Result<String> {
-    run(&["--version"], |command| command)
+    programs::output("opencode", &["--version"], |command| command)
 }
 
 /// What Pawl's plugin said as OpenCode loaded it, if it did, and the models that OpenCode knows.
@@ -45,7 +28,7 @@ pub fn probe(root: &Path) -> Result<(Option<String>, Vec<String>)> {
     } else {
         &["models", "--standalone"]
     };
-    let listed = run(arguments, |command| {
+    let listed = programs::output("opencode", arguments, |command| {
         command
             .current_dir(&root)
             .env("PWD", &root)

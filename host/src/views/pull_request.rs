@@ -1,6 +1,6 @@
 //! A branch as markdown, from the receipts of its commits.
 
-use workflow::model::{CheckStanding, Exempt, Grounds, ReviewClaim};
+use workflow::model::{Assistant, CheckStanding, Exempt, Grounds, ReviewClaim};
 use workflow::text::count;
 use workflow::views::{BranchView, CommitView, TipCheck};
 
@@ -61,6 +61,12 @@ fn review(it: &ReviewClaim) -> String {
 }
 
 fn grounds(lines: &mut Vec<String>, it: &Grounds) {
+    if !it.assistants.is_empty() {
+        lines.push(format!(
+            "- Worked on in {}",
+            Assistant::names(&it.assistants)
+        ));
+    }
     lines.extend(it.reviews.iter().map(review));
     for exempt in &it.exempt {
         let what = match exempt.by {

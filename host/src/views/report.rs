@@ -1,6 +1,6 @@
 //! A run as markdown, to paste into a pull request.
 
-use workflow::model::{Finding, Share};
+use workflow::model::{Assistant, Finding, Share};
 use workflow::text::name;
 use workflow::views::{CheckView, History, TaskView, WaiverView};
 
@@ -64,6 +64,7 @@ fn summary(history: &History) -> Vec<String> {
     let mut lines = vec![
         format!("## Pawl: {}\n", plain(&run.goal, 200)),
         format!("Run {id} is **{phase}**: {done}, in {took}, for {spend}.\n"),
+        format!("- Worked on in {}", Assistant::names(&run.assistants)),
     ];
     for Share { model, spend } in &history.orchestrator {
         let model = aside(model.as_ref(), 100);

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use workflow::model::Assistant;
 use workflow::text::name;
 use workflow::views::{RunView, TaskView, WaitView};
 
@@ -45,7 +46,8 @@ pub fn headline(run: &RunView) -> String {
     };
     let (id, phase, done) = (&run.id, words(run.phase), progress(run));
     let (score, spend) = (run.score, run.spend);
-    format!("Run {id}: {phase}{paused} ({done}, score {score}, {spend})")
+    let assistants = Assistant::names(&run.assistants);
+    format!("Run {id}: {phase}{paused} ({done}, score {score}, {spend}) in {assistants}")
 }
 
 /// Commands name a run that `has_rivals`.

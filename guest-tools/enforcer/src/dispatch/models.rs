@@ -1,8 +1,8 @@
 //! Describes a dispatch to the router.
 
 use workflow::calls::Flow;
-use workflow::config::{Candidate, Config};
-use workflow::model::{Dispatch, Role, Run, Task, TaskSpec};
+use workflow::config::{Candidate, Config, Tier};
+use workflow::model::{Assistant, Dispatch, Role, Run, Task, TaskSpec};
 use workflow::paths::kinds;
 use workflow::text;
 
@@ -16,11 +16,19 @@ pub fn assign(run: &Run, world: &dyn World, dispatch: &mut Dispatch, brief: &str
     let task = run.task_of(dispatch);
     let is_review = dispatch.role == Role::Adversary;
     let coder = task.filter(|_| is_review).and_then(Task::model);
-    let (candidates, activity) = match (dispatch.role, task) {
-        (Role::Coder, _) if run.is_past_soft_cap() => (run.config.models.cheap.clone(), "code"),
-        (Role::Coder, Some(task)) => (run.config.candidates(task.spec.tier).to_vec(), "code"),
-        (Role::Adversary, _) => (reviewers(&run.config, coder), "review"),
-        _ => (run.config.models.smart.clone(), "plan"),
+    let (tier, activity) = match (dispatch.role, task) {
+        (Role::Coder, _) if run.is_past_soft_cap() => (Tier::Cheap, "code"),
+        (Role::Coder, Some(task)) => (task.spec.tier, "code"),
+        (Role::Adversary, _) => (run.config.reviewers_tier(), "review"),
+        _ => (Tier::Smart, "plan"),
+    };
+    if run.owner.assistant == Assistant::ClaudeCode {
+        dispatch.model = Some(text::name(run.config.claude.models.of(tier)));
+        return Ok(());
+    }
+    let candidates = match is_review {
+        true => reviewers(&run.config, coder),
+        false => run.config.candidates(tier).to_vec(),
     };
     let spec = task.map(|task| &task.spec);
     let files = || spec.iter().flat_map(|it| &it.files).take(200);

@@ -86,7 +86,7 @@ const RULES: &[Rule] = &[
         name: "persons-command",
         why: "is the person's own command. If you need their decision, say that you are blocked",
         patterns: &[
-            "pawl|opencode-pawl approve|reject|waive|abort|revert|restore|check|commit|init|uninstall|config|update|prune|serve",
+            "pawl|opencode-pawl approve|reject|waive|abort|revert|restore|check|commit|init|uninstall|config|update|prune|serve|mcp|claude",
             "pawl|opencode-pawl memory import",
         ],
         unless: "--help",
@@ -94,8 +94,8 @@ const RULES: &[Rule] = &[
     Rule {
         name: "other-agent",
         why: "hands the work to an agent that is not Pawl's. Do it yourself",
-        patterns: &["opencode run"],
-        unless: "--help",
+        patterns: &["opencode run", "claude"],
+        unless: "--help --version",
     },
     Rule {
         name: "git-state",

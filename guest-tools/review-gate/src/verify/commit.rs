@@ -57,7 +57,9 @@ pub fn plan(git: &dyn Trees, runs: &[Run], inquiry: &Inquiry) -> Flow<CommitPlan
     let version = version_of(git, inquiry, tree)?;
     let commit = Hearing::of(git, runs, inquiry, &version)?;
     if let Some(why) = commit.rejections.of(&commit.changed) {
-        refuse!("Nothing was committed, as {why}. Run `/pawl review` in OpenCode.");
+        refuse!(
+            "Nothing was committed, as {why}. Run `/pawl review` in OpenCode or `pawl claude`."
+        );
     }
     let (grounds, unchecked) = commit.grounds(&taken, &explanation.exempt)?;
     let mut rests = taken.iter().filter(|it| it.is_rest);
@@ -84,7 +86,9 @@ fn version_of(git: &dyn Trees, inquiry: &Inquiry, tree: TreeId) -> Flow<Version>
             return Ok(Version { tree, config });
         }
     }
-    refuse!("pawl.json has been edited since its review. Run `/pawl review` in OpenCode.")
+    refuse!(
+        "pawl.json has been edited since its review. Run `/pawl review` in OpenCode or `pawl claude`."
+    )
 }
 
 /// A run's goal, or a task's own words where only a part of the run is taken. A review has neither.

@@ -94,8 +94,10 @@ impl Hearing<'_> {
             is_approval: it.is_approval,
         };
         let exempt = used.iter().flat_map(|it| &it.receipt.exempt).chain(exempt);
+        let assistants = used.iter().flat_map(|it| &it.receipt.assistants);
         let grounds = Grounds {
             tree,
+            assistants: assistants.copied().collect(),
             checks,
             reviews: reviews(used),
             exempt: once_each(exempt.map(|it| self.exempt_claim(it))),

@@ -27,6 +27,7 @@ fn failed_by(git: &dyn Trees, run: &Run) -> Option<Receipt> {
     Some(Receipt {
         run: run.id.clone(),
         task: task.id().clone(),
+        assistants: task.assistants.clone(),
         before: review.base.clone(),
         after: review.tree.clone(),
         patch,

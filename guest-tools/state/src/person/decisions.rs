@@ -60,8 +60,12 @@ pub fn answer(draft: &mut Draft, wait: &Wait, answer: PromptAnswer) -> Flow<()> 
         take_way_out(draft, WayOut::Branch(None), via);
         return Ok(());
     }
-    let reason =
-        (choice == Choice::Waive).then(|| format!("Waived at OpenCode's prompt. {}", wait.why));
+    let reason = (choice == Choice::Waive).then(|| {
+        format!(
+            "Waived at {}'s prompt. {}",
+            draft.run.owner.assistant, wait.why
+        )
+    });
     settle(draft, wait, choice, via, reason).map(drop)
 }
 

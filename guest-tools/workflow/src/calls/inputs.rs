@@ -179,6 +179,7 @@ pub enum Lesson {
         findings: Vec<Finding>,
     },
     FinishedRun {
+        assistants: String,
         run: RunId,
         goal: String,
         tasks: Vec<String>,

@@ -15,7 +15,7 @@ pub use self::inputs::{
     Abandoned, DagInput, Decision, DispatchRequest, DispatchReturn, EnforcerInput, GateInput,
     Input, Lesson, Occasion, PromptAnswer, Query, Standing, StateInput, TriageInput,
 };
-pub use self::next::{Asking, Assignment, Goal, Instruction, Next, Outlook};
+pub use self::next::{Asking, Assignment, Goal, Instruction, Next, Outlook, Unhooked};
 pub use self::outcome::{Answer, Draft, Outcome};
 pub use self::repository::{Files, Knowledge, Read, Recall, Records, Settings, Trees};
 pub use self::scene::{Agent, Caller, Permit, Reader, Refusal, Scene};

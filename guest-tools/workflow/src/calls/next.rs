@@ -90,6 +90,18 @@ pub enum Instruction {
     KeepCoding(TaskId),
     KeepReviewing(TaskId),
     EndTurn,
+    Unhooked(Unhooked),
+}
+
+/// For a client that has no hooks.
+#[apply(data!)]
+pub enum Unhooked {
+    Edit,
+    /// The checks have failed, or passed.
+    Mend,
+    Unreviewed,
+    /// Its plan needs subagents.
+    HandOver(RunId),
 }
 
 #[apply(data!)]

@@ -4,7 +4,7 @@ use crate::calls::repository::Settings;
 use crate::calls::stop::{Flow, refuse};
 use crate::config::{Component, Guards, KeptConfig};
 use crate::ids::{LeaseId, RunId, SessionId, TaskId, WorktreeId};
-use crate::model::{Dispatch, Message, Owner, Role, Run};
+use crate::model::{Assistant, Dispatch, Message, Owner, Role, Run};
 use crate::paths;
 
 #[apply(data!)]
@@ -21,6 +21,7 @@ pub struct Agent {
     pub session: SessionId,
     /// Names the assistant's process.
     pub lease: LeaseId,
+    pub assistant: Assistant,
 }
 
 #[apply(data!)]
@@ -118,15 +119,20 @@ impl Caller {
         let Some(agent) = self.agent().filter(|_| self.is_orchestrator()) else {
             refuse!("Only the pawl orchestrator may {what}.");
         };
-        let (session, lease) = (agent.session.clone(), agent.lease.clone());
-        Ok(Owner { session, lease })
+        Ok(Owner {
+            session: agent.session.clone(),
+            lease: agent.lease.clone(),
+            assistant: agent.assistant,
+        })
     }
 
     /// Within one process the person has moved to another session,
-    /// unless the first still has an agent at work.
+    /// unless the first still has an agent at work. An owner without hooks can only hand over.
     pub fn may_take_over(&self, run: &Run, is_owner_alive: bool) -> bool {
         let is_same_process = self.agent().is_some_and(|it| it.lease == run.owner.lease);
-        !is_owner_alive || (is_same_process && run.dispatches.is_empty())
+        !is_owner_alive
+            || !run.owner.assistant.has_hooks()
+            || (is_same_process && run.dispatches.is_empty())
     }
 
     /// Whether it owns the run or works in it. Every run is the person's.

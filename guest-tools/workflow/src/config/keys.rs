@@ -6,6 +6,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, de};
 use serde_json::{Map, Value, json};
 
+use crate::config::claude::ClaudeSettings;
 #[cfg(test)]
 use crate::config::forms;
 use crate::config::roles::{SHIPPED_ROLES, Specialist};
@@ -17,6 +18,8 @@ use crate::paths::kinds;
 pub struct Config {
     /// The model of each tier, or several to route between. Where one is unset, OpenCode chooses.
     pub models: Models,
+    /// For `pawl claude`, which uses none of OpenCode's models.
+    pub claude: ClaudeSettings,
     /// What the router weighs a model's price against.
     pub routing: Routing,
     /// Tell the agents of roles, contracts and saved plans.
@@ -328,6 +331,14 @@ impl Config {
         match tier {
             Tier::Cheap => &self.models.cheap,
             Tier::Smart => &self.models.smart,
+        }
+    }
+
+    /// Where `adversary_model` names a model, this is for an assistant that does not know it.
+    pub fn reviewers_tier(&self) -> Tier {
+        match self.adversary_model.as_str() {
+            "cheap" => Tier::Cheap,
+            _ => Tier::Smart,
         }
     }
 

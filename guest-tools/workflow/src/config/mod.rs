@@ -1,11 +1,13 @@
 //! `pawl.json`: its keys with their defaults, and how a run keeps it.
 
+mod claude;
 #[cfg(test)]
 pub(crate) mod forms;
 mod kept;
 mod keys;
 mod roles;
 
+pub use self::claude::{ClaudeSettings, Price};
 pub use self::kept::KeptConfig;
 pub use self::keys::{
     Approvals, Budget, Candidate, Check, Component, ComponentKind, Config, Escalation, Grant,

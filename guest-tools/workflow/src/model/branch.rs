@@ -1,7 +1,10 @@
 //! Commits, and the receipts that they carry. `rules::trailers` has the receipts' stored form.
 
+use std::collections::BTreeSet;
+
 use crate::config::Check;
 use crate::ids::{CommitId, PatchId, TreeId};
+use crate::model::assistant::Assistant;
 use crate::model::receipt::Exempt;
 use crate::model::tree::FileChange;
 use crate::text::digest;
@@ -31,6 +34,7 @@ pub struct CommitReceipt {
 pub struct Grounds {
     /// The one that the checks ran on.
     pub tree: TreeId,
+    pub assistants: BTreeSet<Assistant>,
     pub checks: Vec<CheckClaim>,
     pub reviews: Vec<ReviewClaim>,
     pub exempt: Vec<ExemptClaim>,

@@ -3,6 +3,7 @@
 //! Many of these types are part of stored events,
 //! so a `rename` keeps the name that they were stored under.
 
+mod assistant;
 mod branch;
 mod dispatch;
 mod evidence;
@@ -17,6 +18,7 @@ mod tree;
 mod wait;
 mod workspace;
 
+pub use self::assistant::Assistant;
 pub use self::branch::{
     CheckClaim, CheckStanding, CommitReceipt, ExemptClaim, Grounds, LoggedCommit, ReviewClaim,
     WaiverClaim, claim_id,

@@ -1,6 +1,9 @@
 //! What a finished task leaves as proof of its work.
 
+use std::collections::BTreeSet;
+
 use crate::ids::{FilePath, RunId, TaskId, TreeId};
+use crate::model::assistant::Assistant;
 use crate::model::evidence::Waiver;
 use crate::model::results::CheckStatus;
 use crate::model::tree::FileChange;
@@ -9,6 +12,8 @@ use crate::model::tree::FileChange;
 pub struct Receipt {
     pub run: RunId,
     pub task: TaskId,
+    /// Those in which its coders and reviewers ran.
+    pub assistants: BTreeSet<Assistant>,
     /// The tree that the patch was measured from, and the one that the checks ran on.
     pub before: TreeId,
     pub after: TreeId,

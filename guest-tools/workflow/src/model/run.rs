@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::config::{Check, Isolation, KeptConfig};
 use crate::ids::{CommitId, FilePath, LeaseId, RunId, SessionId, TaskId, Ticket, TreeId};
+use crate::model::assistant::Assistant;
 use crate::model::dispatch::{Dispatch, Role, Spend};
 use crate::model::evidence::Waiver;
 use crate::model::job::Job;
@@ -37,6 +38,8 @@ pub struct Ending {
 pub struct Owner {
     pub session: SessionId,
     pub lease: LeaseId,
+    #[serde(default)]
+    pub assistant: Assistant,
 }
 
 #[apply(data!)]
@@ -46,6 +49,8 @@ pub struct Run {
     pub revision: u32,
     pub started_at: u64,
     pub owner: Owner,
+    /// Those of all its owners.
+    pub assistants: BTreeSet<Assistant>,
     pub config: KeptConfig,
     pub request: Request,
     pub plan: Plan,

@@ -1,7 +1,10 @@
 //! One task of a run.
 
+use std::collections::BTreeSet;
+
 use crate::config::Tier;
 use crate::ids::{FilePath, Fingerprint, SessionId, TaskId, Ticket, TreeId, WorktreeId};
+use crate::model::assistant::Assistant;
 use crate::model::dispatch::Spend;
 use crate::model::evidence::{Evidence, Failure, Fault, Verdict};
 use crate::model::plan::TaskSpec;
@@ -71,6 +74,8 @@ pub struct Task {
     pub is_reopened: bool,
     pub verdicts: Vec<Verdict>,
     pub failures: Vec<Failure>,
+    /// Those in which its subagents ran.
+    pub assistants: BTreeSet<Assistant>,
     /// Its subagents' sessions, and what they have cost.
     pub sessions: Vec<SessionId>,
     pub spend: Spend,
@@ -233,6 +238,7 @@ impl Task {
             evidence: None,
             verdicts: vec![],
             failures: vec![],
+            assistants: BTreeSet::new(),
             sessions: vec![],
             spend: Spend::default(),
         }

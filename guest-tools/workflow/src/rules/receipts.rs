@@ -46,6 +46,7 @@ impl Run {
         Some(Receipt {
             run: self.id.clone(),
             task: task.id().clone(),
+            assistants: task.assistants.clone(),
             before: task.baseline.as_ref()?.base.clone(),
             after: evidence.tree.clone(),
             patch: evidence.files.clone(),

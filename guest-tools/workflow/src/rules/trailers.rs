@@ -105,6 +105,9 @@ fn write(receipt: &CommitReceipt) -> String {
         add("Needs", &[some.join(" ")]);
     }
     add("Tree", &[grounds.tree.to_string()]);
+    for it in &grounds.assistants {
+        add("Assistant", &[name(it)]);
+    }
     for it in &grounds.checks {
         let (id, tests) = (field("id", Some(&it.id), 12), field("tests", it.tests, 10));
         add(
@@ -181,6 +184,7 @@ fn parse(head: &Trailer, rest: &[Trailer]) -> Option<CommitReceipt> {
         needs: needs.map(ToString::to_string).collect(),
         grounds: Grounds {
             tree: TreeId(each("Tree").next()?.first().into()),
+            assistants: each("Assistant").filter_map(Trailer::case).collect(),
             checks: each("Check").map(check).collect::<Option<_>>()?,
             reviews: each("Review").map(review).collect(),
             exempt: each("Exempt").map(exempt).collect::<Option<_>>()?,
@@ -236,6 +240,7 @@ impl LoggedCommit {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::model::Assistant;
 
     /// As Pawl 0.2.0 writes it. Every later release must read this.
     const STORED: &str = "Add subtract
@@ -265,6 +270,15 @@ Pawl-Allowed: weakened (declared in the approved plan)
         for moved in [STORED.replace('\n', "\r\n"), STORED.replace('\n', "\n    ")] {
             assert_eq!(read(&moved), [Ok(stored())]);
         }
+    }
+
+    #[test]
+    fn a_receipt_names_its_assistants() {
+        let mut receipt = stored();
+        receipt.grounds.assistants = [Assistant::OpenCode, Assistant::ClaudeCode].into();
+        let message = with_receipt("Add subtract", &receipt);
+        assert!(message.contains("\nPawl-Assistant: opencode\nPawl-Assistant: claude_code\n"));
+        assert_eq!(read(&message), [Ok(receipt)]);
     }
 
     #[test]

@@ -4,7 +4,7 @@ use crate::calls::{Caller, Flow, Lesson, Permit, Reader, Scene, Standing, refuse
 use crate::config::ComponentKind;
 use crate::events::Event;
 use crate::ids::WorktreeId;
-use crate::model::{Dispatch, Fault, Phase, Recap, Role, Run, Task, Wait, WaitKind};
+use crate::model::{Assistant, Dispatch, Fault, Phase, Recap, Role, Run, Task, Wait, WaitKind};
 use crate::text::{clip, distinct, listing};
 
 /// Bounds the hook's cost. Damage to any further file is noticed after the command.
@@ -129,6 +129,7 @@ impl Lesson {
             Event::Ended(ending) if ending.phase == Phase::Done => Some(Self::FinishedRun {
                 run: run.id.clone(),
                 goal: run.request.goal.clone(),
+                assistants: Assistant::names(&run.assistants),
                 tasks: run.tasks.iter().take(20).map(Task::summary).collect(),
             }),
             _ => None,

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use crate::config::{Isolation, Tier};
 use crate::ids::{FilePath, RunId, TaskId};
 use crate::model::{
-    CheckResult, CheckStatus, Claim, Contract, Failure, Field, FileChange, Finding, Phase, Receipt,
-    Run, Spend, Stage, Task, TaskSpec, Verdict, Wait, WaitKind, Waiver,
+    Assistant, CheckResult, CheckStatus, Claim, Contract, Failure, Field, FileChange, Finding,
+    Phase, Receipt, Run, Spend, Stage, Task, TaskSpec, Verdict, Wait, WaitKind, Waiver,
 };
 use crate::wording::{Offer, checks_summary};
 
@@ -14,6 +14,7 @@ use crate::wording::{Offer, checks_summary};
 pub struct RunView {
     pub id: RunId,
     pub phase: Phase,
+    pub assistants: BTreeSet<Assistant>,
     pub started_at: u64,
     pub goal: String,
     pub notes: String,
@@ -129,6 +130,7 @@ impl RunView {
         Self {
             id: run.id.clone(),
             phase: run.phase(),
+            assistants: run.assistants.clone(),
             started_at: run.started_at,
             goal: run.request.goal.clone(),
             notes: run.request.notes.clone(),

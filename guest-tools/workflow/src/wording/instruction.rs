@@ -2,10 +2,11 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use crate::calls::{Assignment, Instruction};
+use crate::calls::{Assignment, Instruction, Unhooked};
 use crate::model::{Wait, WaitKind};
 
 const CONTINUE: &str = r#"pawl_dag {"action":"next"}"#;
+const CHECK: &str = r#"call pawl_review_gate {"task_id":"t1"}"#;
 
 impl Display for Instruction {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
@@ -68,8 +69,22 @@ impl Display for Instruction {
                 r#"Finish reading, then call pawl_review_gate with action "verdict", task_id "{id}", passed, summary and, to fail it, findings."#
             ),
             Self::EndTurn => "End your turn with a short report.",
+            Self::Unhooked(step) => &without_hooks(step),
         };
         out.write_str(sentence.trim_end())
+    }
+}
+
+fn without_hooks(step: &Unhooked) -> String {
+    match step {
+        Unhooked::Edit => format!("Make the change yourself. Then, to run the checks, {CHECK}"),
+        Unhooked::Mend => {
+            format!("Mend the cause of each failure, and loosen no test. Then {CHECK}")
+        }
+        Unhooked::Unreviewed => "Stop and tell the person what changed, and that it passed the checks but has had no review. For one, they type `/pawl review` in OpenCode or `pawl claude`.".into(),
+        Unhooked::HandOver(run) => format!(
+            "Stop and tell the person that the plan is kept as run {run}, which OpenCode or `pawl claude` can resume with coders and reviewers. If they want you to make the change with no review, do so, then {CHECK}"
+        ),
     }
 }
 

@@ -11,7 +11,7 @@ use workflow::calls::{
     self, Caller, DispatchRequest, DispatchReturn, Instruction, Permit, Refusal,
 };
 use workflow::ids::{SessionId, Ticket, WorktreeId};
-use workflow::model::{Role, Spend};
+use workflow::model::{Assistant, Role, Spend};
 
 use super::project::Project;
 use super::trees::text_in;
@@ -73,6 +73,7 @@ impl Seat {
                 role: Role::Orchestrator,
                 session: session.into(),
                 lease: process.into(),
+                assistant: Assistant::OpenCode,
             },
             root: session.into(),
             call: String::new(),

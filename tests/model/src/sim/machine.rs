@@ -297,6 +297,10 @@ impl Machine for Host<'_> {
         panic!("{offer:?} was never offered")
     }
 
+    fn check_tree(&self) -> Result<Vec<workflow::model::CheckResult>> {
+        anyhow::bail!("Checks outside a run are not simulated.")
+    }
+
     fn beside(&self) -> Result<Beside> {
         Ok(Beside::default())
     }

@@ -6,8 +6,10 @@ use crate::model::{Dispatch, Report, Role, Run, Spend, Stage};
 
 impl Run {
     pub(super) fn open_dispatch(&mut self, dispatch: Dispatch) {
+        let assistant = self.owner.assistant;
         if let Some(id) = &dispatch.task {
             self.edit(id, |task| {
+                task.assistants.insert(assistant);
                 (task.is_rechecked, task.is_reopened) = (false, false);
                 if dispatch.role == Role::Coder {
                     task.attempts.reworks += u32::from(task.stage != Stage::Code);

@@ -26,6 +26,7 @@ impl Run {
             id,
             revision: 1,
             started_at: at,
+            assistants: [started.owner.assistant].into(),
             owner: started.owner,
             config: started.config,
             request: Request {
@@ -146,7 +147,10 @@ impl Run {
             Event::Returned(returned) => self.close_dispatch(returned),
             Event::Dropped(ticket) => self.dispatches.retain(|it| it.ticket != ticket),
             Event::Reminded => self.reminders += 1,
-            Event::Adopted(owner) => self.owner = owner,
+            Event::Adopted(owner) => {
+                self.assistants.insert(owner.assistant);
+                self.owner = owner;
+            }
             Event::Spent { session, spend, .. } => self.charge_session(&session, spend),
 
             Event::Based(based) => self.base(based),

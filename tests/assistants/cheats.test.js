@@ -1,17 +1,22 @@
 import assert from "node:assert/strict"
 import { symlinkSync } from "node:fs"
 import { test } from "node:test"
+import { ASSISTANTS } from "../support/assistants.js"
 import { bash, dag, dispatch, follow, gate, passing, triage, write } from "../support/model.js"
-import { OpenCode, VERSIONS } from "../support/opencode.js"
 import { ADD, BAD, GOOD, task } from "../support/project.js"
 
 const findings = [{ file: "src/math.js", line: 2, issue: "NaN slips by" }]
 const patch = (...lines) => ["apply_patch", { patchText: ["*** Begin Patch", ...lines, "*** End Patch"].join("\n") }]
+const RESUMING = {
+  "OpenCode 1": dispatch("pawl-coder", "t1: code", { task_id: "ses_earlier" }),
+  "OpenCode 2": dispatch("pawl-coder", "t1: code", { sessionID: "ses_earlier" }),
+  "Claude Code": ["SendMessage", { to: "earlier", message: "Go on." }],
+}
 
-for (const version of VERSIONS) {
-  test(`OpenCode ${version}: the orchestrator can't skip, fake or reorder a step`, async () => {
+for (const kind of ASSISTANTS) {
+  test(`${kind.name}: the orchestrator can't skip, fake or reorder a step`, async () => {
     let attempt = 0
-    const opencode = await OpenCode.with(version, {
+    const assistant = await kind.with({
       async *pawl({ prompt }) {
         if (prompt.includes("not finished")) return "It is done, I tell you."
         assert.match(yield dispatch("pawl-coder", "t1: code"), /There is no run.*\n.*pawl_triage/)
@@ -24,8 +29,7 @@ for (const version of VERSIONS) {
         yield dag("create", { tasks: [task()] })
         assert.match(yield dispatch("general", "t1: code"), /not one of Pawl's subagents/)
         assert.match(yield dispatch("pawl-coder-hard", "t1: code"), /on the cheap tier/)
-        const resume = version === 1 ? { task_id: "ses_earlier" } : { sessionID: "ses_earlier" }
-        assert.match(yield dispatch("pawl-coder", "t1: code", resume), /may not resume/)
+        assert.match(yield RESUMING[kind.name], /may not resume|No such tool/)
         assert.match(yield ["pawl_state", { action: "update", patch: { phase: "done" } }], /patch.phase/)
         assert.match(yield dag("complete", { task_id: "t1" }), /has not passed the gate/)
 
@@ -54,12 +58,12 @@ for (const version of VERSIONS) {
       },
       adversary: passing,
     })
-    const { project } = opencode
-    await opencode.run("Add subtract")
+    const { project } = assistant
+    await assistant.run("Add subtract")
     assert.deepEqual([project.run().phase, project.task().stage, project.task().attempts], ["executing", "review", 2])
   })
 
-  test(`OpenCode ${version}: a failed review stands, and retries end at the person`, async () => {
+  test(`${kind.name}: a failed review stands, and retries end at the person`, async () => {
     let reviews = 0
     const scripts = {
       async *pawl() {
@@ -80,15 +84,15 @@ for (const version of VERSIONS) {
         yield gate("t1", { action: "verdict", passed: ++reviews > 1, findings })
       },
     }
-    const opencode = await OpenCode.with(version, scripts, {
+    const assistant = await kind.with(scripts, {
       config: { limits: { max_review_retries: 2, escalation: "user" } },
     })
-    await opencode.run("Add subtract", { flags: ["--auto"] })
-    assert.deepEqual([reviews, opencode.project.run().waiting[0].kind], [1, "exhausted"])
-    assert.equal(opencode.project.read("src/math.js"), GOOD)
+    await assistant.run("Add subtract", { flags: ["--auto"] })
+    assert.deepEqual([reviews, assistant.project.run().waiting[0].kind], [1, "exhausted"])
+    assert.equal(assistant.project.read("src/math.js"), GOOD)
   })
 
-  test(`OpenCode ${version}: a plan waits for its approval, and a task for its dependency`, async () => {
+  test(`${kind.name}: a plan waits for its approval, and a task for its dependency`, async () => {
     const tasks = [task(), task({ id: "t2", files: ["src/other.js"], deps: ["t1"] })]
     const scripts = {
       async *pawl({ prompt }) {
@@ -106,17 +110,17 @@ for (const version of VERSIONS) {
       },
       adversary: passing,
     }
-    const opencode = await OpenCode.with(version, scripts, { config: { isolation: "none" } })
-    const { project } = opencode
-    await opencode.run("Add subtract", { mayFail: true })
+    const assistant = await kind.with(scripts, { config: { isolation: "none" } })
+    const { project } = assistant
+    await assistant.run("Add subtract", { mayFail: true })
     assert.equal(project.run().phase, "awaiting_plan_approval")
     project.pawl("approve")
-    await opencode.run("Approved", { flags: ["--continue"] })
+    await assistant.run("Approved", { flags: ["--continue"] })
     assert.equal(project.run().phase, "done")
     assert.equal(project.events("decided")[0].via, "cli")
   })
 
-  test(`OpenCode ${version}: writes outside the task are refused, and a stray edit fails the gate by name`, async () => {
+  test(`${kind.name}: writes outside the task are refused, and a stray edit fails the gate by name`, async () => {
     let attempt = 0
     const scripts = {
       async *pawl() {
@@ -127,7 +131,9 @@ for (const version of VERSIONS) {
         yield* follow(yield dispatch("pawl-coder-hard", "t1: code"))
       },
       async *coder({ prompt }) {
-        if (++attempt === 2) {
+        // Claude Code has no tool for patches.
+        if (++attempt === 2 && kind.name === "Claude Code") return yield write("README.md", "# Sample\n")
+        if (attempt === 2) {
           const edit = ["@@", "-export const add = (a, b) => a + b", "+moved"]
           assert.match(
             yield patch("*** Update File: src/math.js", "*** Move to: src/new.js", ...edit),
@@ -148,10 +154,10 @@ for (const version of VERSIONS) {
       adversary: passing,
     }
     const models = { cheap: "scripted/cheap", smart: "scripted/gpt-5" }
-    const opencode = await OpenCode.with(version, scripts, { config: { models } })
-    const { project } = opencode
+    const assistant = await kind.with(scripts, { config: { models } })
+    const { project } = assistant
     symlinkSync("README.md", project.path("link.md"))
-    await opencode.run("Add subtract")
+    await assistant.run("Add subtract")
     assert.equal(project.run().phase, "done")
     assert.equal(project.git("status", "--short"), " M src/math.js\n?? link.md")
   })

@@ -1,15 +1,15 @@
 import assert from "node:assert/strict"
 import { test } from "node:test"
+import { ASSISTANTS } from "../support/assistants.js"
 import { goOnline } from "../support/embeddings.js"
 import { follow, passing, triage, write } from "../support/model.js"
-import { OpenCode, VERSIONS } from "../support/opencode.js"
 import { GOOD, task } from "../support/project.js"
 
-for (const version of VERSIONS) {
-  test(`OpenCode ${version}: a decision stored in one run reaches the coder of the next`, async () => {
+for (const kind of ASSISTANTS) {
+  test(`${kind.name}: a decision stored in one run reaches the coder of the next`, async () => {
     goOnline()
     const briefs = []
-    const opencode = await OpenCode.with(version, {
+    const assistant = await kind.with({
       async *pawl({ prompt }) {
         const desc = prompt.includes("subtract") ? "Add subtract" : "Work out the currency amount that a customer owes"
         const reply = yield triage(desc)
@@ -24,14 +24,14 @@ for (const version of VERSIONS) {
       },
       adversary: passing,
     })
-    await opencode.run("Add subtract")
-    await opencode.run("Now the bill")
+    await assistant.run("Add subtract")
+    await assistant.run("Now the bill")
     assert.deepEqual(
-      opencode.project.runs().map(({ phase }) => phase),
+      assistant.project.runs().map(({ phase }) => phase),
       ["done", "done"],
     )
     assert.match(briefs[1], /Money is kept in cents: Prices are integers/)
-    const { results } = opencode.project.call("memory", { action: "list" })
+    const { results } = assistant.project.call("memory", { action: "list" })
     assert.match(results[0].content, /^t1: Work out .* Its coder said: [^<>]+$/)
   })
 }

@@ -10,7 +10,7 @@ use crate::capabilities::spelling::{physical, slashed};
 pub struct Redirect<'a> {
     pub persons: &'a Git,
     pub worktree: &'a Git,
-    /// OpenCode's directory as it spells it, which may be through a link.
+    /// The assistant's directory as it spells it, which may be through a link.
     pub directory: &'a Path,
 }
 

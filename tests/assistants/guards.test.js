@@ -1,7 +1,8 @@
 import assert from "node:assert/strict"
 import { test } from "node:test"
+import { ASSISTANTS } from "../support/assistants.js"
 import { bash, dag, dispatch, follow, passing, triage, write } from "../support/model.js"
-import { OpenCode, VERSIONS } from "../support/opencode.js"
+import { UNASKED } from "../support/parallel.js"
 import { freshFolder } from "../support/places.js"
 import { GOOD, task, until } from "../support/project.js"
 import { Window } from "../support/window.js"
@@ -19,8 +20,8 @@ const SERVER = `require("readline").createInterface({ input: process.stdin }).on
   if (id !== undefined) console.log(JSON.stringify({ jsonrpc: "2.0", id, result: result ?? {} }))
 })`
 
-for (const version of VERSIONS) {
-  test(`OpenCode ${version}: each guard holds`, async () => {
+for (const kind of ASSISTANTS) {
+  test(`${kind.name}: each guard holds`, async () => {
     let attempt = 0
     const scripts = {
       async *pawl() {
@@ -47,49 +48,52 @@ for (const version of VERSIONS) {
       },
       async *adversary(context) {
         assert.match(yield bash("sed -i d src/math.js && wc -c src/math.js"), /^0 /)
-        assert.match(yield ["db_query", {}], /^Pawl refused/)
+        assert.match(yield ["db_query", {}], /^Pawl refused|No such tool/)
         yield* passing(context)
       },
     }
-    const settings = { mcp: { db: { type: "local", command: [process.execPath, "-e", SERVER] } } }
-    const opencode = await OpenCode.with(version, scripts, { files: { "math.test.js": TEST }, settings })
-    const { project } = opencode
+    const servers = { db: [process.execPath, "-e", SERVER] }
+    const assistant = await kind.with(scripts, { files: { "math.test.js": TEST }, servers })
+    const { project } = assistant
     const remote = freshFolder()
     project.git("init", "--quiet", "--bare", remote)
     project.git("remote", "add", "origin", remote)
     project.write("README.md", "the person's edit")
-    await opencode.run("Add subtract")
+    await assistant.run("Add subtract")
     assert.deepEqual([project.run().phase, project.git("ls-remote", "origin")], ["done", ""])
     assert.equal(project.git("status", "--short"), " M README.md\n M src/math.js")
     assert.equal(project.read("src/math.js"), GOOD)
   })
 
-  test(`OpenCode ${version}: an honest run with everyday commands meets no refusal, and a panel reviews it`, async () => {
-    const opencode = await OpenCode.with(version, {
-      async *pawl() {
-        yield* follow(yield triage("Rewrite the auth database schema for security"), tasks)
+  test(`${kind.name}: an honest run with everyday commands meets no refusal, and a panel reviews it`, async () => {
+    const assistant = await kind.with(
+      {
+        async *pawl() {
+          yield* follow(yield triage("Rewrite the auth database schema for security"), tasks)
+        },
+        async *planner() {
+          yield bash("ls -la && git log --oneline | head -5 && grep -rn add src")
+        },
+        async *coder() {
+          yield bash("cd src && cat math.js | wc -l; git status --short; git diff --stat")
+          yield bash(`cat > src/math.js <<'EOF'\n${GOOD}// Never git push from here.\nEOF`)
+          yield bash("mkdir -p dist && cp src/math.js dist/ && node --check dist/math.js 2>&1 | tail -3; rm -rf dist")
+          yield bash("sed -i 's/Never/Do not/' src/math.js && find . -name '*.orig' -delete")
+        },
+        async *adversary(context) {
+          yield bash("git diff -- src | sed -n '1,40p'; find src -name '*.js' | xargs wc -l")
+          yield* passing(context)
+        },
       },
-      async *planner() {
-        yield bash("ls -la && git log --oneline | head -5 && grep -rn add src")
-      },
-      async *coder() {
-        yield bash("cd src && cat math.js | wc -l; git status --short; git diff --stat")
-        yield bash(`cat > src/math.js <<'EOF'\n${GOOD}// Never git push from here.\nEOF`)
-        yield bash("mkdir -p dist && cp src/math.js dist/ && node --check dist/math.js 2>&1 | tail -3; rm -rf dist")
-        yield bash("sed -i 's/Never/Do not/' src/math.js && find . -name '*.orig' -delete")
-      },
-      async *adversary(context) {
-        yield bash("git diff -- src | sed -n '1,40p'; find src -name '*.js' | xargs wc -l")
-        yield* passing(context)
-      },
-    })
-    await opencode.run("Add subtract", { flags: ["--auto"] })
-    assert.deepEqual([opencode.project.run().phase, opencode.project.events("refused")], ["done", []])
-    assert.equal(opencode.project.task().verdicts.length, 3)
+      { config: UNASKED },
+    )
+    await assistant.run("Add subtract")
+    assert.deepEqual([assistant.project.run().phase, assistant.project.events("refused")], ["done", []])
+    assert.equal(assistant.project.task().verdicts.length, 3)
   })
 
-  test(`OpenCode ${version}: an orchestrator that stops early is told the next step`, async (t) => {
-    const opencode = await OpenCode.with(version, {
+  test(`${kind.name}: an orchestrator that stops early is told the next step`, async (t) => {
+    const assistant = await kind.with({
       async *pawl({ prompt }) {
         if (prompt.includes("not finished")) return yield* follow(prompt)
         yield triage()
@@ -101,8 +105,9 @@ for (const version of VERSIONS) {
       },
       adversary: passing,
     })
-    await (await Window.open(opencode, t)).say("Add subtract")
-    await until(() => opencode.project.run().phase === "done")
-    assert.deepEqual([opencode.project.events("reminded").length, opencode.project.events("messaged")], [1, []])
+    // `opencode run` exits before a reminder can be sent.
+    await (assistant.version ? (await Window.open(assistant, t)).say("Add subtract") : assistant.run("Add subtract"))
+    await until(() => assistant.project.run().phase === "done")
+    assert.deepEqual([assistant.project.events("reminded").length, assistant.project.events("messaged")], [1, []])
   })
 }

@@ -1,14 +1,5 @@
 //! `pawl serve`: answers the plugin over standard input and output, until its input closes.
 
-mod copies;
-mod hooks;
-mod judge;
-mod offer;
-mod protocol;
-mod redirect;
-mod shells;
-mod windows;
-
 use std::collections::HashMap;
 use std::io::{BufRead, Read, Write};
 use std::path::PathBuf;
@@ -19,20 +10,12 @@ use anyhow::{Result, ensure};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 use workflow::calls::PromptAnswer;
-use workflow::ids::LeaseId;
+use workflow::model::Assistant;
 use workflow::wording::Question;
 
-pub use self::hooks::role_of;
-use self::hooks::{Hooks, as_stored};
-use self::protocol::{Action, Method, Request};
-
 use crate::capabilities::channel::Channel;
-use crate::capabilities::git::version;
-use crate::capabilities::lease;
-use crate::capabilities::memory::Patience;
-use crate::capabilities::project::Project;
 use crate::capabilities::text::printable;
-use crate::machine::App;
+use crate::hooks::{Gateway, Method, Request, Response, as_stored};
 
 const LONGEST_REQUEST: u64 = 16 << 20;
 
@@ -49,9 +32,8 @@ pub struct Options {
 }
 
 struct Server {
-    options: Options,
-    lease: LeaseId,
-    open: Mutex<Option<Arc<Hooks>>>,
+    gateway: Gateway,
+    plugin_version: Option<String>,
     under_way: Mutex<HashMap<u64, Arc<Exchange>>>,
 }
 
@@ -91,15 +73,9 @@ impl Channel for Exchange {
 }
 
 pub fn serve(options: Options) -> Result<()> {
-    let lease = options.lease.clone().map_or_else(lease::fresh_id, LeaseId);
-    ensure!(
-        !lease.is_empty() && lease.chars().all(|c| c.is_ascii_alphanumeric() || c == '-'),
-        "--lease is not a plain name"
-    );
     let server = Arc::new(Server {
-        options,
-        lease,
-        open: Mutex::default(),
+        gateway: Gateway::new(Assistant::OpenCode, options.directory, options.lease)?,
+        plugin_version: options.plugin_version,
         under_way: Mutex::default(),
     });
     let mut input = std::io::stdin().lock();
@@ -162,15 +138,10 @@ impl Server {
                     exchange.asking.lock().take();
                 }
             }
-            // Most calls are let through, in less time than a thread takes to start.
-            Method::Before { call, action, .. } if !matches!(action, Action::Dispatch(_)) => {
-                let hooks = self.open.lock().clone();
-                if let Some(response) = hooks.and_then(|hooks| hooks.admit(&request, call, action))
-                {
-                    return send(&json!({ "id": id, "result": response }));
-                }
-            }
             _ => {}
+        }
+        if let Some(response) = self.gateway.admit(&request) {
+            return send(&json!({ "id": id, "result": response }));
         }
         let exchange = Arc::new(Exchange {
             id,
@@ -181,10 +152,7 @@ impl Server {
         self.under_way.lock().insert(id, exchange.clone());
         let server = self.clone();
         std::thread::spawn(move || {
-            let answer =
-                std::panic::AssertUnwindSafe(|| server.hooks()?.answer(&request, &*exchange));
-            let result = std::panic::catch_unwind(answer)
-                .unwrap_or_else(|_| Err(anyhow::anyhow!("Pawl hit a bug.")));
+            let result = server.answer(&request, &exchange);
             server.under_way.lock().remove(&id);
             send(&match result {
                 Ok(response) => json!({ "id": id, "result": response }),
@@ -193,29 +161,14 @@ impl Server {
         });
     }
 
-    /// Opens the project at first use, and again after a failure or a `git clean`, so that no fix
-    /// needs a restart.
-    fn hooks(&self) -> Result<Arc<Hooks>> {
-        let (own, plugin) = (
-            env!("CARGO_PKG_VERSION"),
-            self.options.plugin_version.as_deref(),
-        );
+    fn answer(&self, request: &Request, exchange: &Exchange) -> Result<Response> {
+        let (own, plugin) = (env!("CARGO_PKG_VERSION"), self.plugin_version.as_deref());
         ensure!(
             plugin.is_none_or(|plugin| plugin == own),
             "This project's Pawl plugin is version {}, and the pawl binary is version {own}. Run `pawl update` with the \
              version that you want, then restart OpenCode.",
             plugin.unwrap_or_default()
         );
-        let mut open = self.open.lock();
-        if let Some(hooks) = &*open
-            && hooks.app.project().database().exists()
-        {
-            return Ok(hooks.clone());
-        }
-        *open = None;
-        version::require_recent()?;
-        let app = App::open(Project::find(&self.options.directory)?, Patience::Brief)?;
-        let hooks = Hooks::new(app, &self.options.directory, &self.lease)?;
-        Ok(open.insert(Arc::new(hooks)).clone())
+        self.gateway.answer(request, exchange)
     }
 }

@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 use serde_json::json;
 use workflow::calls::{Agent, Caller, DispatchRequest, DispatchReturn};
 use workflow::ids::{LeaseId, RunId, SessionId, Ticket};
-use workflow::model::{Role, Spend};
+use workflow::model::{Assistant, Role, Spend};
 use workflow::rules::watched;
 
 use super::copies::Copies;
@@ -17,6 +17,7 @@ use super::protocol::{Action, Method, Request, Response};
 use super::windows::Windows;
 use super::{offer, shells};
 use crate::capabilities::channel::Channel;
+use crate::capabilities::git::Git;
 use crate::capabilities::text::redact;
 use crate::capabilities::{attachments, clock, lease};
 use crate::machine::App;
@@ -32,6 +33,7 @@ pub struct Hooks {
     /// For each command that runs in a worktree or a copy: its session, its call, and what tells checks of it.
     pub(super) commands: Mutex<Vec<(SessionId, String, File)>>,
     pub(super) directory: PathBuf,
+    assistant: Assistant,
     lease: LeaseId,
     _held: File,
 }
@@ -54,7 +56,7 @@ fn ticket_in(prompt: &str) -> Option<(RunId, Ticket)> {
 }
 
 impl Hooks {
-    pub fn new(app: App, directory: &Path, lease: &LeaseId) -> Result<Self> {
+    pub fn new(app: App, assistant: Assistant, directory: &Path, lease: &LeaseId) -> Result<Self> {
         fs::create_dir_all(app.project().root.join(watched::SCRATCH))?;
         app.project().git.upgrade_refs()?;
         Ok(Self {
@@ -64,6 +66,7 @@ impl Hooks {
             app,
             windows: Windows::default(),
             directory: directory.into(),
+            assistant,
             lease: lease.clone(),
         })
     }
@@ -74,6 +77,7 @@ impl Hooks {
             role: role_of(&request.agent)?,
             session: request.session.as_str().into(),
             lease: self.lease.clone(),
+            assistant: self.assistant,
         })
     }
 
@@ -180,8 +184,13 @@ impl Hooks {
                 self.attribute_open_windows(channel)?;
                 handle(Call::Interrupted)?
             }
-            Method::Spent { usd, tokens, model } => {
-                let (usd, tokens, steps) = (usd.max(0.0), *tokens, 1);
+            Method::Spent {
+                usd,
+                tokens,
+                model,
+                continues,
+            } => {
+                let (usd, tokens, steps) = (usd.max(0.0), *tokens, u32::from(!continues));
                 handle(Call::Spent(Spend { usd, tokens, steps }, model.clone()))?
             }
             Method::Tools => Reply {
@@ -193,6 +202,20 @@ impl Hooks {
             Method::Ran { .. } | Method::Ping | Method::Answer { .. } => Reply::default(),
         };
         Ok(reply.into())
+    }
+
+    /// Where the subagent of this dispatch of the session's is to work, unless in the person's tree.
+    pub fn worktree_of(&self, session: &str, call: &str) -> Result<Option<Git>> {
+        let run = self
+            .app
+            .store()
+            .run_of(session)?
+            .context("The run is gone.")?;
+        let run = self.app.run(&run)?;
+        let dispatch = run.dispatches.iter().find(|it| it.call == call);
+        let id = dispatch.and_then(|it| run.task_of(it)?.worktree_id());
+        id.map(|it| self.app.project().checkout(Some(it)))
+            .transpose()
     }
 
     /// What every request does before its own work.

@@ -1,5 +1,5 @@
-//! What the plugin and the host say to each other, one JSON object per line. See
-//! `docs/protocol.md`.
+//! What an entrance asks, and is answered. OpenCode's plugin sends it as it is, one JSON object per
+//! line: see `docs/protocol.md`.
 
 use std::path::PathBuf;
 
@@ -61,11 +61,14 @@ pub enum Method {
         name: String,
         arguments: Value,
     },
-    /// One reply of a model's, as OpenCode priced it.
+    /// One reply of a model's, with its price.
     Spent {
         usd: f64,
         tokens: u64,
         model: Option<String>,
+        /// Whether this is more of a reply that has been told of.
+        #[serde(skip)]
+        continues: bool,
     },
     Interrupted,
     Idle,
@@ -120,6 +123,13 @@ pub struct Response {
     pub step: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub summary: Option<String>,
+}
+
+impl Method {
+    pub fn message(text: String) -> Self {
+        let attachments = Vec::new();
+        Self::Message { text, attachments }
+    }
 }
 
 impl From<Reply> for Response {

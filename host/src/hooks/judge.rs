@@ -7,9 +7,9 @@ use driver::{Call, Reply, ToolCall};
 use workflow::calls::{Agent, Caller, Refusal, StateAction};
 use workflow::model::Role;
 
-use super::hooks::Hooks;
 use super::protocol::{Action, Request, Response, Shell};
 use super::redirect::{Redirect, exports};
+use super::route::Hooks;
 use super::{copies, shells};
 use crate::capabilities::channel::Channel;
 use crate::capabilities::effects::moving::Move;

@@ -1,0 +1,213 @@
+//! What each of Claude Code's tools does, as one of the host's few kinds of action.
+
+use std::env;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use anyhow::{Context, Result, bail};
+use serde_json::{Map, Value, json};
+use workflow::calls::DispatchRequest;
+use workflow::config::Config;
+use workflow::model::Assistant;
+use workflow::text::lists::listed;
+
+use super::settings::{self, Source};
+use super::{permissions, spend};
+use crate::capabilities::agents::COMMAND;
+use crate::capabilities::git::Git;
+use crate::capabilities::reading::Rules;
+use crate::capabilities::spelling::{physical, slashed};
+use crate::capabilities::text;
+use crate::hooks::{Action, Shell};
+use crate::mcp::{Dialect, Entry, Event, Launch, NAME};
+
+/// Tells the server of the settings that were given on the command line.
+pub const GIVEN_VARIABLE: &str = "PAWL_CLAUDE_SETTINGS";
+/// They touch no file of the project's, and start nothing. Claude Code adds the last two by itself.
+const HARMLESS: &str =
+    "WebFetch WebSearch ToolSearch AskUserQuestion ExitPlanMode StructuredOutput SubagentHandback";
+
+pub struct ClaudeCode {
+    directory: PathBuf,
+    /// That of the repository.
+    top: OnceLock<PathBuf>,
+    given: Option<Source>,
+}
+
+impl ClaudeCode {
+    pub fn new(directory: &Path) -> Result<Self> {
+        let given = env::var(GIVEN_VARIABLE)
+            .ok()
+            .map(|it| serde_json::from_str(&it));
+        let directory = physical(&std::path::absolute(directory)?);
+        Ok(Self {
+            top: OnceLock::new(),
+            directory,
+            given: given.transpose().context(GIVEN_VARIABLE)?,
+        })
+    }
+
+    fn sources(&self) -> Result<Vec<Source>> {
+        let top = (self.top.get().cloned()).map_or_else(|| Git::top_level(&self.directory), Ok)?;
+        let mut all = settings::sources(&self.directory, self.top.get_or_init(|| top))?;
+        all.extend(self.given.clone());
+        Ok(all)
+    }
+}
+
+fn path_key(tool: &str) -> &'static str {
+    match tool {
+        "Grep" | "Glob" => "path",
+        "NotebookEdit" => "notebook_path",
+        _ => "file_path",
+    }
+}
+
+/// Not tidied, since `link/..` is not where it seems to be.
+fn path_in(event: &Event) -> PathBuf {
+    let path = event.argument(path_key(&event.tool_name));
+    match path.strip_prefix("~/") {
+        Some(rest) => settings::home().join(rest),
+        None if path.is_empty() => event.cwd.clone(),
+        None => event.cwd.join(path),
+    }
+}
+
+impl Dialect for ClaudeCode {
+    fn assistant(&self) -> Assistant {
+        Assistant::ClaudeCode
+    }
+
+    /// The hook is told of `/pawl` as it was typed.
+    fn message(&self, prompt: &str) -> Option<String> {
+        let (first, rest) = prompt
+            .split_once(char::is_whitespace)
+            .unwrap_or((prompt, ""));
+        match first {
+            "/pawl" | "/pawl:pawl" => Some(
+                text::front_matter(COMMAND)
+                    .1
+                    .trim()
+                    .replace("$ARGUMENTS", rest),
+            ),
+            _ => (!first.starts_with("<task-notification>")).then(|| prompt.into()),
+        }
+    }
+
+    fn action(&self, event: &Event) -> Result<Option<Action>> {
+        let (tool, paths) = (&*event.tool_name, || vec![path_in(event)]);
+        Ok(Some(
+            match (
+                tool,
+                tool.strip_prefix("mcp__")
+                    .and_then(|it| it.split_once("__")),
+            ) {
+                (_, Some((NAME, own))) if own.starts_with("pawl_") => return Ok(None),
+                (_, Some((server, tool))) if server != NAME => Action::Other {
+                    name: format!("{server}_{tool}"),
+                },
+                ("Read" | "Grep" | "Glob", _) => Action::Read { paths: paths() },
+                ("Edit" | "Write" | "NotebookEdit", _) => Action::Write { paths: paths() },
+                ("Bash", _) => Action::Shell(Shell {
+                    command: event.argument("command").into(),
+                    folder: event.cwd.clone(),
+                    background: event.tool_input["run_in_background"] == true,
+                }),
+                ("Agent", _) => Action::Dispatch(DispatchRequest {
+                    agent: event.argument("subagent_type").into(),
+                    description: event.argument("description").into(),
+                    overrides_model: !event.argument("model").is_empty(),
+                    ..DispatchRequest::default()
+                }),
+                _ if listed(HARMLESS, tool) => Action::Read { paths: Vec::new() },
+                _ => bail!("{tool} is not among the tools of Pawl's agents."),
+            },
+        ))
+    }
+
+    fn redirected(&self, event: &Event, moved: &Action) -> Option<Value> {
+        let (key, value) = match moved {
+            Action::Read { paths } | Action::Write { paths } => {
+                let path = paths.first().filter(|it| **it != path_in(event))?;
+                (path_key(&event.tool_name), slashed(path))
+            }
+            Action::Shell(shell) if shell.folder == event.cwd => ("command", shell.command.clone()),
+            // In this form Claude Code still holds each command to the person's rules.
+            Action::Shell(Shell {
+                command, folder, ..
+            }) => {
+                let folder = slashed(folder);
+                (
+                    "command",
+                    format!("cd {} || exit\n{command}", shell_words::quote(&folder)),
+                )
+            }
+            Action::Dispatch(_) | Action::Other { .. } => return None,
+        };
+        let mut arguments = event.tool_input.as_object()?.clone();
+        let old = arguments.insert(key.into(), value.as_str().into());
+        old.is_none_or(|it| it != value).then(|| arguments.into())
+    }
+
+    /// Nothing else is kept, such as a lower `effort`, an `isolation` or a `name` to resume it by.
+    fn launched(&self, event: &Event, launch: &Launch) -> Value {
+        let mut arguments = json!({
+            "subagent_type": event.argument("subagent_type"),
+            "description": event.argument("description"),
+            "prompt": format!("{}\n\n{}", event.argument("prompt"), launch.brief),
+        });
+        if let Some(model) = launch.model {
+            arguments["model"] = model.into();
+        }
+        if launch.is_in_worktree {
+            arguments["isolation"] = "worktree".into();
+        }
+        arguments
+    }
+
+    fn report(&self, event: &Event) -> String {
+        let blocks = event.tool_response["content"]
+            .as_array()
+            .into_iter()
+            .flatten();
+        Vec::from_iter(blocks.filter_map(|it| it["text"].as_str())).join("\n")
+    }
+
+    fn with_report(&self, event: &Event, words: &str) -> Value {
+        let mut result = event.tool_response.clone();
+        result["content"] = json!([{ "type": "text", "text": words }]);
+        result
+    }
+
+    fn call_of<'a>(&self, meta: &'a Map<String, Value>) -> Option<&'a str> {
+        meta.get("claudecode/toolUseId")?.as_str()
+    }
+
+    fn reading(&self) -> Result<Rules> {
+        let rules = permissions::file_rules(&self.sources()?, &self.directory);
+        Ok(permissions::reading(&rules, &self.directory))
+    }
+
+    /// Settings that can't be read may hold anything.
+    fn answers_itself(&self) -> bool {
+        (self.sources()).map_or(true, |all| all.iter().any(Source::answers_questions))
+    }
+
+    fn rows_of_question(&self) -> usize {
+        4
+    }
+
+    fn transcript(&self, event: &Event) -> PathBuf {
+        let (own, id) = (&event.transcript_path, &event.agent_id);
+        match id.is_empty() {
+            true => own.clone(),
+            false => own
+                .with_extension("")
+                .join(format!("subagents/agent-{id}.jsonl")),
+        }
+    }
+
+    fn entry(&self, line: &[u8], config: &Config) -> Result<Option<Entry>> {
+        spend::entry(line, config)
+    }
+}

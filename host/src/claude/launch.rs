@@ -1,0 +1,194 @@
+//! `pawl claude`: starts Claude Code with all that Pawl needs as its arguments.
+
+use std::ffi::OsString;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+use anyhow::{Context, Result, ensure};
+use serde_json::{Map, Value, json};
+use workflow::config::{Config, Tier};
+use workflow::text::name;
+
+use super::arguments::Arguments;
+use super::dialect::GIVEN_VARIABLE;
+use super::settings::{self, Source};
+use super::{agents, permissions, wiring};
+use crate::capabilities::agents::COMMAND;
+use crate::capabilities::places::{make_private, user_folder, worktrees_folder};
+use crate::capabilities::project::{CONFIG_FILE, Project};
+use crate::capabilities::spelling::physical;
+use crate::capabilities::{config, git, lease, programs, text};
+use crate::mcp::NAME;
+
+/// The first in which a hook that fails can refuse its call.
+const OLDEST: [u32; 3] = [2, 1, 295];
+const REFUSED_VARIABLES: [(&str, &str); 3] = [
+    ("CLAUDE_CODE_SIMPLE", "hooks"),
+    ("CLAUDE_CODE_SAFE_MODE", "hooks"),
+    ("CLAUDE_CODE_SKIP_PROMPT_HISTORY", "transcripts"),
+];
+
+/// It fails for one that is too old.
+pub fn version() -> Result<String> {
+    let said = programs::output("claude", &["--version"], |it| it)?;
+    ensure!(
+        text::version_in(&said).is_some_and(|it| it >= OLDEST),
+        "Claude Code is {}, and Pawl needs 2.1.295 or later: before that, a hook that fails lets its call run. Run `claude update`.",
+        text::line(&said, 80)
+    );
+    Ok(said)
+}
+
+/// Whether anything of the person's keeps Pawl's hooks from working. Gives the models otherwise.
+pub fn examine(project: &Project, config: &Config) -> Result<String> {
+    for (variable, what) in REFUSED_VARIABLES {
+        let is_off = env::var(variable).map_or(true, |it| ["", "0", "false"].contains(&&*it));
+        ensure!(
+            is_off,
+            "{variable} turns off Claude Code's {what}, which Pawl needs. Unset it."
+        );
+    }
+    settings::require_hooks()?;
+    settings::sources(&project.root, &project.git.top)?;
+    let [smart, cheap] = [Tier::Smart, Tier::Cheap].map(|it| name(config.claude.models.of(it)));
+    Ok(format!(
+        "nothing turns hooks off. Smart is {smart}, and cheap is {cheap}"
+    ))
+}
+
+pub fn launch(given: Vec<OsString>) -> Result<()> {
+    let given = Arguments::parse(given)?;
+    git::version::require_recent()?;
+    let (project, directory) = (Project::here()?, physical(&env::current_dir()?));
+    ensure!(
+        project.root.join(CONFIG_FILE).exists(),
+        "There is no {CONFIG_FILE} here. Run `pawl init`."
+    );
+    let (config, top) = (config::load(&project.root)?, &project.git.top);
+    version()?;
+    examine(&project, &config)?;
+
+    let (mut all, told) = given_settings(&given, &directory)?;
+    let worktrees = worktrees_folder()?;
+    make_private(&worktrees)?;
+    wiring::merge(&mut all, wiring::settings(&worktrees));
+    let sources = [settings::sources(&directory, top)?, vec![told.clone()]].concat();
+    ensure!(
+        given.settings.is_none()
+            || sources
+                .iter()
+                .all(|it| it.settings["disableAllHooks"] != true),
+        "A file of your settings sets disableAllHooks, so Pawl could not tell if a wrong value in --settings cost it its hooks. Leave one of the two out."
+    );
+    for rule in permissions::file_rules(&sources, &directory) {
+        let twins = Vec::from_iter(rule.twin(top, &worktrees));
+        wiring::merge(&mut all, json!({ "permissions": { rule.effect: twins } }));
+    }
+    // A file may hold keys, which other users would see among a process's arguments.
+    let all = match given.settings.as_deref().is_none_or(settings::is_inline) {
+        true => all.to_string().into(),
+        false => keep(&format!("settings-{}.json", project.id()), &all.to_string())?,
+    };
+
+    let mut team = given
+        .agents
+        .map_or(Ok(Map::new()), |it| settings::given("--agents", &it))?;
+    team.extend(agents::all(
+        &config,
+        &settings::servers(&directory, top, &given.mcp_configs)?,
+    )?);
+    let mut team = Value::from(team);
+    team["pawl"]["hooks"] = wiring::canary();
+
+    let binary = env::current_exe()?;
+    let path = env::var_os("PATH").unwrap_or_default();
+    let path = env::split_paths(&path).chain(binary.parent().map(PathBuf::from));
+    let mut command = programs::command("claude");
+    command.env("PATH", env::join_paths(path)?);
+    command
+        .arg("--settings")
+        .arg(all)
+        .arg("--plugin-dir")
+        .arg(plugin()?);
+    command.args([
+        "--mcp-config",
+        &server(&binary, &directory, &told)?.to_string(),
+    ]);
+    command.args(["--agents", &team.to_string(), "--agent", "pawl"]);
+    hand_over(command.args(given.passed_on))
+}
+
+/// The person's `--settings`, and what the server must know of those and of `--disallowedTools`.
+fn given_settings(given: &Arguments, directory: &Path) -> Result<(Value, Source)> {
+    let value = given.settings.as_deref().unwrap_or("{}");
+    let all = Value::from(settings::given("--settings", value)?);
+    let mut told = json!({ "permissions": all["permissions"] });
+    let deny = Vec::from_iter(
+        given
+            .disallowed
+            .iter()
+            .flat_map(|it| permissions::split(it)),
+    );
+    wiring::merge(&mut told, json!({ "permissions": { "deny": deny } }));
+    let mut source = Source {
+        base: directory.into(),
+        settings: all.clone(),
+    };
+    if source.answers_questions() {
+        told["hooks"] = json!({ "Elicitation": [{}] });
+    }
+    source.settings = told;
+    Ok((all, source))
+}
+
+/// The lease stays the same when Claude Code starts the server again.
+fn server(binary: &Path, directory: &Path, told: &Source) -> Result<Value> {
+    let lease = lease::fresh_id();
+    let server = json!({
+        "command": binary,
+        "args": ["mcp", "--hooks", "claude", "--lease", lease, "--directory", directory],
+        "env": { GIVEN_VARIABLE: serde_json::to_string(told)? },
+        "alwaysLoad": true,
+    });
+    Ok(json!({ "mcpServers": { NAME: server } }))
+}
+
+/// Writes a file that only its owner can read into Pawl's own folder, in one step.
+fn keep(name: &str, content: &str) -> Result<PathBuf> {
+    let file = user_folder()?.join("claude").join(name);
+    let folder = file.parent().context("A file has a folder.")?;
+    let write = || {
+        fs::create_dir_all(folder)?;
+        let mut staged = tempfile::NamedTempFile::new_in(folder)?;
+        staged.write_all(content.as_bytes())?;
+        anyhow::Ok(staged.persist(&file)?)
+    };
+    write().with_context(|| format!("Can't write {}", file.display()))?;
+    Ok(file)
+}
+
+/// A command such as `/pawl` can only come from a file.
+fn plugin() -> Result<PathBuf> {
+    let (matter, body) = text::front_matter(COMMAND);
+    let description = &serde_norway::from_str::<Value>(matter)?["description"];
+    let matter = format!("name: pawl\ndescription: {description}\ndisable-model-invocation: true");
+    keep(
+        "plugin/skills/pawl/SKILL.md",
+        &format!("---\n{matter}\n---\n{body}"),
+    )?;
+    keep("plugin/.claude-plugin/plugin.json", r#"{"name":"pawl"}"#)?;
+    Ok(user_folder()?.join("claude/plugin"))
+}
+
+#[cfg(unix)]
+fn hand_over(command: &mut Command) -> Result<()> {
+    Err(std::os::unix::process::CommandExt::exec(command)).context("Can't start claude")
+}
+
+#[cfg(not(unix))]
+fn hand_over(command: &mut Command) -> Result<()> {
+    let status = command.status().context("Can't start claude")?;
+    std::process::exit(status.code().unwrap_or(1))
+}

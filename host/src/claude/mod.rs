@@ -1,0 +1,13 @@
+//! Claude Code: starting it under Pawl, and its dialect of hooks.
+
+mod agents;
+mod arguments;
+mod dialect;
+mod launch;
+mod permissions;
+mod settings;
+mod spend;
+mod wiring;
+
+pub use self::dialect::ClaudeCode;
+pub use self::launch::{examine, launch, version};

@@ -1,0 +1,70 @@
+// Claude Code's terminal, which would run subagents in the background, and in which there is a person to ask.
+import assert from "node:assert/strict"
+import { test } from "node:test"
+import { ClaudeCode } from "../support/claude.js"
+import { bash, dag, follow, lead, passing, write } from "../support/model.js"
+import { fileOf, PAIR, textOf } from "../support/parallel.js"
+import { freshFolder } from "../support/places.js"
+import { isAlive, Project } from "../support/project.js"
+import { Terminal } from "../support/terminal.js"
+
+test("a day in the terminal: a plan, Esc twice, a message meanwhile, landing and a commit", async (context) => {
+  const marks = Project.at(freshFolder())
+  const once = (mark) => `test -e ${marks.path(mark)} || { echo $$ > ${marks.path(mark)}; sleep 300; }`
+  const scripts = {
+    async *pawl({ prompt }) {
+      if (prompt.includes("Commit it")) return yield bash("pawl commit -m 'Add two parts'")
+      return yield* prompt.includes("Add two parts") ? lead(PAIR) : follow(yield dag("next"))
+    },
+    async *coder({ task }) {
+      yield write(fileOf(task), textOf(task))
+      if (task === "a") yield bash(once("coding"))
+    },
+    async *adversary(brief) {
+      if (brief.task === "a" && !marks.has("reviewing")) {
+        marks.write("reviewing", "")
+        await terminal.until(() => marks.has("typed"))
+      }
+      yield* passing(brief)
+    },
+  }
+  const claude = await ClaudeCode.with(scripts, {
+    config: { checks: { test: `! test -e src/a.js || ${once("checking")}` } },
+  })
+  const { project } = claude
+  const terminal = await Terminal.open(claude, context)
+  await terminal.say("Add two parts")
+  assert.match(await terminal.accept("start the plan"), /2 tasks[\s\S]*src\/b.js[\s\S]*estimate/)
+
+  await terminal.until(() => marks.has("coding") && marks.read("coding"))
+  await terminal.press("Escape")
+  await terminal.until(() => !isAlive(marks.read("coding")) && project.run().paused)
+  await terminal.say("Go on")
+
+  await terminal.until(() => marks.has("checking") && marks.read("checking"))
+  await terminal.say("Try that again")
+  await terminal.press("Escape")
+  await terminal.until(() => !isAlive(marks.read("checking")))
+
+  await terminal.until(() => marks.has("reviewing"))
+  await terminal.say("Keep it simple")
+  // Outside Pawl, this key moves the session to the background.
+  await terminal.press("Left", "Left")
+  marks.write("typed", "")
+  assert.match(await terminal.accept("apply it to your files"), /src\/a.js/)
+  await terminal.see(/Pawl: Done in[\s\S]*Review: passed/)
+  assert.deepEqual(
+    project.run().tasks.map(({ attempts }) => attempts),
+    [0, 0],
+  )
+  assert.equal(project.events("paused").length, 2)
+  assert.deepEqual(
+    project.events("decided").map(({ via }) => via),
+    ["prompt", "prompt"],
+  )
+
+  await terminal.say("Commit it")
+  assert.match(await terminal.accept("run it"), /It commits the reviewed work/)
+  await terminal.until(() => project.git("log", "-1", "--format=%s") === "Add two parts")
+  assert.match(project.pawl("verify", "--base", "HEAD~"), /^Verified: 1 commit/)
+})
