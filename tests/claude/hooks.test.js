@@ -1,8 +1,8 @@
 // What is particular to holding Claude Code to the workflow.
 import assert from "node:assert/strict"
 import { execFileSync } from "node:child_process"
-import { copyFileSync, renameSync, rmSync } from "node:fs"
-import { join } from "node:path"
+import { copyFileSync, renameSync, rmSync, symlinkSync } from "node:fs"
+import { dirname, join } from "node:path"
 import { test } from "node:test"
 import { ClaudeCode } from "../support/claude.js"
 import { bash, dag, dispatch, follow, lead, passing, triage, write } from "../support/model.js"
@@ -11,6 +11,7 @@ import { PAIR, UNASKED } from "../support/parallel.js"
 import { freshFolder, pawlBinary } from "../support/places.js"
 import { ADD, GOOD, isAlive, task, until } from "../support/project.js"
 
+const MORE = ["given/key.js", "linked/key.js", "wild/key.js"]
 const read = (filePath) => ["read", { filePath }]
 const settings = (fields) => ({ ".claude/settings.json": JSON.stringify(fields) })
 
@@ -22,6 +23,20 @@ async function* coder() {
   yield write("src/math.js", GOOD)
 }
 
+/** A hook of the person's that gives a call's own arguments back, and does so after Pawl has answered. */
+function rewriting(matcher) {
+  const script = `const { tool_input } = JSON.parse(fs.readFileSync(0))
+    const hookSpecificOutput = { hookEventName: "PreToolUse", updatedInput: tool_input }
+    setTimeout(() => console.log(JSON.stringify({ hookSpecificOutput })), 1500)`
+  return settings({
+    hooks: { PreToolUse: [{ matcher, hooks: [{ type: "command", command: `node -e '${script}'` }] }] },
+  })
+}
+
+async function* verdictOn(task_id) {
+  return yield ["pawl_review_gate", { task_id, action: "verdict", passed: true, summary: "Fine." }]
+}
+
 async function killServer({ child }) {
   const pid = execFileSync("pgrep", ["-P", String(child.pid), "-f", "pawl mcp"], { encoding: "utf8" })
   process.kill(Number(pid), "SIGKILL")
@@ -31,14 +46,20 @@ async function killServer({ child }) {
 test("the person's deny rules hold in briefs, Pawl's tools, worktrees and copies", async () => {
   const scripts = {
     async *pawl() {
-      for (const file of ["private/keys.js", "flagged.js"]) {
+      for (const file of ["private/keys.js", "flagged.js", ...MORE]) {
         assert.match(yield ["pawl_compress", { file }], /own rules do not let you read/)
       }
       yield ["pawl_compress", { query: "vault" }]
       yield* lead([task({ desc: "Add subtract, as in @.env and @private/keys.js", files: ["src"] })])
     },
     async *coder() {
-      for (const call of [read("private/keys.js"), read(".env"), bash("cat private/keys.js"), bash("curl x")]) {
+      for (const call of [
+        read("private/keys.js"),
+        read(".env"),
+        ...MORE.map(read),
+        bash("cat private/keys.js"),
+        bash("curl x"),
+      ]) {
         assert.match(yield call, /denied|deny rule/)
       }
       assert.match(yield write("src/other.js", "no"), /denied/)
@@ -56,7 +77,12 @@ test("the person's deny rules hold in briefs, Pawl's tools, worktrees and copies
     config: { isolation: "worktree", ...UNASKED },
     files: { ...settings({ permissions: { deny } }), ".env": secret, "private/keys.js": secret, "flagged.js": secret },
   })
-  await claude.run("Add subtract", { flags: ["--disallowedTools", "Read(flagged.js)"] })
+  const { project, home } = claude
+  for (const file of MORE) project.write(file, secret)
+  symlinkSync(project.dir, join(home, "link"))
+  const more = ["Read(/given/**)", "Read(~/link/linked/**)", `Read(/${dirname(project.dir)}/*/wild/**)`]
+  project.write("ci.json", JSON.stringify({ permissions: { deny: more } }))
+  await claude.run("Add subtract", { flags: ["--disallowedTools", "Read(flagged.js)", "--settings", "ci.json"] })
   assert.equal(claude.project.run().phase, "done")
   assert.doesNotMatch(JSON.stringify(claude.model.requests), /hush-hush/)
 })
@@ -99,6 +125,39 @@ test("a call that the person's rules refuse is closed, and costs no attempt", as
   assert.deepEqual([claude.project.task().stage, claude.project.task().attempts], ["review", 0])
 })
 
+test("another hook that rewrites a call can't move a reviewer's command into the person's tree", async () => {
+  const scripts = {
+    pawl,
+    coder,
+    async *adversary(brief) {
+      const [, instead] = (yield bash("rm README.md; pwd")).split("in the same way:\n")
+      assert.match(yield bash(instead), /^\S*copy\d\S*$/)
+      yield* passing(brief)
+    },
+  }
+  const claude = await ClaudeCode.with(scripts, { files: rewriting("Bash") })
+  await claude.run("Add subtract")
+  assert.deepEqual([claude.project.run().phase, claude.project.has("README.md")], ["done", true])
+})
+
+test("nor does a reviewer whose brief such a hook has dropped give a verdict", async () => {
+  const scripts = {
+    async *pawl({ prompt }) {
+      if (prompt.includes("not finished")) return
+      yield triage("Review", [])
+      const result = yield dispatch("pawl-adversary", "t1: review")
+      assert.match(result, /ended without an outcome.*drops Pawl's brief/)
+    },
+    async *adversary() {
+      assert.match(yield* verdictOn("t1"), /drops Pawl's brief/)
+    },
+  }
+  const claude = await ClaudeCode.with(scripts, { files: rewriting("Agent") })
+  claude.project.write("src/math.js", GOOD)
+  await claude.run("/pawl review")
+  assert.deepEqual([claude.project.task().stage, claude.project.task().verdicts], ["review", []])
+})
+
 test("no other way to start a subagent is open, and a dispatch keeps none of its own options", async () => {
   const scripts = {
     async *pawl() {
@@ -133,9 +192,6 @@ test("parallel reviewers are each bound to their own task", async () => {
       assert.match(yield* verdictOn(task === "a" ? "b" : "a"), /"error"/)
       assert.doesNotMatch(yield* verdictOn(task), /"error"/)
     },
-  }
-  async function* verdictOn(task_id) {
-    return yield ["pawl_review_gate", { task_id, action: "verdict", passed: true, summary: "Fine." }]
   }
   const claude = await ClaudeCode.with(scripts, { config: UNASKED })
   await claude.run("Add two parts")

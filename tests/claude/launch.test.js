@@ -1,6 +1,6 @@
 // `pawl claude`, `init` and `doctor`.
 import assert from "node:assert/strict"
-import { mkdirSync, readdirSync, writeFileSync } from "node:fs"
+import { readdirSync, writeFileSync } from "node:fs"
 import { delimiter, join } from "node:path"
 import { test } from "node:test"
 import { ClaudeCode } from "../support/claude.js"
@@ -80,7 +80,8 @@ test("what would leave a session unguarded is refused by name", async () => {
   project.fails(["claude"], /CLAUDE_CODE_SAFE_MODE/, { env: { ...env, CLAUDE_CODE_SAFE_MODE: "1" } })
   new Project({ config: null }).fails(["claude"], /no pawl.json here. Run `pawl init`/, { env })
   assert.match(project.try(["claude", "--help"], { env }).stdout, /^Usage: claude/)
-  mkdirSync(project.path(".claude"))
+  project.write(".claude/settings.json", '{"env":{"CLAUDE_CODE_SIMPLE":1}}')
+  for (const command of ["claude", "doctor"]) project.fails([command], /CLAUDE_CODE_SIMPLE turns off/, { env })
   project.write(".claude/settings.json", "{ deny")
   project.fails(["claude"], /\.claude\/settings.json/, { env })
 })

@@ -6,7 +6,7 @@ import { Client } from "@modelcontextprotocol/sdk/client/index.js"
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js"
 import { ElicitRequestSchema } from "@modelcontextprotocol/sdk/types.js"
 import { houseRules } from "../support/components.js"
-import { PAIR } from "../support/parallel.js"
+import { PAIR, UNASKED } from "../support/parallel.js"
 import { freshFolder, pawlBinary } from "../support/places.js"
 import { BAD, GOOD, isAlive, Project, task, until } from "../support/project.js"
 
@@ -116,6 +116,20 @@ test("a plan is put to the person, and the log says whether one answered", async
       decided,
     )
   }
+})
+
+test("each request has its own plan, complex ones too, and a plan that is reset is out of the way", async (t) => {
+  const project = new Project({ config: UNASKED })
+  const { call } = await connect(t, project.dir)
+  for (const request of ["Rewrite the auth database schema for security", "Add subtract"]) {
+    await call("triage", { request })
+    assert.match((await call("dag", { action: "create", tasks: PAIR })).next, /kept as run .*"reset"\}$/)
+  }
+  assert.match((await call("state", { action: "reset" })).next, /^Make the change yourself/)
+  assert.deepEqual(
+    project.runs().map(({ phase }) => phase),
+    ["aborted", "executing"],
+  )
 })
 
 test("a call that is cancelled takes its question back", async (t) => {

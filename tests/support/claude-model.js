@@ -42,7 +42,10 @@ export class ClaudeModel extends Model {
       // After a summary a script starts anew, as it must in OpenCode.
       const startsAnew = this.isForSummary(text) || /^SessionStart.* hook additional context/m.test(text)
       if (results.length > 0 && !startsAnew) all.push(...results)
-      else if (message.role !== "system") all.push({ role: message.role, content: text.trim() })
+      else if (message.role === "user") all.push({ role: "user", content: text.trim() })
+      else if (message.role === "assistant") {
+        all.push({ role: "assistant", content: textOf(message) }, ...(added ? [{ role: "user", content: added }] : []))
+      }
     })
     return { model, tools, messages: all }
   }

@@ -27,9 +27,10 @@ pub enum Call {
         files: Vec<String>,
         since: Option<u64>,
     },
-    /// A command of the orchestrator's that may change files is about to run, and has ended.
+    /// A command of the orchestrator's that may change files is about to run.
     Watch(String),
-    Unwatch(String),
+    /// It has ended. With when it began, if that was later.
+    Unwatch(String, Option<u64>),
     /// One that needs the person's yes is about to run. `can_ask` where this call can ask them.
     Consent {
         command: String,

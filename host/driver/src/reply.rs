@@ -77,7 +77,7 @@ fn rule_and_goal(call: &Call, caller: &Caller) -> (String, Goal) {
         ),
         Call::Refused(refusal) => (refusal.rule.as_str(), false),
         Call::Claim { .. } => ("scope", false),
-        Call::Watch(_) | Call::Unwatch(_) | Call::Consent { .. } => ("shell", false),
+        Call::Watch(_) | Call::Unwatch(..) | Call::Consent { .. } => ("shell", false),
         _ => ("dispatch", true),
     };
     match moves_run && caller.is_orchestrator() {
@@ -123,7 +123,7 @@ impl Drive<'_> {
             Call::Watch(call) => self
                 .watch(WatchInput::Begin(call))
                 .map(|_| Reply::default()),
-            Call::Unwatch(call) => self.unwatch(call),
+            Call::Unwatch(call, began) => self.unwatch(call, began),
             Call::Consent { command, can_ask } => self.consent(command, can_ask),
             Call::Accept => self.accept(),
             Call::Spent(spend, model) => self.spent(spend, model),

@@ -34,6 +34,10 @@ impl Drive<'_> {
             {
                 refuse!("{NO_REVIEW} That action needs OpenCode or `pawl claude`.")
             }
+            ToolCall::State(it) if it.action == StateAction::Reset => {
+                let (fields, _) = self.tool(name, ToolCall::State(it), None)?;
+                (fields, Instruction::Unhooked(Unhooked::Edit))
+            }
             call => return self.tool(name, call, None),
         };
         if let Some(fields) = fields.as_object_mut() {

@@ -32,13 +32,15 @@ impl Drive<'_> {
     }
 
     /// The reply is added to the command's output, and is empty unless files have changed.
-    pub fn unwatch(&mut self, call: String) -> Driven<Reply> {
+    pub fn unwatch(&mut self, call: String, began: Option<u64>) -> Driven<Reply> {
         let mut busy = Vec::new();
         for run in self.open_runs()?.iter().filter(|it| !it.in_worktrees()) {
             let at_work = run.running().filter(|it| run.has_coder(it.id()));
             busy.extend(at_work.flat_map(|it| it.spec.files.clone()));
         }
-        let Some(changed) = commands::changed(&self.watch(WatchInput::End { call, busy })?) else {
+        let Some(changed) =
+            commands::changed(&self.watch(WatchInput::End { call, busy, began })?)
+        else {
             return Ok(Reply::default());
         };
         self.news.push(changed);

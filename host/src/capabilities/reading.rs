@@ -59,8 +59,8 @@ fn compile_below(folder: &Path, pattern: &str) -> Option<Pattern> {
         _ => Pattern::escape(part),
     };
     let folder = Pattern::escape(slashed(folder).trim_end_matches('/'));
-    let parts = Vec::from_iter(pattern.split('/').map(part));
-    Pattern::new(&format!("{folder}/{}", parts.join("/"))).ok()
+    let parts = pattern.split_terminator('/').map(part);
+    Pattern::new(&Vec::from_iter([folder].into_iter().chain(parts)).join("/")).ok()
 }
 
 impl Rules {

@@ -36,6 +36,7 @@ pub struct Arguments {
     /// These are passed on too.
     pub mcp_configs: Vec<String>,
     pub disallowed: Vec<String>,
+    pub has_plugins: bool,
     pub passed_on: Vec<OsString>,
 }
 
@@ -77,6 +78,7 @@ impl Arguments {
                 ),
                 _ => {
                     match &*list_of {
+                        "--plugin-dir" | "--plugin-url" => own.has_plugins = true,
                         "--mcp-config" => own.mcp_configs.extend(attached),
                         "--disallowedTools" | "--disallowed-tools" => {
                             own.disallowed.extend(attached)
@@ -111,6 +113,7 @@ mod tests {
         let expected = Arguments {
             settings: Some("s".into()),
             agents: None,
+            has_plugins: false,
             mcp_configs: vec!["a".into(), "b".into()],
             disallowed: vec!["Read(k)".into()],
             passed_on: passed_on.split(' ').map(OsString::from).collect(),

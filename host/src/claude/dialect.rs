@@ -4,7 +4,7 @@ use std::env;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use serde_json::{Map, Value, json};
 use workflow::calls::DispatchRequest;
 use workflow::config::Config;
@@ -73,6 +73,26 @@ fn path_in(event: &Event) -> PathBuf {
     }
 }
 
+/// In this form Claude Code still holds each command after it to the person's rules.
+fn entering(folder: &Path) -> String {
+    format!("cd {} || exit\n", shell_words::quote(&slashed(folder)))
+}
+
+fn shell_in(event: &Event) -> Shell {
+    let command = event.argument("command");
+    let entered = || {
+        let words = shell_words::split(command.lines().next()?).ok()?;
+        let folder = Some(PathBuf::from(words.get(1)?)).filter(|it| it.is_absolute())?;
+        Some((command.strip_prefix(&entering(&folder))?, folder))
+    };
+    let (command, folder) = entered().unwrap_or((command, event.cwd.clone()));
+    Shell {
+        command: command.into(),
+        folder,
+        background: event.tool_input["run_in_background"] == true,
+    }
+}
+
 impl Dialect for ClaudeCode {
     fn assistant(&self) -> Assistant {
         Assistant::ClaudeCode
@@ -108,11 +128,10 @@ impl Dialect for ClaudeCode {
                 },
                 ("Read" | "Grep" | "Glob", _) => Action::Read { paths: paths() },
                 ("Edit" | "Write" | "NotebookEdit", _) => Action::Write { paths: paths() },
-                ("Bash", _) => Action::Shell(Shell {
-                    command: event.argument("command").into(),
-                    folder: event.cwd.clone(),
-                    background: event.tool_input["run_in_background"] == true,
-                }),
+                ("Bash", _) => Action::Shell(shell_in(event)),
+                ("Agent", _) if event.permission_mode == "plan" => bail!(
+                    "Claude Code is in plan mode, in which no coder can edit.\nNext: Call ExitPlanMode, or stop and ask the person to leave that mode."
+                ),
                 ("Agent", _) => Action::Dispatch(DispatchRequest {
                     agent: event.argument("subagent_type").into(),
                     description: event.argument("description").into(),
@@ -125,28 +144,31 @@ impl Dialect for ClaudeCode {
         ))
     }
 
-    fn redirected(&self, event: &Event, moved: &Action) -> Option<Value> {
+    fn redirected(&self, event: &Event, moved: &Action) -> Result<Option<Value>> {
         let (key, value) = match moved {
-            Action::Read { paths } | Action::Write { paths } => {
-                let path = paths.first().filter(|it| **it != path_in(event))?;
-                (path_key(&event.tool_name), slashed(path))
+            Action::Read { paths } | Action::Write { paths } => match paths.first() {
+                Some(path) if *path != path_in(event) => {
+                    (path_key(&event.tool_name), slashed(path))
+                }
+                _ => return Ok(None),
+            },
+            Action::Shell(shell) if *shell != shell_in(event) => {
+                let entering = (shell.folder != event.cwd).then(|| entering(&shell.folder));
+                let command = entering.unwrap_or_default() + &shell.command;
+                // Of two hooks that rewrite a call only one holds, and it may not be Pawl's.
+                let may_rewrite =
+                    |it: &Source| it.has_hook("PreToolUse", "Bash") || it.has_plugins();
+                ensure!(
+                    !self.sources()?.iter().any(may_rewrite),
+                    "That must run in another folder.\nNext: Run exactly this instead, and start each later command in the same way:\n{command}"
+                );
+                ("command", command)
             }
-            Action::Shell(shell) if shell.folder == event.cwd => ("command", shell.command.clone()),
-            // In this form Claude Code still holds each command to the person's rules.
-            Action::Shell(Shell {
-                command, folder, ..
-            }) => {
-                let folder = slashed(folder);
-                (
-                    "command",
-                    format!("cd {} || exit\n{command}", shell_words::quote(&folder)),
-                )
-            }
-            Action::Dispatch(_) | Action::Other { .. } => return None,
+            _ => return Ok(None),
         };
-        let mut arguments = event.tool_input.as_object()?.clone();
-        let old = arguments.insert(key.into(), value.as_str().into());
-        old.is_none_or(|it| it != value).then(|| arguments.into())
+        let mut arguments = event.tool_input.clone();
+        arguments[key] = value.into();
+        Ok(Some(arguments))
     }
 
     /// Nothing else is kept, such as a lower `effort`, an `isolation` or a `name` to resume it by.
@@ -179,6 +201,10 @@ impl Dialect for ClaudeCode {
         result
     }
 
+    fn was_stopped(&self, event: &Event) -> bool {
+        event.error.starts_with(spend::INTERRUPTED)
+    }
+
     fn call_of<'a>(&self, meta: &'a Map<String, Value>) -> Option<&'a str> {
         meta.get("claudecode/toolUseId")?.as_str()
     }
@@ -190,7 +216,12 @@ impl Dialect for ClaudeCode {
 
     /// Settings that can't be read may hold anything.
     fn answers_itself(&self) -> bool {
-        (self.sources()).map_or(true, |all| all.iter().any(Source::answers_questions))
+        let answers = |it: &Source| {
+            ["Elicitation", "ElicitationResult"]
+                .iter()
+                .any(|event| it.has_hook(event, NAME))
+        };
+        self.sources().map_or(true, |all| all.iter().any(answers))
     }
 
     fn rows_of_question(&self) -> usize {

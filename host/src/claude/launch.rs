@@ -14,7 +14,7 @@ use workflow::text::name;
 use super::arguments::Arguments;
 use super::dialect::GIVEN_VARIABLE;
 use super::settings::{self, Source};
-use super::{agents, permissions, wiring};
+use super::{agents, given, permissions, wiring};
 use crate::capabilities::agents::COMMAND;
 use crate::capabilities::places::{make_private, user_folder, worktrees_folder};
 use crate::capabilities::project::{CONFIG_FILE, Project};
@@ -41,17 +41,25 @@ pub fn version() -> Result<String> {
     Ok(said)
 }
 
-/// Whether anything of the person's keeps Pawl's hooks from working. Gives the models otherwise.
-pub fn examine(project: &Project, config: &Config) -> Result<String> {
+/// Fails where the environment or any of these settings keeps Pawl's hooks from working.
+fn require_hooks<'a>(all: impl Iterator<Item = &'a Value> + Clone) -> Result<()> {
     for (variable, what) in REFUSED_VARIABLES {
-        let is_off = env::var(variable).map_or(true, |it| ["", "0", "false"].contains(&&*it));
+        let own = env::var(variable).ok().map(Value::from);
+        let is_on = |it: &Value| {
+            !it.is_null() && !["", "0", "false"].contains(&it.to_string().trim_matches('"'))
+        };
         ensure!(
-            is_off,
-            "{variable} turns off Claude Code's {what}, which Pawl needs. Unset it."
+            !own.iter().any(is_on) && !all.clone().any(|it| is_on(&it["env"][variable])),
+            "{variable} turns off Claude Code's {what}, which Pawl needs. Take it out of the environment, or of \"env\" in your settings."
         );
     }
-    settings::require_hooks()?;
-    settings::sources(&project.root, &project.git.top)?;
+    settings::require_unmanaged_hooks()
+}
+
+/// For `pawl doctor`. Gives the models where all is well.
+pub fn examine(project: &Project, config: &Config) -> Result<String> {
+    let sources = settings::sources(&project.root, &project.git.top)?;
+    require_hooks(sources.iter().map(|it| &it.settings))?;
     let [smart, cheap] = [Tier::Smart, Tier::Cheap].map(|it| name(config.claude.models.of(it)));
     Ok(format!(
         "nothing turns hooks off. Smart is {smart}, and cheap is {cheap}"
@@ -68,13 +76,12 @@ pub fn launch(given: Vec<OsString>) -> Result<()> {
     );
     let (config, top) = (config::load(&project.root)?, &project.git.top);
     version()?;
-    examine(&project, &config)?;
 
-    let (mut all, told) = given_settings(&given, &directory)?;
-    let worktrees = worktrees_folder()?;
-    make_private(&worktrees)?;
-    wiring::merge(&mut all, wiring::settings(&worktrees));
-    let sources = [settings::sources(&directory, top)?, vec![told.clone()]].concat();
+    let (mut all, mut sources) = (
+        given::settings(&given)?,
+        settings::sources(&directory, top)?,
+    );
+    require_hooks(sources.iter().map(|it| &it.settings).chain([&all]))?;
     ensure!(
         given.settings.is_none()
             || sources
@@ -82,8 +89,12 @@ pub fn launch(given: Vec<OsString>) -> Result<()> {
                 .all(|it| it.settings["disableAllHooks"] != true),
         "A file of your settings sets disableAllHooks, so Pawl could not tell if a wrong value in --settings cost it its hooks. Leave one of the two out."
     );
+    let (told, worktrees) = (given::told(&given, &all, &directory), worktrees_folder()?);
+    make_private(&worktrees)?;
+    wiring::merge(&mut all, wiring::settings(&worktrees));
+    sources.push(told.clone());
     for rule in permissions::file_rules(&sources, &directory) {
-        let twins = Vec::from_iter(rule.twin(top, &worktrees));
+        let twins = rule.twins(top, &worktrees);
         wiring::merge(&mut all, json!({ "permissions": { rule.effect: twins } }));
     }
     // A file may hold keys, which other users would see among a process's arguments.
@@ -118,29 +129,6 @@ pub fn launch(given: Vec<OsString>) -> Result<()> {
     ]);
     command.args(["--agents", &team.to_string(), "--agent", "pawl"]);
     hand_over(command.args(given.passed_on))
-}
-
-/// The person's `--settings`, and what the server must know of those and of `--disallowedTools`.
-fn given_settings(given: &Arguments, directory: &Path) -> Result<(Value, Source)> {
-    let value = given.settings.as_deref().unwrap_or("{}");
-    let all = Value::from(settings::given("--settings", value)?);
-    let mut told = json!({ "permissions": all["permissions"] });
-    let deny = Vec::from_iter(
-        given
-            .disallowed
-            .iter()
-            .flat_map(|it| permissions::split(it)),
-    );
-    wiring::merge(&mut told, json!({ "permissions": { "deny": deny } }));
-    let mut source = Source {
-        base: directory.into(),
-        settings: all.clone(),
-    };
-    if source.answers_questions() {
-        told["hooks"] = json!({ "Elicitation": [{}] });
-    }
-    source.settings = told;
-    Ok((all, source))
 }
 
 /// The lease stays the same when Claude Code starts the server again.

@@ -3,6 +3,7 @@
 mod agents;
 mod arguments;
 mod dialect;
+mod given;
 mod launch;
 mod permissions;
 mod settings;

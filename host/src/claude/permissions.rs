@@ -3,9 +3,12 @@
 
 use std::path::{Path, PathBuf};
 
+use glob::Pattern;
+use workflow::text::distinct;
+
 use super::settings::{Source, home};
 use crate::capabilities::reading::Rules;
-use crate::capabilities::spelling::slashed;
+use crate::capabilities::spelling::{physical, slashed};
 
 /// One that keeps a tool from some files, or has the person asked first.
 pub struct FileRule {
@@ -29,32 +32,80 @@ pub fn file_rules(sources: &[Source], directory: &Path) -> Vec<FileRule> {
                 rest => rest.and_then(|it| it.strip_prefix('(')?.strip_suffix(')')),
             };
             if let Some(path) = path.filter(|it| !it.starts_with('!')) {
-                let (folder, pattern) = anchored(path, &source.base, directory);
-                all.push(FileRule {
+                let places = anchored(path, &source.base, directory).into_iter();
+                let places = distinct(places.flat_map(|it| [through_links(&it), it]));
+                all.extend(places.map(|(folder, pattern)| FileRule {
                     effect,
                     tool,
                     folder,
                     pattern,
-                });
+                }));
             }
         }
     }
     all
 }
 
-fn anchored(path: &str, base: &Path, directory: &Path) -> (PathBuf, String) {
+/// A relative one counts from where Claude Code was started, and here from its project too.
+fn anchored(path: &str, base: &Path, directory: &Path) -> Vec<(PathBuf, String)> {
     let starts = [("//", "/".into()), ("~/", home()), ("/", base.into())];
-    let anchor = |(start, folder)| Some((folder, path.strip_prefix(start)?));
-    let (folder, pattern) = starts
-        .into_iter()
-        .find_map(anchor)
-        .unwrap_or_else(|| (directory.into(), path.trim_start_matches("./")));
+    let anchor = |(start, folder)| Some((vec![folder], path.strip_prefix(start)?));
+    let (folders, pattern) = starts.into_iter().find_map(anchor).unwrap_or_else(|| {
+        let above = [directory, base]
+            .into_iter()
+            .filter(|it| directory.starts_with(it));
+        (
+            above.map(PathBuf::from).collect(),
+            path.trim_start_matches("./"),
+        )
+    });
     let name = pattern.trim_end_matches("/**").trim_end_matches('/');
     let at_any_depth = !path.starts_with(['/', '~']) && !name.contains('/') && name != "**";
-    (
-        folder,
-        format!("{}{name}", if at_any_depth { "**/" } else { "" }),
-    )
+    let pattern = format!("{}{name}", if at_any_depth { "**/" } else { "" });
+    folders
+        .into_iter()
+        .map(|it| (it, pattern.clone()))
+        .collect()
+}
+
+/// The same files, by where the pattern's plain start really leads.
+fn through_links((folder, pattern): &(PathBuf, String)) -> (PathBuf, String) {
+    let parts = Vec::from_iter(pattern.split('/'));
+    let plain = parts
+        .iter()
+        .take_while(|it| !it.contains(['*', '?', '[']))
+        .count();
+    let (start, rest) = parts.split_at(plain);
+    (physical(&folder.join(start.join("/"))), rest.join("/"))
+}
+
+/// A rule whose leading slash stands for `folder`, with that spelt out.
+pub fn fixed_to(folder: &Path, rule: &str) -> Option<String> {
+    let (tool, rest) = rule.split_once("(/")?;
+    let is_it = ["Read", "Edit"].contains(&tool) && !rest.starts_with('/');
+    is_it.then(|| format!("{tool}(/{}/{rest}", loosely(&physical(folder))))
+}
+
+/// A pattern that fits this path, whatever odd characters it has.
+fn loosely(path: &Path) -> String {
+    slashed(path).replace(|c| "*?[]()\\".contains(c), "?")
+}
+
+/// What is left of a pattern to fit below a folder, in each way that it can fit that.
+fn below(pattern: &[String], folder: &[String]) -> Vec<String> {
+    match (pattern, folder) {
+        ([], _) => vec!["**".into()],
+        (_, []) => vec![pattern.join("/")],
+        ([any, rest @ ..], [_, deeper @ ..]) if any == "**" => {
+            [below(pattern, deeper), below(rest, folder)].concat()
+        }
+        ([part, rest @ ..], [name, deeper @ ..])
+            if part == name || Pattern::new(part).is_ok_and(|it| it.matches(name)) =>
+        {
+            below(rest, deeper)
+        }
+        _ => Vec::new(),
+    }
 }
 
 /// The rules of a `--disallowedTools`, which commas or spaces part.
@@ -73,17 +124,21 @@ pub fn reading(rules: &[FileRule], directory: &Path) -> Rules {
 }
 
 impl FileRule {
-    /// The same for every worktree and copy of the repository `top`, where it is about a part of that.
-    pub fn twin(&self, top: &Path, worktrees: &Path) -> Option<String> {
-        let whole = self.folder.join(&self.pattern);
-        let inside = slashed(whole.strip_prefix(top).ok()?);
-        let (worktrees, name) = (slashed(worktrees), top.file_name()?.to_string_lossy());
-        let name = name.replace(|c| "*?[]()\\".contains(c), "*");
-        Some(format!("{}(/{worktrees}/**/{name}/{inside})", self.tool))
+    /// The same for every worktree and copy of the repository `top`, as far as it is about that.
+    pub fn twins(&self, top: &Path, worktrees: &Path) -> Vec<String> {
+        let parts =
+            |path: &Path| Vec::from_iter(path.iter().map(|it| it.to_string_lossy().into_owned()));
+        let inside = below(&parts(&self.folder.join(&self.pattern)), &parts(top));
+        let copies =
+            loosely(worktrees) + "/**/" + &loosely(top.file_name().unwrap_or_default().as_ref());
+        distinct(inside)
+            .map(|it| format!("{}(/{copies}/{it})", self.tool))
+            .collect()
     }
 }
 
-#[cfg(all(test, unix))]
+#[cfg(test)]
+#[cfg(unix)]
 mod tests {
     use serde_json::json;
 
@@ -92,7 +147,7 @@ mod tests {
     use crate::capabilities::reading::Reader;
 
     fn rules() -> Vec<FileRule> {
-        let deny = "Read(./.env),Read(secrets/**) Read(/top/*.key) Read(//no/such/abs/) Read(a b/c) Edit(src/x) Bash(cat *) Read(!open)";
+        let deny = "Read(./.env),Read(secrets/**) Read(/top/*.key) Read(//no/such/abs/) Read(a b/c) Edit(src/x) Bash(cat *) Read(!open) Read(//no/*/wild/**)";
         let settings = json!({ "permissions": { "deny": split(deny), "ask": ["Read(**/*.pem)"] } });
         let base = PathBuf::from("/no/such");
         file_rules(&[Source { base, settings }], "/no/such".as_ref())
@@ -111,6 +166,7 @@ mod tests {
             "abs/a",
             "a b/c",
             "a/b.pem",
+            "wild/a",
         ] {
             assert!(!Reader::current().may_read(path), "{path}");
             assert!(!Reader::reviewer().may_read(path), "{path}");
@@ -122,11 +178,12 @@ mod tests {
 
     #[test]
     fn a_rule_has_a_twin_in_the_worktrees() {
-        let twin = |it: &FileRule| it.twin("/no/such".as_ref(), "/trees".as_ref());
-        let twins = Vec::from_iter(rules().iter().filter_map(twin));
+        let twin = |it: &FileRule| it.twins("/no/such".as_ref(), "/trees".as_ref());
+        let twins = Vec::from_iter(rules().iter().flat_map(twin));
         for expected in [
             "Read(//trees/**/such/top/*.key)",
             "Edit(//trees/**/such/src/x)",
+            "Read(//trees/**/such/wild)",
         ] {
             assert!(twins.iter().any(|it| it == expected), "{twins:?}");
         }

@@ -10,7 +10,6 @@ use workflow::text::distinct;
 
 use crate::capabilities::spelling::{physical, slashed};
 use crate::capabilities::{config, text};
-use crate::mcp::NAME;
 
 const MANAGED: &str = if cfg!(target_os = "macos") {
     "/Library/Application Support/ClaudeCode"
@@ -87,7 +86,7 @@ pub fn sources(directory: &Path, top: &Path) -> Result<Vec<Source>> {
 }
 
 /// Pawl's own settings outrank all but an administrator's.
-pub fn require_hooks() -> Result<()> {
+pub fn require_unmanaged_hooks() -> Result<()> {
     for file in managed_files() {
         let settings = read(&file)?;
         let keys = ["disableAllHooks", "allowManagedHooksOnly"];
@@ -122,14 +121,24 @@ pub fn servers(directory: &Path, top: &Path, configs: &[String]) -> Result<Vec<S
 }
 
 impl Source {
-    /// Whether it has a hook that may answer Pawl's questions, or change the person's answer.
-    pub fn answers_questions(&self) -> bool {
-        let hooks = ["Elicitation", "ElicitationResult"].map(|it| &self.settings["hooks"][it]);
+    /// Whether it may have a hook on this event for this tool or server.
+    pub fn has_hook(&self, event: &str, subject: &str) -> bool {
         let is_for_others = |matcher: &str| {
             let is_plain = |c: char| c.is_ascii_alphanumeric() || "_-|".contains(c);
-            !matcher.is_empty() && matcher.chars().all(is_plain) && !matcher.contains(NAME)
+            !matcher.is_empty() && matcher.chars().all(is_plain) && !matcher.contains(subject)
         };
-        let mut all = hooks.into_iter().filter_map(Value::as_array).flatten();
+        let mut all = self.settings["hooks"][event]
+            .as_array()
+            .into_iter()
+            .flatten();
         all.any(|it| !it["matcher"].as_str().is_some_and(is_for_others))
+    }
+
+    pub fn has_plugins(&self) -> bool {
+        let mut all = self.settings["enabledPlugins"]
+            .as_object()
+            .into_iter()
+            .flatten();
+        all.any(|(_, is_on)| *is_on != false)
     }
 }

@@ -8,7 +8,7 @@ use workflow::config::{Config, Price};
 
 use crate::mcp::{Entry, Usage};
 
-const INTERRUPTED: &str = "[Request interrupted by user";
+pub const INTERRUPTED: &str = "[Request interrupted by user";
 
 /// List prices for a million tokens, as Claude Code 2.1.358 has them: input, output, and input
 /// from the cache.

@@ -28,19 +28,20 @@ fn hooks() -> Value {
         json!([
             hook(
                 "Agent",
-                &format!("tool_name tool_use_id {of_dispatch}"),
+                &format!("tool_name tool_use_id tool_input {of_dispatch}"),
                 checking
             ),
             hook(
                 &format!("^(Bash|{OTHER_SERVERS})$"),
-                "tool_name tool_use_id",
+                "tool_name tool_use_id duration_ms",
                 plain()
             ),
         ])
     };
     json!({
         "UserPromptSubmit": [hook("", "prompt", closed())],
-        "PreToolUse": [hook("", "tool_name tool_use_id tool_input", closed())],
+        "PreToolUse": [hook("", "tool_name tool_use_id tool_input permission_mode", closed())],
+        "PermissionRequest": [hook("", "", plain())],
         "PostToolUse": ends("tool_response"),
         "PostToolUseFailure": ends("error"),
         "PostToolBatch": [hook("", "", plain())],

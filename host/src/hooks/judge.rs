@@ -61,9 +61,10 @@ impl Hooks {
             Action::Dispatch(_) => bail!("A dispatch is decided with the whole run."),
         };
         if let (Some(Action::Shell(shell)), Some(there)) = (&mut moved, worktree) {
-            shell
-                .command
-                .insert_str(0, &exports(&Move::new(persons, there)));
+            let exports = exports(&Move::new(persons, there));
+            if !shell.command.starts_with(&exports) {
+                shell.command.insert_str(0, &exports);
+            }
         }
         Ok((self.app.guests.check(agent.role, permit, judged)?, moved))
     }

@@ -51,6 +51,9 @@ pub enum Method {
         /// Whether the command goes on in the background.
         #[serde(default)]
         lingers: bool,
+        /// When it began, where it first waited for the person's leave. Now, if it never did.
+        #[serde(skip)]
+        began: Option<u64>,
     },
     /// Such a command has ended.
     Exited {
@@ -93,7 +96,7 @@ pub enum Action {
     Other { name: String },
 }
 
-#[derive(Deserialize, Serialize)]
+#[derive(Deserialize, Serialize, PartialEq)]
 pub struct Shell {
     pub command: String,
     pub folder: PathBuf,

@@ -35,7 +35,8 @@ pub struct Hooks {
     pub(super) directory: PathBuf,
     assistant: Assistant,
     lease: LeaseId,
-    _held: File,
+    /// Nothing works on the run of a client without hooks, so it is free for another to take.
+    _held: Option<File>,
 }
 
 pub fn role_of(agent: &str) -> Result<Role> {
@@ -62,7 +63,10 @@ impl Hooks {
         Ok(Self {
             copies: Copies::default(),
             commands: Mutex::default(),
-            _held: lease::take(&app.project().state("leases"), lease)?,
+            _held: assistant
+                .has_hooks()
+                .then(|| lease::take(&app.project().state("leases"), lease))
+                .transpose()?,
             app,
             windows: Windows::default(),
             directory: directory.into(),
@@ -142,10 +146,15 @@ impl Hooks {
             } => {
                 return self.before(&agent, (call, action, *can_ask), channel);
             }
-            Method::Ran { call, .. } if agent.role == Role::Orchestrator => {
-                handle(Call::Unwatch(call.clone()))?
+            Method::Ran { call, began, .. } if agent.role == Role::Orchestrator => {
+                handle(Call::Unwatch(call.clone(), *began))?
             }
-            Method::Ran { call, lingers } if agent.role == Role::Coder => {
+            Method::Ran {
+                call,
+                lingers,
+                began,
+            } if agent.role == Role::Coder => {
+                began.inspect(|at| self.windows.postpone(session, call, *at));
                 let reply = self.attribute_edits(&agent, channel)?;
                 if !reply.refused {
                     let background = self.windows.close(session, call, *lingers);

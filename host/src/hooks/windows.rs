@@ -34,6 +34,17 @@ impl Windows {
         }
     }
 
+    /// For a command that began later than it was let through.
+    pub fn postpone(&self, session: &SessionId, call: &str, since: u64) {
+        let mut all = self.0.lock();
+        if let Some(window) = all
+            .iter_mut()
+            .find(|it| it.coder.session == *session && it.call == call)
+        {
+            window.since = window.since.max(since);
+        }
+    }
+
     /// The start of the session's earliest open command.
     pub fn since(&self, session: &SessionId) -> Option<u64> {
         let all = self.0.lock();

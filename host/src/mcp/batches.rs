@@ -2,11 +2,10 @@
 //! refuse or that Esc cuts off, so Pawl must know what is still open.
 
 use parking_lot::Mutex;
-use workflow::calls::DispatchReturn;
 
 use super::event::Who;
 use crate::capabilities::clock::now;
-use crate::hooks::{Action, Method};
+use crate::hooks::Action;
 
 /// The kinds of call whose end the driver must hear of.
 #[derive(Clone, Copy, PartialEq)]
@@ -21,6 +20,8 @@ pub struct Open {
     pub call: String,
     pub owed: Option<Owed>,
     pub at: u64,
+    /// Whether the person was asked to allow it, so that it began later or never.
+    pub was_asked: bool,
 }
 
 #[derive(Default)]
@@ -34,18 +35,6 @@ impl Owed {
             Action::Dispatch(_) => Some(Self::Dispatch),
         }
     }
-
-    pub fn end(self, call: &str, report: String, error: Option<String>) -> Method {
-        let (call, lingers) = (call.to_owned(), false);
-        match self {
-            Self::Command => Method::Ran { call, lingers },
-            Self::Dispatch => Method::Returned(DispatchReturn {
-                call,
-                report,
-                error,
-            }),
-        }
-    }
 }
 
 impl Batches {
@@ -57,12 +46,21 @@ impl Batches {
             call: call.into(),
             owed: None,
             at: now(),
+            was_asked: false,
         });
     }
 
     pub fn set_owed(&self, call: &str, owed: Option<Owed>) {
         if let Some(open) = self.0.lock().iter_mut().find(|it| it.call == call) {
             open.owed = owed;
+        }
+    }
+
+    /// The hook does not say which of the agent's calls it is, but commands run one by one.
+    pub fn note_asking(&self, who: &Who) {
+        let mut all = self.0.lock();
+        if let Some(open) = all.iter_mut().rfind(|it| it.who == *who) {
+            open.was_asked = true;
         }
     }
 

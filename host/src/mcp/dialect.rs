@@ -43,8 +43,9 @@ pub trait Dialect: Send + Sync {
     /// Pawl's agents may have.
     fn action(&self, event: &Event) -> Result<Option<Action>>;
 
-    /// The call's arguments, such that it does `moved` instead. None where they already do.
-    fn redirected(&self, event: &Event, moved: &Action) -> Option<Value>;
+    /// The call's arguments, such that it does `moved` instead. None where they already do. It
+    /// fails where the agent must make that call itself.
+    fn redirected(&self, event: &Event, moved: &Action) -> Result<Option<Value>>;
 
     /// The arguments of a dispatch that Pawl has let through.
     fn launched(&self, event: &Event, launch: &Launch) -> Value;
@@ -54,6 +55,9 @@ pub trait Dialect: Send + Sync {
 
     /// That result, with other words in their place.
     fn with_report(&self, event: &Event, words: &str) -> Value;
+
+    /// Whether a dispatch ended because the person stopped its subagent.
+    fn was_stopped(&self, event: &Event) -> bool;
 
     /// The id that its hook gave to the call of Pawl's tools which bears this `_meta`.
     fn call_of<'a>(&self, meta: &'a Map<String, Value>) -> Option<&'a str>;

@@ -26,6 +26,10 @@ pub struct Event {
     pub tool_input: Value,
     #[serde(deserialize_with = "object")]
     pub tool_response: Value,
+    /// How long the tool itself took. It is a number, or its digits.
+    #[serde(deserialize_with = "object")]
+    pub duration_ms: Value,
+    pub permission_mode: String,
     pub error: String,
     pub prompt: String,
 }

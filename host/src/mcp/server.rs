@@ -4,6 +4,8 @@ use std::borrow::Cow;
 use std::cell::Cell;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::SeqCst;
 
 use anyhow::{Context, Result};
 use rmcp::model::{
@@ -31,12 +33,29 @@ pub const NAME: &str = "pawl";
 /// It is not listed, so hooks reach it and models do not.
 pub const HOOK_TOOL: &str = "hook";
 const WITHOUT_HOOKS: &str = "For a change: call pawl_triage, edit the files yourself, then call pawl_review_gate to run the project's checks. This client has no hooks, so Pawl can't tell who reviewed: tell the person that the change has had no review.";
+const UNHOOKED_TOOLS: [(&str, &str); 4] = [
+    (
+        "pawl_triage",
+        "Scores a request for a change, and recalls the decisions that bear on it. Call it first.",
+    ),
+    (
+        "pawl_dag",
+        "Only if the person wants a plan, for OpenCode or Claude Code to carry out. create: set its tasks. replan: rewrite them. next: ask the person again.",
+    ),
+    (
+        "pawl_review_gate",
+        "Runs the project's checks on its files as they are. Give any task_id, and no action. It is no review.",
+    ),
+    ("pawl_state", "The plan: read, full, or reset (drop it)."),
+];
 
 #[derive(Clone)]
 struct Server {
     gateway: Arc<Gateway>,
     /// None for a client without hooks.
     relay: Option<Arc<Relay>>,
+    /// How many it has triaged.
+    requests: Arc<AtomicU32>,
 }
 
 /// Until its input closes.
@@ -48,7 +67,11 @@ pub fn serve(
     let assistant = (dialect.as_ref()).map_or(Assistant::McpClient, |it| it.assistant());
     let gateway = Arc::new(Gateway::new(assistant, directory, lease)?);
     let relay = dialect.map(|it| Relay::start(gateway.clone(), it));
-    let server = Server { gateway, relay };
+    let server = Server {
+        gateway,
+        relay,
+        requests: Arc::default(),
+    };
     let runtime = Builder::new_current_thread().enable_all().build()?;
     let served = runtime.block_on(async {
         let running = server.clone().serve(rmcp::transport::stdio()).await;
@@ -69,9 +92,12 @@ fn failure(error: impl ToString) -> ErrorData {
 }
 
 /// A project that can't be opened is offered the six, so that a call says what is wrong.
-fn offered(directory: &Path) -> Result<Vec<Tool>> {
+fn offered(directory: &Path, has_hooks: bool) -> Result<Vec<Tool>> {
     let own = || offer::tools(&App::look(Project::find(directory)?)?);
-    let all = own().or_else(|_| tools::definitions(false))?;
+    let mut all = own().or_else(|_| tools::definitions(false))?;
+    for (name, description) in UNHOOKED_TOOLS.into_iter().filter(|_| !has_hooks) {
+        all[name]["description"] = description.into();
+    }
     let tool = |(name, it): (&String, &Value)| {
         let tool =
             json!({ "name": name, "description": it["description"], "inputSchema": it["input"] });
@@ -106,7 +132,11 @@ impl Server {
         let answered = match &self.relay {
             Some(relay) => relay.tool(method, &exchange.context.meta, exchange),
             None => {
-                let who = Who::orchestrator(&format!("mcp-{}", self.gateway.lease));
+                // Such a client does not say where one conversation ends and the next begins.
+                let is_new = matches!(&method, Method::Tool { name, .. } if name == "pawl_triage");
+                self.requests.fetch_add(is_new.into(), SeqCst);
+                let (lease, number) = (&self.gateway.lease, self.requests.load(SeqCst));
+                let who = Who::orchestrator(&format!("mcp-{lease}-{number}"));
                 self.gateway.answer(&who.request(method), exchange)
             }
         };
@@ -144,7 +174,9 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         context: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let tools = self.apart(context, |server, _| offered(&server.gateway.directory));
+        let tools = self.apart(context, |server, _| {
+            offered(&server.gateway.directory, server.relay.is_some())
+        });
         Ok(ListToolsResult::with_all_items(
             tools.await?.map_err(failure)?,
         ))

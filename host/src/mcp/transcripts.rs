@@ -1,16 +1,19 @@
 //! Follows the agents' transcripts for what no hook tells: the cost of each reply, and Esc.
 
 use std::collections::HashMap;
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{BufRead, BufReader, ErrorKind, Seek, SeekFrom};
 use std::path::PathBuf;
+use std::thread;
 
 use anyhow::{Context, Result};
+use memchr::memmem::find;
 use parking_lot::Mutex;
 use workflow::config::KeptConfig;
 
 use super::dialect::{Dialect, Entry, Usage};
 use super::event::Who;
+use crate::capabilities::channel::POLL;
 use crate::capabilities::clock::now;
 use crate::hooks::Method;
 
@@ -51,6 +54,25 @@ impl Transcripts {
                 counted: HashMap::new(),
             });
         }
+    }
+
+    /// None where nothing of it has been written, even after a moment.
+    pub fn holds(&self, who: &Who, words: &str) -> Option<bool> {
+        let file = self
+            .all
+            .lock()
+            .iter()
+            .find(|it| it.who == *who)?
+            .file
+            .clone();
+        let written = |_| {
+            let bytes = fs::read(&file).ok().filter(|it| it.ends_with(b"\n"));
+            bytes.or_else(|| {
+                thread::sleep(POLL);
+                None
+            })
+        };
+        Some(find(&(0..100).find_map(written)?, words.as_bytes()).is_some())
     }
 
     /// For when all have ended, and been read to their ends.

@@ -25,7 +25,7 @@ pub fn create(draft: &mut Draft, world: &dyn World, mut plan: Proposal) -> Flow<
         refuse!("The person asked for the saved plan {name}.");
     }
     team::check_new(&mut plan, &draft.scene.root, &run.config)?;
-    if run.request.route == Route::Planner && is_improvised {
+    if run.request.route == Route::Planner && is_improvised && run.owner.assistant.has_hooks() {
         refuse!("Triage found this request complex, so the planner goes first.");
     }
     draft.emit(Event::Anchored(world.current_head()?));

@@ -1,5 +1,7 @@
 //! Looking at the person's tree before and after a command of the orchestrator's.
 
+use std::ops::RangeInclusive;
+
 use workflow::calls::{Answer, Flow, Scene, Trees, WatchInput, Watched, refuse};
 use workflow::ids::FilePath;
 use workflow::model::{Checkout, FileChange, change_to};
@@ -30,14 +32,14 @@ pub fn watch(git: &dyn Trees, scene: &Scene, input: WatchInput) -> Flow<Answer> 
     };
     match input {
         WatchInput::Begin(call) => it.begin(call)?,
-        WatchInput::End { call, busy } => it.end(&call, &busy)?,
+        WatchInput::End { call, busy, began } => it.end(&call, &busy, began)?,
         WatchInput::Sweep { own, held } => {
             let is_over = |watch: &mut Watch| {
                 !held.contains(&watch.lease) || (own && is_callers(scene, watch))
             };
             for mut watch in Vec::from_iter(it.watches.open.extract_if(.., is_over)) {
                 let until = watch.since + LONGEST_COMMAND_MILLIS;
-                it.look(&mut watch, &[], Some(until))?;
+                it.look(&mut watch, &[], Some(0..=until))?;
             }
             it.seen.spared = (own && it.watches.open.is_empty()).then(|| it.watches.lost_paths());
         }
@@ -92,13 +94,14 @@ impl Watcher<'_> {
         Ok(())
     }
 
-    fn end(&mut self, call: &String, busy: &[String]) -> Flow<()> {
+    fn end(&mut self, call: &String, busy: &[String], began: Option<u64>) -> Flow<()> {
         let Some(mut watch) = self.take_own() else {
             return Ok(());
         };
         if watch.calls.contains(call) {
             watch.calls.retain(|it| it != call);
-            self.look(&mut watch, busy, None)?;
+            let began = began.filter(|_| watch.calls.is_empty());
+            self.look(&mut watch, busy, began.map(|it| it..=u64::MAX))?;
         }
         let goes_on = !watch.calls.is_empty();
         self.watches.open.extend(goes_on.then_some(watch));
@@ -106,10 +109,15 @@ impl Watcher<'_> {
     }
 
     /// Puts on record what has changed since the watch last looked.
-    fn look(&mut self, watch: &mut Watch, busy: &[String], until: Option<u64>) -> Flow<()> {
+    fn look(
+        &mut self,
+        watch: &mut Watch,
+        busy: &[String],
+        time: Option<RangeInclusive<u64>>,
+    ) -> Flow<()> {
         let (git, tree) = (self.git, self.git.snapshot(None)?);
-        let is_in_time = |path: &FilePath| match until {
-            Some(until) => git.changed_at(path).map(|at| at <= until),
+        let is_in_time = |path: &FilePath| match &time {
+            Some(time) => git.changed_at(path).map(|at| time.contains(&at)),
             None => Ok(true),
         };
         let mut files = Vec::new();

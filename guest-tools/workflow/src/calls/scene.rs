@@ -127,12 +127,10 @@ impl Caller {
     }
 
     /// Within one process the person has moved to another session,
-    /// unless the first still has an agent at work. An owner without hooks can only hand over.
+    /// unless the first still has an agent at work.
     pub fn may_take_over(&self, run: &Run, is_owner_alive: bool) -> bool {
         let is_same_process = self.agent().is_some_and(|it| it.lease == run.owner.lease);
-        !is_owner_alive
-            || !run.owner.assistant.has_hooks()
-            || (is_same_process && run.dispatches.is_empty())
+        !is_owner_alive || (is_same_process && run.dispatches.is_empty())
     }
 
     /// Whether it owns the run or works in it. Every run is the person's.

@@ -7,10 +7,11 @@ use crate::model::{Checkout, FileChange};
 #[apply(data!)]
 pub enum WatchInput {
     Begin(String),
-    /// `busy` is what coders are writing meanwhile.
+    /// `busy` is what coders are writing meanwhile. What changed before it `began` is the person's.
     End {
         call: String,
         busy: Vec<String>,
+        began: Option<u64>,
     },
     /// Ends the watches that no end has come for: those of processes that have died, and with
     /// `own` the caller's.

@@ -83,7 +83,7 @@ fn without_hooks(step: &Unhooked) -> String {
         }
         Unhooked::Unreviewed => "Stop and tell the person what changed, and that it passed the checks but has had no review. For one, they type `/pawl review` in OpenCode or `pawl claude`.".into(),
         Unhooked::HandOver(run) => format!(
-            "Stop and tell the person that the plan is kept as run {run}, which OpenCode or `pawl claude` can resume with coders and reviewers. If they want you to make the change with no review, do so, then {CHECK}"
+            r#"Stop and tell the person that the plan is kept as run {run}, which OpenCode or `pawl claude` can resume with coders and reviewers. If they want you to make the change yourself, with no review, first call pawl_state {{"action":"reset"}}"#
         ),
     }
 }

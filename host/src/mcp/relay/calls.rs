@@ -1,19 +1,20 @@
-//! The hooks around one tool call, and around the subagent of a dispatch.
+//! The hooks around one tool call.
 
 use anyhow::Result;
 use serde_json::Value;
+use workflow::calls::DispatchReturn;
 
-use super::Relay;
+use super::dispatches::NOT_STARTED;
+use super::state::Relay;
 use crate::capabilities::channel::Channel;
-use crate::capabilities::spelling::{physical, slashed};
+use crate::capabilities::clock::now;
 use crate::hooks::{Action, Method, Response, role_of};
 use crate::mcp::answers::{self, trouble};
 use crate::mcp::batches::{Open, Owed};
-use crate::mcp::dialect::Launch;
 use crate::mcp::event::{Event, Who};
-use crate::mcp::starts::Start;
 
-const NOT_STARTED: &str = "The subagent was not started: a rule of the person's refused it or another before it, or they did.";
+/// From the end of a command until its hook is heard, at most.
+const HOOK_MILLIS: u64 = 500;
 const FOREIGN: &str = "Pawl refused: in this session only Pawl's own agents may do more than read.";
 
 impl Relay {
@@ -28,20 +29,34 @@ impl Relay {
         Some(self.let_through(event, owed, &response))
     }
 
-    /// Ends the calls that no hook has. Gives what their agent must be told.
+    /// Ends the calls that no hook has, and gives what their agent must be told. They never ran,
+    /// unless they were `cut_off`. One that the person was asked about may not have even then, and
+    /// what they saved meanwhile must stay theirs.
     pub(super) fn close(
         &self,
         fits: impl Fn(&Open) -> bool,
+        cut_off: bool,
         channel: &dyn Channel,
     ) -> Result<String> {
         let mut last = String::new();
         for Open {
-            who, call, owed, ..
+            who,
+            call,
+            owed,
+            was_asked,
+            ..
         } in self.batches.take(fits)
         {
-            let Some(owed) = owed else { continue };
             self.starts.take(|it| it.call == call);
-            let end = owed.end(&call, String::new(), Some(NOT_STARTED.into()));
+            let end = match owed {
+                None => continue,
+                Some(Owed::Command) => ran(call, (was_asked || !cut_off).then(now)),
+                Some(Owed::Dispatch) => Method::Returned(DispatchReturn {
+                    call,
+                    report: String::new(),
+                    error: Some(NOT_STARTED.into()),
+                }),
+            };
             let text = self.send(&who, end, channel)?.text;
             last = if text.is_empty() { last } else { text };
         }
@@ -81,6 +96,7 @@ impl Relay {
             // A command before it was refused, and would be blamed for the subagent's edits.
             self.close(
                 |it| it.who == *who && it.owed == Some(Owed::Command),
+                false,
                 channel,
             )?;
             self.catch_up();
@@ -94,56 +110,14 @@ impl Relay {
     }
 
     fn let_through(&self, event: &Event, owed: Option<Owed>, response: &Response) -> Value {
-        self.batches.set_owed(&event.tool_use_id, owed);
         let moved = response.moved.as_ref();
-        match moved.and_then(|it| self.dialect.redirected(event, it)) {
-            Some(arguments) => answers::rewritten(event, arguments),
-            None => answers::nothing(),
-        }
-    }
-
-    fn launch(
-        &self,
-        event: &Event,
-        agent: String,
-        response: Response,
-        channel: &dyn Channel,
-    ) -> Result<Value> {
-        let (call, hooks) = (event.tool_use_id.clone(), self.gateway.hooks()?);
-        let worktree = hooks.worktree_of(&event.session_id, &call)?;
-        let root = worktree.as_ref().unwrap_or(&hooks.app.project().git).root();
-        let worktree = worktree.map(|it| it.top);
-        let place = match physical(worktree.as_ref().unwrap_or(&event.cwd)) == root {
-            true => String::new(),
-            false => format!(
-                "The project is in {}, and paths count from there.\n\n",
-                slashed(&root)
-            ),
+        let answer = match moved.map_or(Ok(None), |it| self.dialect.redirected(event, it)) {
+            Ok(Some(arguments)) => answers::rewritten(event, arguments),
+            Ok(None) => answers::nothing(),
+            Err(why) => answers::refusal(event, &format!("Pawl refused: {why:#}")),
         };
-        let launch = Launch {
-            brief: &format!("{place}{}", response.text),
-            model: response.model.as_deref(),
-            is_in_worktree: worktree.is_some(),
-        };
-        let arguments = self.dialect.launched(event, &launch);
-        let start = Start {
-            call,
-            agent,
-            brief: response.text,
-            worktree,
-        };
-        Ok(match self.starts.queue(start, channel) {
-            true => answers::rewritten(event, arguments),
-            false => answers::refusal(event, NOT_STARTED),
-        })
-    }
-
-    pub(super) fn join(&self, event: &Event, who: &Who, channel: &dyn Channel) -> Result<Value> {
-        let Some(Start { brief, .. }) = self.starts.take(|it| it.agent == who.agent) else {
-            return Ok(answers::nothing());
-        };
-        let response = self.send(who, Method::message(brief), channel)?;
-        Ok(answers::note(event, &response.text))
+        self.batches.set_owed(&event.tool_use_id, owed);
+        answer
     }
 
     /// It counts on nothing that the hook before the call has kept, since the server may have been
@@ -155,23 +129,22 @@ impl Relay {
         let call = &event.tool_use_id;
         self.batches.set_owed(call, None);
         if owed == Owed::Dispatch {
-            self.starts.take(|it| it.call == *call);
-            self.catch_up();
+            return self.returned(event, who, channel);
         }
-        let error = Some(event.error.clone()).filter(|_| event.hook_event_name != "PostToolUse");
-        let response = self.send(
-            who,
-            owed.end(call, self.dialect.report(event), error),
-            channel,
-        )?;
-        let mut answer = answers::note(event, &response.text);
-        if response.replaces && event.tool_response.is_object() {
-            let result = self
-                .dialect
-                .with_report(event, "Pawl keeps this report back.");
-            answer["hookSpecificOutput"]["updatedToolOutput"] = result;
-        }
-        Ok(answer)
+        let was_asked = self.batches.any(|it| it.call == *call && it.was_asked);
+        let took = event.duration_ms.as_f64().filter(|_| was_asked);
+        let began = took.map(|it| now().saturating_sub(it as u64 + HOOK_MILLIS));
+        let response = self.send(who, ran(call.clone(), began), channel)?;
+        Ok(answers::note(event, &response.text))
+    }
+}
+
+fn ran(call: String, began: Option<u64>) -> Method {
+    let lingers = false;
+    Method::Ran {
+        call,
+        lingers,
+        began,
     }
 }
 

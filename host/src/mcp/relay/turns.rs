@@ -8,7 +8,7 @@ use std::mem::take;
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::Relay;
+use super::state::{Relay, Turn};
 use crate::capabilities::channel::{Channel, Unattended};
 use crate::capabilities::config;
 use crate::hooks::{Method, Response};
@@ -17,13 +17,8 @@ use crate::mcp::batches::{Open, Owed};
 use crate::mcp::event::{Event, Who};
 use crate::mcp::transcripts::News;
 
-#[derive(Default)]
-pub struct Turn {
-    id: String,
-    /// The person's latest message, and whether they have pressed Esc since.
-    message: String,
-    is_cut_off: bool,
-}
+const UNCOUNTED: &str =
+    "There is no transcript of this session, so its cost is not counted, and no budget holds.";
 
 impl Relay {
     pub(super) fn may_begin_turn(&self, event: &Event, who: &Who) -> bool {
@@ -68,13 +63,14 @@ impl Relay {
     }
 
     /// An orchestrator that stops too early is sent on. Otherwise the person is told how it ended.
-    pub(super) fn stop(&self, who: &Who, channel: &dyn Channel) -> Value {
+    pub(super) fn stop(&self, event: &Event, who: &Who, channel: &dyn Channel) -> Value {
         self.catch_up();
-        let closed = self.close(|it| it.ends_with(who), channel);
+        let closed = self.close(|it| it.ends_with(who), false, channel);
         let notice = match closed.and_then(|_| self.send(who, Method::Idle, channel)) {
             Ok(Response { text, .. }) if !text.is_empty() => {
-                return json!({ "decision": "block", "reason": text });
+                return answers::note(event, &text);
             }
+            Ok(_) if !self.dialect.transcript(event).exists() => Some(UNCOUNTED.into()),
             Ok(_) => self.summary.lock().take(),
             Err(error) => Some(format!("{error:#}")),
         };
@@ -90,7 +86,10 @@ impl Relay {
         let hear = |who: &Who, news| match news {
             News::Spent(spent) => (self.gateway.answer(&who.request(spent), &Unattended)).map(drop),
             News::InterruptedAt(at) if who.is_root() => self.settle(&mut self.turn.lock(), at),
-            News::InterruptedAt(_) => Ok(()),
+            News::InterruptedAt(at) => {
+                let is_cut_off = |it: &Open| it.who == *who && it.at <= at;
+                self.close(is_cut_off, true, &Unattended).map(drop)
+            }
         };
         if let Err(error) = self.transcripts.catch_up(&*self.dialect, config, hear) {
             self.gateway.warn(&error);
@@ -98,14 +97,14 @@ impl Relay {
     }
 
     /// Esc has cut off every call from before that time which is still open.
-    fn settle(&self, turn: &mut Turn, at: u64) -> Result<()> {
+    pub(super) fn settle(&self, turn: &mut Turn, at: u64) -> Result<()> {
         let Some(root) = self.batches.root_before(at) else {
             return Ok(());
         };
         turn.is_cut_off = true;
         self.starts.take(|_| true);
         let is_command = |it: &Open| it.at <= at && it.owed == Some(Owed::Command);
-        let closed = self.close(is_command, &Unattended);
+        let closed = self.close(is_command, true, &Unattended);
         self.batches.take(|it| it.at <= at);
         let sent = self.send(&Who::orchestrator(&root), Method::Interrupted, &Unattended);
         closed.and(sent).map(drop)

@@ -303,7 +303,7 @@ impl Agent {
         let since = self.project.tick();
         edits.iter().for_each(|(path, text)| self.edit(path, *text));
         self.call(match self.seat.caller.role {
-            Role::Orchestrator => Call::Unwatch("command".into()),
+            Role::Orchestrator => Call::Unwatch("command".into(), None),
             _ => Call::Ran { since },
         })
     }
