@@ -64,8 +64,9 @@ test("a day in the terminal: a plan, Esc twice, a message meanwhile, landing and
     ["prompt", "prompt"],
   )
 
+  project.write("README.md", "Mine\n")
   await terminal.say("Commit it")
-  assert.match(await terminal.accept("run it"), /It commits the reviewed work/)
+  assert.match(await terminal.accept("run it"), /It commits the reviewed work[\s\S]*README.md: an edit that no review/)
   await terminal.until(() => project.git("log", "-1", "--format=%s") === "Add two parts")
   assert.match(project.pawl("verify", "--base", "HEAD~"), /^Verified: 1 commit/)
 })
@@ -102,7 +103,7 @@ test("what the person saves while Claude Code asks about a command stays theirs,
   }
   await terminal.until(() => marks.has("stopped"))
   await terminal.press("Down", "Down", "x")
-  await terminal.see(/The run goes on with the person's next message/)
+  await terminal.see(/The run goes on with the person's/)
   await terminal.say("Go on")
   await terminal.see(/Pawl: Done in/)
   assert.deepEqual([project.task().attempts, project.task().changed.map(({ path }) => path)], [0, ["src/math.js"]])

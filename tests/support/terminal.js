@@ -12,7 +12,7 @@ export class Terminal {
   /** Starts `pawl claude` on a server of its own, which ends with the test. */
   static async open(claude, test, flags = TRUSTING) {
     const terminal = Object.assign(new Terminal(), { claude })
-    const size = ["-x", "120", "-y", "60", "-c", claude.project.dir]
+    const size = ["-x", "80", "-y", "60", "-c", claude.project.dir]
     terminal.#tmux("-f", "/dev/null", "new-session", "-d", ...size, pawlBinary, "claude", ...flags)
     const pid = terminal.#tmux("display-message", "-p", "#{pane_pid}")
     test.after(async () => {
@@ -58,10 +58,10 @@ export class Terminal {
 
   /** Waits for one of Pawl's questions, reads it and accepts. Gives the whole of it. */
   async accept(action) {
-    const dialog = () => this.screen.match(/requests your input[\s\S]*Accept\s+❯ Decline/)?.[0]
-    await this.until(() => dialog()?.replace(/\s+/g, " ").includes(`Accept to ${action}`))
+    const dialog = () => this.screen.replace(/\s+/g, " ").match(/requests your input.*Accept ❯ Decline/)?.[0]
+    await this.until(() => dialog()?.includes(`Accept to ${action}`))
     const [, file] = dialog().match(/All of this is in (\S+)/) ?? []
-    const whole = file ? this.claude.project.read(file) : dialog().replace(/\s+/g, " ")
+    const whole = file ? this.claude.project.read(file) : dialog()
     await this.press("Left", "Enter")
     return whole
   }

@@ -15,6 +15,7 @@ use serde_json::json;
 use tempfile::{Builder, NamedTempFile};
 use tokio::runtime::Handle;
 use workflow::calls::PromptAnswer;
+use workflow::text::joined;
 use workflow::wording::Question;
 
 use super::dialect::Dialect;
@@ -25,8 +26,8 @@ use crate::hooks::Gateway;
 
 /// A client does not say who answered. Nobody reads a question this fast, so a program did.
 const QUICKEST_PERSON: Duration = Duration::from_millis(500);
-/// Of a dialog in a small terminal.
-const COLUMNS: usize = 70;
+/// Of a dialog in a small terminal, less what wrapping leaves empty.
+const COLUMNS: usize = 65;
 
 /// It is used on a thread of its own, and waits there for the runtime's.
 pub struct Exchange<'a> {
@@ -43,12 +44,13 @@ impl Exchange<'_> {
         let [why, action, detail] =
             [&question.why, &question.action, &question.detail].map(|it| printable(it));
         let whole = format!("{why} Accept to {action}.\n{detail}");
-        let rows = whole.lines().map(|it| it.chars().count().div_ceil(COLUMNS));
-        if self
-            .dialect
-            .is_none_or(|it| rows.sum::<usize>() <= it.rows_of_question())
-        {
+        let Some(dialect) = self.dialect else {
             return Ok((whole.trim_end().into(), None));
+        };
+        // A dialog wraps one long line, but cuts each of several.
+        let in_one_line = |text: &str| joined(text.lines(), " · ");
+        if in_one_line(&whole).chars().count() <= dialect.rows_of_question() * COLUMNS {
+            return Ok((in_one_line(&whole), None));
         }
         let folder = self.gateway.hooks()?.app.project().state("");
         let mut file = Builder::new()
@@ -63,7 +65,7 @@ impl Exchange<'_> {
                 .unwrap_or(file.path()),
         );
         let message = format!("Accept to {action}. All of this is in {path}\n{why}\n{detail}");
-        Ok((message.trim_end().into(), Some(file)))
+        Ok((in_one_line(&message), Some(file)))
     }
 
     async fn elicit(&self, message: String) -> Result<ElicitationAction> {
