@@ -87,7 +87,8 @@ for (const kind of ASSISTANTS) {
       },
       { config: UNASKED },
     )
-    await assistant.run("Add subtract")
+    // OpenCode 1 asks before a third call that is like the two before it, as a panel's are.
+    await assistant.run("Add subtract", { flags: ["--auto"] })
     assert.deepEqual([assistant.project.run().phase, assistant.project.events("refused")], ["done", []])
     assert.equal(assistant.project.task().verdicts.length, 3)
   })

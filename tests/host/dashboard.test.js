@@ -11,6 +11,7 @@ test("a run is shown with its markup as text, by keyboard, in light and dark", a
   const { project } = await eventful()
   const { page, isClean } = await dashboard(context, project, { colorScheme: "dark" })
   assert.equal(await page.locator("h1").textContent(), MARKUP)
+  assert.match(await page.locator("h1 + p").textContent(), / · OpenCode · /)
   await page.getByText("Attempt 1").click()
   assert.match(await page.getByLabel("output of test in attempt 1").textContent(), /<img src=x.*FAIL: a bug is left/s)
   await page.locator(".added", { hasText: "// BUG <img" }).waitFor()

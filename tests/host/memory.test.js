@@ -187,7 +187,7 @@ test("a summary holds the coder's words without OpenCode's tags", async () => {
     },
   })
   const [{ content }] = project.call("memory", { action: "list" }).results
-  assert.equal(content, "t1: Add subtract (changed src/math.js). Its coder said: It subtracts.")
+  assert.equal(content, "t1: Add subtract (changed src/math.js). Its coder said: It subtracts.\nWorked on in OpenCode.")
 })
 
 test("switched off, memory keeps and recalls nothing", async () => {

@@ -35,7 +35,7 @@ pub fn learn(lesson: Lesson) -> Result<(), String> {
             let tasks = joined(tasks.iter().map(|it| clip(it, 400)), "\n");
             let summary = Note {
                 title: format!("Done: {}", first_line(&goal, 100)),
-                content: format!("{tasks}\nDone in {assistants}."),
+                content: format!("{tasks}\nWorked on in {assistants}."),
                 tags: vec![SUMMARY_TAG.into()],
                 source: Some(run.0),
                 ..notes::blank("technical")

@@ -64,12 +64,15 @@ fn summary(history: &History) -> Vec<String> {
     let mut lines = vec![
         format!("## Pawl: {}\n", plain(&run.goal, 200)),
         format!("Run {id} is **{phase}**: {done}, in {took}, for {spend}.\n"),
-        format!("- Worked on in {}", Assistant::names(&run.assistants)),
     ];
     for Share { model, spend } in &history.orchestrator {
         let model = aside(model.as_ref(), 100);
         lines.push(format!("- The orchestrator's share{model}: {spend}"));
     }
+    lines.push(format!(
+        "- Worked on in {}",
+        Assistant::names(&run.assistants)
+    ));
     if let Some(why) = &run.reason {
         lines.push(format!("- Why: {}", plain(why, 600)));
     }

@@ -22,6 +22,24 @@ fn past_the_soft_cap_coders_get_the_cheap_model_and_reviewers_keep_theirs() {
 }
 
 #[test]
+fn claude_code_has_its_own_models_for_the_same_tiers() {
+    play(expect![[r#"
+        - project {"models":{"cheap":"p/cheap"},"adversary_model":"p/other","claude":{"models":{"cheap":"haiku"}},"budget":{"soft_usd":1}}
+        - assistant claude_code
+        - begin t1 a.txt {"tier":"smart"}
+        - spend 1.5
+        - open coder-hard t1
+        > t1: model
+          haiku
+        - t1: write a.txt=1
+        - t1: return
+        - open adversary t1
+        > t1: model
+          opus
+    "#]]);
+}
+
+#[test]
 fn plan_approval_shows_an_estimate_from_what_the_runs_model_calls_have_cost() {
     play(expect![[r#"
         - ask Add subtract in a.txt

@@ -267,6 +267,10 @@ impl Player {
             }),
             // The first is `s1`. Each has an OpenCode process of its own.
             "session" => drop(self.orchestrator.replace(project.session_in(rest, rest))),
+            "assistant" => {
+                let assistant = serde_json::from_value(rest.into()).unwrap();
+                self.orchestrator.borrow_mut().seat.caller.assistant = assistant;
+            }
             // The step happens while the next checks run.
             "meanwhile" => {
                 let (player, step) = (self.clone(), rest.to_owned());
