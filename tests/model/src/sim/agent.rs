@@ -238,7 +238,8 @@ impl Agent {
 
     /// Ends this subagent's dispatch. Gives what its orchestrator is told.
     pub fn returns(&self, report: &str, error: Option<&str>) -> Said {
-        let root = Seat::orchestrator(&self.seat.root, &self.seat.caller.lease);
+        let mut root = Seat::orchestrator(&self.seat.root, &self.seat.caller.lease);
+        root.caller.assistant = self.seat.caller.assistant;
         self.project
             .agent(root)
             .call(Call::Returned(DispatchReturn {
