@@ -38,3 +38,8 @@ names! {
 #[apply(data!)]
 #[derive(Copy, Eq, PartialOrd, Ord, Hash)]
 pub struct Ticket(pub u32);
+
+impl Ticket {
+    /// How a brief's last line starts, which goes on with `RUN/TICKET]`.
+    pub const MARK: &str = "[pawl ticket ";
+}

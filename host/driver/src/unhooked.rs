@@ -1,5 +1,5 @@
 //! The tools for a client that has no hooks. Pawl can't tell its coder from its reviewer, so no
-//! task ever starts in it: it edits by itself, and gets the checks on whatever the tree holds.
+//! subagent ever starts in it: it edits by itself, and gets the checks on whatever the tree holds.
 
 use anyhow::Error;
 use serde_json::{Value, json};

@@ -1,5 +1,6 @@
 //! Pawl's folders outside any project.
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::{env, fs};
@@ -51,6 +52,19 @@ pub fn make_private(folder: &Path) -> std::io::Result<()> {
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
     builder.recursive(true).create(folder)
+}
+
+/// In one step, since a program may be reading or running the old file. Without `permissions`,
+/// only its owner can read it.
+pub fn replace(file: &Path, bytes: &[u8], permissions: Option<fs::Permissions>) -> Result<()> {
+    let folder = file.parent().context("A file has a folder.")?;
+    fs::create_dir_all(folder)?;
+    let mut staged = tempfile::NamedTempFile::new_in(folder)?;
+    staged.write_all(bytes)?;
+    if let Some(permissions) = permissions {
+        staged.as_file().set_permissions(permissions)?;
+    }
+    Ok(staged.into_temp_path().persist(file)?)
 }
 
 #[cfg(windows)]

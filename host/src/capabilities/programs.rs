@@ -30,6 +30,11 @@ pub fn is_installed(program: &str) -> bool {
     find(program).is_some()
 }
 
+/// Either assistant is enough, and with neither OpenCode is the one that is missed.
+pub fn expects_opencode() -> bool {
+    is_installed("opencode") || !is_installed("claude")
+}
+
 pub fn command(program: &str) -> Command {
     Command::new(find(program).unwrap_or(program.into()))
 }

@@ -17,7 +17,7 @@ pub fn read_lines(path: &Path) -> Result<String> {
     Ok(read(path)?.replace("\r\n", "\n"))
 }
 
-/// The first two numbers in it.
+/// The first numbers in it.
 pub fn version_in<const PARTS: usize>(text: &str) -> Option<[u32; PARTS]> {
     let numbers = text
         .split(|c: char| !c.is_ascii_digit())

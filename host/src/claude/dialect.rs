@@ -116,32 +116,33 @@ impl Dialect for ClaudeCode {
 
     fn action(&self, event: &Event) -> Result<Option<Action>> {
         let (tool, paths) = (&*event.tool_name, || vec![path_in(event)]);
-        Ok(Some(
-            match (
-                tool,
-                tool.strip_prefix("mcp__")
-                    .and_then(|it| it.split_once("__")),
-            ) {
-                (_, Some((NAME, own))) if own.starts_with("pawl_") => return Ok(None),
-                (_, Some((server, tool))) if server != NAME => Action::Other {
-                    name: format!("{server}_{tool}"),
-                },
-                ("Read" | "Grep" | "Glob", _) => Action::Read { paths: paths() },
-                ("Edit" | "Write" | "NotebookEdit", _) => Action::Write { paths: paths() },
-                ("Bash", _) => Action::Shell(shell_in(event)),
-                ("Agent", _) if event.permission_mode == "plan" => bail!(
-                    "Claude Code is in plan mode, in which no coder can edit.\nNext: Call ExitPlanMode, or stop and ask the person to leave that mode."
-                ),
-                ("Agent", _) => Action::Dispatch(DispatchRequest {
-                    agent: event.argument("subagent_type").into(),
-                    description: event.argument("description").into(),
-                    overrides_model: !event.argument("model").is_empty(),
-                    ..DispatchRequest::default()
-                }),
-                _ if listed(HARMLESS, tool) => Action::Read { paths: Vec::new() },
-                _ => bail!("{tool} is not among the tools of Pawl's agents."),
-            },
-        ))
+        match tool
+            .strip_prefix("mcp__")
+            .and_then(|it| it.split_once("__"))
+        {
+            Some((NAME, own)) if own.starts_with("pawl_") => return Ok(None),
+            Some((server, tool)) if server != NAME => {
+                let name = format!("{server}_{tool}");
+                return Ok(Some(Action::Other { name }));
+            }
+            _ => {}
+        }
+        Ok(Some(match tool {
+            "Read" | "Grep" | "Glob" => Action::Read { paths: paths() },
+            "Edit" | "Write" | "NotebookEdit" => Action::Write { paths: paths() },
+            "Bash" => Action::Shell(shell_in(event)),
+            "Agent" if event.permission_mode == "plan" => bail!(
+                "Claude Code is in plan mode, in which no coder can edit.\nNext: Call ExitPlanMode, or stop and ask the person to leave that mode."
+            ),
+            "Agent" => Action::Dispatch(DispatchRequest {
+                agent: event.argument("subagent_type").into(),
+                description: event.argument("description").into(),
+                overrides_model: !event.argument("model").is_empty(),
+                ..DispatchRequest::default()
+            }),
+            _ if listed(HARMLESS, tool) => Action::Read { paths: Vec::new() },
+            _ => bail!("{tool} is not among the tools of Pawl's agents."),
+        }))
     }
 
     fn redirected(&self, event: &Event, moved: &Action) -> Result<Option<Value>> {

@@ -1,10 +1,9 @@
 //! `pawl claude`: starts Claude Code with all that Pawl needs as its arguments.
 
+use std::env;
 use std::ffi::OsString;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
 use serde_json::{Map, Value, json};
@@ -16,7 +15,7 @@ use super::dialect::GIVEN_VARIABLE;
 use super::settings::{self, Source};
 use super::{agents, given, permissions, wiring};
 use crate::capabilities::agents::COMMAND;
-use crate::capabilities::places::{make_private, user_folder, worktrees_folder};
+use crate::capabilities::places::{make_private, replace, user_folder, worktrees_folder};
 use crate::capabilities::project::{CONFIG_FILE, Project};
 use crate::capabilities::spelling::physical;
 use crate::capabilities::{config, git, lease, programs, text};
@@ -143,17 +142,11 @@ fn server(binary: &Path, directory: &Path, told: &Source) -> Result<Value> {
     Ok(json!({ "mcpServers": { NAME: server } }))
 }
 
-/// Writes a file that only its owner can read into Pawl's own folder, in one step.
+/// Writes a file that only its owner can read into Pawl's own folder.
 fn keep(name: &str, content: &str) -> Result<PathBuf> {
     let file = user_folder()?.join("claude").join(name);
-    let folder = file.parent().context("A file has a folder.")?;
-    let write = || {
-        fs::create_dir_all(folder)?;
-        let mut staged = tempfile::NamedTempFile::new_in(folder)?;
-        staged.write_all(content.as_bytes())?;
-        anyhow::Ok(staged.persist(&file)?)
-    };
-    write().with_context(|| format!("Can't write {}", file.display()))?;
+    replace(&file, content.as_bytes(), None)
+        .with_context(|| format!("Can't write {}", file.display()))?;
     Ok(file)
 }
 

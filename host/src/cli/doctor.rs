@@ -61,13 +61,11 @@ pub fn doctor(json: bool) -> Result<bool> {
     let mut doctor = Doctor { json, findings };
     let fix = "Install git 2.38 or later, and run this in a repository.";
     doctor.note("git", git(&project), fix);
-    // Either assistant is enough.
-    let [seeks_opencode, seeks_claude] = ["opencode", "claude"].map(programs::is_installed);
     let fix = "Run `npm install -g @opencode/cli`, or for Claude Code `npm install -g @anthropic-ai/claude-code`.";
     let has_opencode =
-        (seeks_opencode || !seeks_claude) && doctor.note("opencode", opencode_version(), fix);
-    let has_claude =
-        seeks_claude && doctor.note("claude", claude::version(), "Run `claude update`.");
+        programs::expects_opencode() && doctor.note("opencode", opencode_version(), fix);
+    let has_claude = programs::is_installed("claude")
+        && doctor.note("claude", claude::version(), "Run `claude update`.");
     if let Ok(project) = project {
         examine(&mut doctor, &project, has_opencode, has_claude);
     }

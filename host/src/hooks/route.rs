@@ -19,12 +19,11 @@ use super::{offer, shells};
 use crate::capabilities::channel::Channel;
 use crate::capabilities::git::Git;
 use crate::capabilities::text::redact;
-use crate::capabilities::{attachments, clock, lease};
+use crate::capabilities::{agents, attachments, clock, lease};
 use crate::machine::App;
 
 /// How much of a message from the person is stored.
 const LONGEST_MESSAGE: usize = 20_000;
-const AGENTS: &str = "pawl, pawl-planner, pawl-coder, pawl-coder-hard, pawl-adversary";
 
 pub struct Hooks {
     pub app: App,
@@ -40,8 +39,10 @@ pub struct Hooks {
 }
 
 pub fn role_of(agent: &str) -> Result<Role> {
-    let unknown = || format!("\"{agent}\" is not one of Pawl's agents: {AGENTS}.");
-    Role::of_agent(agent).with_context(unknown)
+    Role::of_agent(agent).with_context(|| {
+        let all = agents::ALL.map(|it| it.name).join(", ");
+        format!("\"{agent}\" is not one of Pawl's agents: {all}.")
+    })
 }
 
 /// A message of the person's.
@@ -51,7 +52,7 @@ pub fn as_stored(text: &str) -> String {
 
 /// The run and ticket at the end of a brief. Earlier ones can only be quotes.
 fn ticket_in(prompt: &str) -> Option<(RunId, Ticket)> {
-    let (_, rest) = prompt.rsplit_once("[pawl ticket ")?;
+    let (_, rest) = prompt.rsplit_once(Ticket::MARK)?;
     let (run, ticket) = rest.split_once(']')?.0.split_once('/')?;
     Some((run.into(), Ticket(ticket.parse().ok()?)))
 }

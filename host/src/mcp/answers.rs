@@ -12,7 +12,7 @@ pub fn nothing() -> Value {
     json!({})
 }
 
-pub fn with(event: &Event, mut fields: Value) -> Value {
+fn with(event: &Event, mut fields: Value) -> Value {
     fields["hookEventName"] = event.hook_event_name.as_str().into();
     json!({ "hookSpecificOutput": fields })
 }

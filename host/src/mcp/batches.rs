@@ -14,7 +14,6 @@ pub enum Owed {
     Dispatch,
 }
 
-#[derive(Clone)]
 pub struct Open {
     pub who: Who,
     pub call: String,

@@ -1,13 +1,12 @@
 //! Keeps this binary in the user's folder, since the folder that it runs from may be npx's cache.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use anyhow::{Context, Result};
 
 use crate::capabilities::memory::runtime::RUNTIME_FILE;
-use crate::capabilities::places::user_folder;
+use crate::capabilities::places::{replace, user_folder};
 
 fn name() -> String {
     format!("pawl{}", env::consts::EXE_SUFFIX)
@@ -29,14 +28,8 @@ fn copy(source: &Path, folder: &Path, name: &str) -> Result<()> {
     if fs::read(folder.join(name)).is_ok_and(|old| old == bytes) {
         return Ok(());
     }
-    fs::create_dir_all(folder)?;
-    // A host may be running from the old file, so the new one takes its name in one step.
-    let mut staged = tempfile::NamedTempFile::new_in(folder)?;
-    staged.write_all(&bytes)?;
-    staged
-        .as_file()
-        .set_permissions(fs::metadata(source)?.permissions())?;
-    Ok(staged.into_temp_path().persist(folder.join(name))?)
+    let permissions = fs::metadata(source)?.permissions();
+    replace(&folder.join(name), &bytes, Some(permissions))
 }
 
 /// Whether typing `pawl` will work once npx has ended.

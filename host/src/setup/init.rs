@@ -246,7 +246,7 @@ fn new_settings(
     let mut smart = options.models.smart.clone().or(old_model("smart"));
     let mut cheap = options.models.cheap.clone().or(old_model("cheap"));
     // Claude Code has models of its own for the tiers.
-    if asks && (programs::is_installed("opencode") || !programs::is_installed("claude")) {
+    if asks && programs::expects_opencode() {
         ask_models(&mut smart, &mut cheap)?;
     }
     proposals.settle(&mut checks)?;

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use std::slice::from_ref;
 
 use workflow::calls::{Flow, Recall, Trees};
-use workflow::ids::{FilePath, TaskId};
+use workflow::ids::{FilePath, TaskId, Ticket};
 use workflow::model::{
     Assessment, Baseline, CheckResult, Claim, Dispatch, Fault, Field, FileChange, Finding, Message,
     Recap, Role, Run, Task, TaskSpec,
@@ -116,7 +116,7 @@ pub fn write(run: &Run, world: &dyn World, dispatch: &Dispatch) -> Flow<String> 
         }
         None => for_planner(&mut brief, run),
     }
-    let ticket = format!("[pawl ticket {}/{}]", run.id, dispatch.ticket.0);
+    let ticket = format!("{}{}/{}]", Ticket::MARK, run.id, dispatch.ticket.0);
     brief.0.push(ticket);
     Ok(brief.0.join("\n\n"))
 }

@@ -1,5 +1,6 @@
 //! The named parts of an agent's report: a role's fields, and a task's artifacts.
 
+use crate::ids::Ticket;
 use crate::model::Field;
 use crate::text;
 use crate::text::lists::listed;
@@ -14,7 +15,7 @@ pub fn unwrapped(report: &str) -> String {
     while let Some(inner) = inside_wrapper(words) {
         words = inner.trim();
     }
-    let is_ticket = |line: &&str| line.trim_start().starts_with("[pawl ticket ");
+    let is_ticket = |line: &&str| line.trim_start().starts_with(Ticket::MARK);
     let own = text::joined(words.lines().filter(|line| !is_ticket(line)), "\n");
     own.trim_end().into()
 }

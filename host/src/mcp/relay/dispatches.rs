@@ -3,6 +3,7 @@
 use anyhow::Result;
 use serde_json::Value;
 use workflow::calls::{DispatchReturn, Instruction};
+use workflow::ids::Ticket;
 
 use super::state::Relay;
 use crate::capabilities::channel::Channel;
@@ -15,8 +16,6 @@ use crate::mcp::starts::Start;
 
 pub const NOT_STARTED: &str = "The subagent was not started: a rule of the person's refused it or another before it, or they did.";
 pub const BRIEF_LOST: &str = "A PreToolUse hook of the person's rewrites dispatches, which drops Pawl's brief. They must have its matcher leave that tool out.";
-/// How a brief's last line starts.
-pub const TICKET: &str = "[pawl ticket ";
 
 impl Relay {
     pub(super) fn launch(
@@ -80,7 +79,7 @@ impl Relay {
         self.starts.take(|it| it.call == event.tool_use_id);
         self.catch_up();
         let error = match event.hook_event_name == "PostToolUse" {
-            true => (!event.argument("prompt").contains(TICKET)).then(|| BRIEF_LOST.into()),
+            true => (!event.argument("prompt").contains(Ticket::MARK)).then(|| BRIEF_LOST.into()),
             false => Some(event.error.clone()),
         };
         let (call, report) = (event.tool_use_id.clone(), self.dialect.report(event));

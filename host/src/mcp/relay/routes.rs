@@ -7,8 +7,9 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 use parking_lot::Mutex;
 use serde_json::{Map, Value};
+use workflow::ids::Ticket;
 
-use super::dispatches::{BRIEF_LOST, TICKET};
+use super::dispatches::BRIEF_LOST;
 use super::state::Relay;
 use crate::capabilities::channel::Channel;
 use crate::capabilities::spelling::slashed;
@@ -50,15 +51,13 @@ impl Relay {
     /// The answer to an event that needs no thread of its own, as most do not.
     pub fn at_once(&self, event: &Event) -> Option<Value> {
         let who = event.who();
-        if self.may_begin_turn(event, &who) {
-            return None;
-        }
         match &*event.hook_event_name {
-            "PreToolUse" => self.admit(event, &who),
             "PermissionRequest" => {
                 self.batches.note_asking(&who);
                 Some(answers::nothing())
             }
+            _ if self.may_begin_turn(event, &who) => None,
+            "PreToolUse" => self.admit(event, &who),
             "PostToolBatch"
                 if !self
                     .batches
@@ -92,7 +91,7 @@ impl Relay {
             }
             _ if role_of(&who.agent).is_err() => Ok(answers::nothing()),
             "UserPromptSubmit" => self.prompt(event, &who, channel),
-            "SubagentStop" | "PermissionRequest" => Ok(answers::nothing()),
+            "SubagentStop" => Ok(answers::nothing()),
             "SubagentStart" => self.join(event, &who, channel),
             "PostToolUse" | "PostToolUseFailure" => self.after(event, &who, channel),
             "PostToolBatch" => (self.close(|it| it.ends_with(&who), false, channel))
@@ -119,7 +118,7 @@ impl Relay {
             .context(UNSEEN)?;
         // A reviewer that was shown no diff gives no verdict.
         ensure!(
-            who.is_root() || self.transcripts.holds(&who, TICKET) != Some(false),
+            who.is_root() || self.transcripts.holds(&who, Ticket::MARK) != Some(false),
             BRIEF_LOST
         );
         self.catch_up();
