@@ -26,18 +26,26 @@ export async function newPage(context, options) {
   return page
 }
 
-export async function serveDashboard(context, project) {
-  const server = project.start("dashboard", "--json")
-  context.after(() => server.kill())
-  return JSON.parse(await once(server.stdout, "data")).url
+export async function serveDashboard(context, project, port = "0") {
+  const server = project.start("dashboard", "--json", "--port", port)
+  context.after(() => server.kill("SIGKILL"))
+  return { server, url: JSON.parse(await once(server.stdout, "data")).url }
 }
 
 /** `isClean` fails where the page has had an error, or has asked anyone else for anything. */
 export async function dashboard(context, project, options) {
-  const [url, page, troubles] = [await serveDashboard(context, project), await newPage(context, options), []]
+  const [served, page, troubles] = await Promise.all([serveDashboard(context, project), newPage(context, options), []])
+  const { url, server } = served
   page.on("pageerror", (error) => troubles.push(error.message))
   page.on("console", (message) => message.type() === "error" && troubles.push(message.text()))
   page.on("request", (request) => request.url().startsWith(url) || troubles.push(request.url()))
   await page.goto(url)
-  return { page, isClean: () => assert.deepEqual(troubles, []) }
+  const part = (name) => page.getByRole("region", { name, exact: true })
+  return { page, part, url, server, isClean: () => assert.deepEqual(troubles, []) }
+}
+
+/** The text of each cell of a table's body. */
+export async function cellsOf(table) {
+  await table.waitFor()
+  return table.locator("tbody tr").evaluateAll((rows) => rows.map((row) => [...row.cells].map((it) => it.textContent)))
 }

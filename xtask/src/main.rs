@@ -25,7 +25,7 @@ cargo xtask demo           play a run in real OpenCode, with a scripted model
 cargo xtask test [FILE...] run every test, or only these files of tests/
 cargo xtask soak           the long checks: 1,000 kills, random histories, removed rules, a deeper model check
 cargo xtask bench [NAME...] measure a release build
-cargo xtask bundle         join the plugin's modules into the file that the binary embeds
+cargo xtask bundle         make the files that the binary embeds: the plugin, and the dashboard's libraries
 cargo xtask pack           build a package to install into dist/, and those to publish into dist/npm/
 cargo xtask lint           rustfmt, clippy (for Windows too), biome, tsc, shellcheck and actionlint";
 

@@ -25,6 +25,11 @@ impl Secret {
         }
     }
 
+    /// What stands in its place.
+    pub fn mask(&self) -> String {
+        format!("[redacted {}]", self.kind)
+    }
+
     fn doubtful_if(self, is_doubtful: bool) -> Self {
         Self {
             is_doubtful,
@@ -54,9 +59,9 @@ pub fn find(text: &str) -> Vec<Secret> {
 
 pub fn redact(text: &str) -> Cow<'_, str> {
     let mut redacted = Cow::Borrowed(text);
-    for Secret { kind, range, .. } in find(text).into_iter().rev() {
-        let mask = format!("[redacted {kind}]");
-        redacted.to_mut().replace_range(range, &mask);
+    for secret in find(text).into_iter().rev() {
+        let mask = secret.mask();
+        redacted.to_mut().replace_range(secret.range, &mask);
     }
     redacted
 }

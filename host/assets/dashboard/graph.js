@@ -1,84 +1,96 @@
-// The tasks in columns by their depth in the plan, with a curve for each dependency.
-import { firstLine, h } from "./dom.js"
+// The plan as a graph. The edges of the task under the pointer, or in focus, stand out.
+import { address, h, muted, trouble } from "./dom.js"
+import { firstLine } from "./format.js"
+import { layOut } from "./layout.js"
+import { useEffect, useRef, useState } from "./vendor/libraries.js"
 
-const [WIDTH, HEIGHT, ACROSS, DOWN] = [196, 58, 244, 72]
-const MOST_ROWS = 6
-/** @type {Record<string, [number, number]>} */
-const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] }
-
-/** Each task's column and row. A wide layer takes several columns. @param {Task[]} tasks */
-function layOut(tasks) {
-  /** @type {Map<string, { column: number, row: number }>} */
-  const places = new Map()
-  const known = new Set(tasks.map(({ id }) => id))
-  for (let column = 0, rest = tasks; rest.length > 0; rest = rest.filter(({ id }) => !places.has(id))) {
-    const ready = rest.filter(({ deps }) => deps.every((dep) => places.has(dep) || !known.has(dep)))
-    const layer = ready.length > 0 ? ready : rest
-    for (const [index, { id }] of layer.entries())
-      places.set(id, { column: column + Math.floor(index / MOST_ROWS), row: index % MOST_ROWS })
-    column += Math.ceil(layer.length / MOST_ROWS)
-  }
-  return places
+/** The last layout stays until the next one is ready. @param {Task[]} tasks */
+function useLayout(tasks) {
+  const [laid, setLaid] = useState(/** @type {Loaded<Layout>} */ ({}))
+  const shape = JSON.stringify(tasks.map(({ id, deps }) => [id, deps]))
+  useEffect(() => {
+    layOut(tasks).then(
+      (value) => setLaid({ value }),
+      (error) => setLaid({ error: `The graph can't be laid out: ${error.message}` }),
+    )
+  }, [shape])
+  return laid
 }
 
-/** One stop for Tab, and the arrow keys move within it. @param {Run} run @param {Task | undefined} chosen */
-export function graph({ id: run, tasks }, chosen) {
-  const places = layOut(tasks)
-  const at = (/** @type {string} */ id) => places.get(id) ?? { column: 0, row: 0 }
-  const edges = document.createElementNS("http://www.w3.org/2000/svg", "svg")
-  edges.setAttribute("aria-hidden", "true")
-  const curve = (/** @type {string} */ from, /** @type {string} */ to) => {
-    const [x1, y1, x2, y2] = [
-      at(from).column * ACROSS + WIDTH,
-      at(from).row * DOWN + HEIGHT / 2,
-      at(to).column * ACROSS,
-      at(to).row * DOWN + HEIGHT / 2,
-    ]
-    if (x2 - x1 < ACROSS) return `M${x1} ${y1}C${x1 + 30} ${y1} ${x2 - 30} ${y2} ${x2} ${y2}`
-    // A longer one runs between the rows, where it seems to touch no other task.
-    const gap = y1 + DOWN / 2
-    return `M${x1} ${y1}C${x1 + 16} ${y1} ${x1} ${gap} ${x1 + 24} ${gap}H${x2 - 24}C${x2} ${gap} ${x2 - 16} ${y2} ${x2} ${y2}`
-  }
-  const path = edges.appendChild(document.createElementNS(edges.namespaceURI, "path"))
-  path.setAttribute("d", tasks.flatMap(({ id, deps }) => deps.map((dep) => curve(dep, id))).join(""))
+/** Up and down go through every task, column by column. Left and right follow an edge. @param {Layout} layout @param {Box} box @param {string} key */
+function neighbour({ boxes, edges }, box, key) {
+  const inOrder = boxes.toSorted((a, b) => a.x - b.x || a.y - b.y)
+  if (key === "ArrowUp") return inOrder[inOrder.indexOf(box) - 1]
+  if (key === "ArrowDown") return inOrder[inOrder.indexOf(box) + 1]
+  const ends = edges.map(({ from, to }) => (key === "ArrowRight" ? from === box.id && to : to === box.id && from))
+  const distance = (/** @type {Box} */ { x, y }) => Math.hypot(x - box.x, y - box.y)
+  return boxes.filter(({ id }) => ends.includes(id)).sort((a, b) => distance(a) - distance(b))[0]
+}
 
-  const links = tasks.map((task) => {
-    const state = [task.stage ?? task.status, task.attempts > 0 && `${task.attempts} failed`]
-      .filter(Boolean)
-      .join(" · ")
-    const attributes = {
-      href: `#${run}/${task.id}`,
-      title: firstLine(task.desc),
-      tabindex: task === chosen ? "0" : "-1",
-    }
-    const marks = { "aria-current": String(task === chosen), "data-state": task.status, "data-key": `task ${task.id}` }
-    const link = h(
-      "a.node",
-      { ...attributes, ...marks },
-      h("b", {}, task.id),
-      h("small", {}, state),
-      h("span", {}, firstLine(task.desc)),
+/** @param {Layout} layout @param {string | undefined} lit */
+function edgesView({ width, height, edges }, lit) {
+  const arrow = (/** @type {string} */ id) => {
+    const shape = { id, markerWidth: 8, markerHeight: 8, refX: 8, refY: 4, markerUnits: "userSpaceOnUse" }
+    return h("marker", shape, h("polygon", { points: "0,0 8,4 0,8" }))
+  }
+  // Each has a border in the page's colour, so that it is seen to pass over another.
+  const edge = (/** @type {Layout["edges"][number]} */ { from, to, path }) =>
+    h(
+      [from, to].includes(lit ?? "") ? "g.lit" : "g",
+      { key: `${from} ${to}` },
+      h("title", {}, `${to} comes after ${from}`),
+      h("path.border", { d: path }),
+      h("path.edge", { d: path, "data-from": from, "data-to": to }),
     )
-    Object.assign(link.style, {
-      left: `${at(task.id).column * ACROSS}px`,
-      top: `${at(task.id).row * DOWN}px`,
-      width: `${WIDTH}px`,
-      height: `${HEIGHT}px`,
-    })
-    link.addEventListener("keydown", (event) => {
-      const [across, down] = ARROWS[event.key] ?? []
-      if (across === undefined || down === undefined) return
-      event.preventDefault()
-      const { column, row } = at(task.id)
-      links[tasks.findLastIndex(({ id }) => at(id).column === column + across && at(id).row <= row + down)]?.focus()
-    })
-    return link
-  })
-  const canvas = h("div.graph", {}, edges, links)
-  const most = (/** @type {"column" | "row"} */ axis) => Math.max(...[...places.values()].map((place) => place[axis]))
-  Object.assign(canvas.style, {
-    width: `${most("column") * ACROSS + WIDTH}px`,
-    height: `${most("row") * DOWN + DOWN}px`,
-  })
-  return h("div.scroller.whole", { "data-key": `graph of ${run}` }, canvas)
+  return h("svg", { width, height, "aria-hidden": "true" }, arrow("arrow"), arrow("lit-arrow"), edges.map(edge))
+}
+
+/** One stop for Tab, and the arrow keys move within it. @param {{ run: Run, chosen: string | undefined }} props */
+export function Graph({ run, chosen }) {
+  const { value: layout, error } = useLayout(run.tasks)
+  const [pointed, setPointed] = useState(/** @type {string | undefined} */ (undefined))
+  const frame = useRef(/** @type {HTMLElement | null} */ (null))
+  useEffect(() => {
+    const [box, view] = [layout?.boxes.find(({ id }) => id === chosen), frame.current]
+    if (!box || !view || view.contains(document.activeElement)) return
+    view.scrollTo(box.x - (view.clientWidth - box.width) / 2, box.y - (view.clientHeight - box.height) / 2)
+  }, [Boolean(layout), chosen])
+  if (!layout) return trouble(error) ?? muted("Laying out the graph…")
+
+  const tasks = new Map(run.tasks.map((task) => [task.id, task]))
+  const boxes = layout.boxes.filter(({ id }) => tasks.has(id))
+  const stop = tasks.has(chosen ?? "") ? chosen : boxes[0]?.id
+  const lit = pointed ?? chosen
+  const linked = new Set(layout.edges.flatMap(({ from, to }) => (from === lit ? [to] : to === lit ? [from] : [])))
+  const move = (/** @type {KeyboardEvent} */ event, /** @type {Box} */ box) => {
+    if (!event.key.startsWith("Arrow") || event.altKey || event.metaKey) return
+    event.preventDefault()
+    const next = neighbour(layout, box, event.key)
+    const links = /** @type {NodeListOf<HTMLElement> | undefined} */ (frame.current?.querySelectorAll(".node"))
+    if (next) links?.[boxes.indexOf(next)]?.focus()
+  }
+  const node = (/** @type {Box} */ box) => {
+    const { id, status, stage, attempts, desc, deps } = /** @type {Task} */ (tasks.get(box.id))
+    const [point, leave] = [() => setPointed(id), () => setPointed(undefined)]
+    const attributes = {
+      key: id,
+      href: address(run.id, id),
+      title: [`${id}: ${firstLine(desc)}`, deps.length > 0 && `After ${deps.join(", ")}`].filter(Boolean).join("\n"),
+      tabindex: id === stop ? 0 : -1,
+      "aria-current": String(id === chosen),
+      "data-state": status,
+      "data-task": id,
+      style: { left: `${box.x}px`, top: `${box.y}px`, width: `${box.width}px`, height: `${box.height}px` },
+      onKeyDown: (/** @type {KeyboardEvent} */ event) => move(event, box),
+      onPointerEnter: point,
+      onFocus: point,
+      onPointerLeave: leave,
+      onBlur: leave,
+    }
+    const state = [stage ?? status, attempts > 0 && `${attempts} failed`].filter(Boolean).join(" · ")
+    const label = h("div", {}, h("b", {}, id), h("small", {}, state), h("span", {}, firstLine(desc)))
+    return h(linked.has(id) ? "a.node.linked" : "a.node", attributes, label)
+  }
+  const style = { width: `${layout.width}px`, height: `${layout.height}px` }
+  return h("div.scroller.plan", { ref: frame }, h("div.graph", { style }, edgesView(layout, lit), boxes.map(node)))
 }

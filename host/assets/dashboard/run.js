@@ -1,132 +1,108 @@
-// One run: its figures, what waits, the graph, the timeline and what was refused.
-import { badge, cost, duration, firstLine, h, scroller, section, table } from "./dom.js"
-import { graph } from "./graph.js"
+// One run, in the order in which a person judges it.
+import { changeView } from "./change.js"
+import { badge, facts, fold, h, mount, muted, section, table, trouble, withCode } from "./dom.js"
+import { assistants, cost, duration, firstLine, timeOfDay } from "./format.js"
+import { Graph } from "./graph.js"
+import { useData, useEnd } from "./live.js"
+import { noticesView, TreeNow } from "./notices.js"
+import { receiptsView } from "./receipt.js"
 import { taskView } from "./task.js"
+import { testsOfRun } from "./tests.js"
+import { Timeline } from "./timeline.js"
+import { useRef } from "./vendor/libraries.js"
 
 const REFUSALS_SHOWN = 200
-const ASSISTANTS = { opencode: "OpenCode", claude_code: "Claude Code", mcp_client: "an MCP client" }
-
-/** @param {Run} run */
-function timeline({ steps, started_at, updated_at }) {
-  if (steps.length === 0) return h("p.muted", {}, "Nobody has been dispatched.")
-  const span = Math.max(updated_at - started_at, 1)
-  const bar = (/** @type {Step} */ { agent, role, model, start, end, fate, spend }) => {
-    const label = [agent, role, model, fate, end ? duration(end - start) : "at work", cost(spend)]
-      .filter(Boolean)
-      .join(", ")
-    const element = h(`span.bar.${agent}`, {
-      title: label,
-      role: "img",
-      "aria-label": label,
-      "data-state": fate ?? "running",
-    })
-    Object.assign(element.style, {
-      left: `${((start - started_at) / span) * 100}%`,
-      width: `${(((end ?? updated_at) - start) / span) * 100}%`,
-    })
-    return element
-  }
-  const lanes = [...Map.groupBy(steps, (step) => step.task ?? "planning")]
-  return [
-    scroller(
-      "timeline",
-      lanes.map(([name, own]) => h("div.lane", {}, h("span", {}, name), h("div", {}, own.map(bar)))),
-    ),
-    h(
-      "p.axis.muted",
-      {},
-      h("span", {}, "0 s"),
-      h("span", {}, "Thick bars are coders, and thin ones reviewers. Striped ones failed."),
-      h("span", {}, duration(span)),
-    ),
-  ]
+const PARTS = {
+  tasks: "Tasks",
+  change: "Change",
+  tests: "Tests",
+  receipt: "Receipt",
+  timeline: "Timeline",
+  refused: "Refused",
+  totals: "Project",
 }
 
-/** @param {Run} run */
-function figures({ tasks, attempts, spend, refusals, started_at, updated_at }) {
-  const all = {
+/** @param {{ run: Run, connection: Connection }} props */
+const Clock = ({ run, connection }) => duration(useEnd(run, connection) - run.started_at)
+
+/** @param {Run} run @param {Connection} connection */
+function figures(run, connection) {
+  const { tasks, attempts, spend, refusals } = run
+  const values = {
     "Tasks done": `${tasks.filter(({ status }) => status === "done").length} of ${tasks.length}`,
     "Failed attempts": String(attempts.filter(({ failure }) => failure).length),
     "Refused calls": String(refusals.length),
-    Spend: cost(spend),
-    Time: duration(updated_at - started_at),
+    Cost: cost(spend),
+    Time: mount(Clock, { run, connection }),
   }
-  return h(
-    "dl",
-    {},
-    Object.entries(all).map(([name, value]) => h("div", {}, h("dt", {}, name), h("dd", {}, value))),
-  )
+  return facts(values, "figures.card")
 }
 
-/** @param {string} command with its code between backticks */
-const commandLine = (command) =>
-  h(
-    "li",
-    {},
-    command.split("`").map((part, index) => (index % 2 ? h("code", {}, part) : part)),
-  )
-
-/** @param {Overview["insights"]} insights */
-function results({ runs, by_model }) {
-  const row = (/** @type {Result} */ result) => [
-    result.name,
-    result.agent,
-    String(result.dispatches),
-    result.first_pass_rate === null ? "–" : `${Math.round(result.first_pass_rate * 100)}% of ${result.first_tries}`,
-    String(result.errors),
-    cost(result),
-    result.median_millis === null ? "–" : duration(result.median_millis),
-  ]
-  const heads = ["Model", "As", "Dispatches", "First pass", "Errors", "Cost", "Median time"]
-  return section(
-    `Results by model, over ${runs} ${runs === 1 ? "run" : "runs"}`,
-    table("results by model", heads, by_model.map(row)),
-  )
+/** The address holds the run and the task, so these are no links. */
+function contents() {
+  const jump = (/** @type {string} */ id) => {
+    document.getElementById(id)?.focus({ preventScroll: true })
+    document.getElementById(id)?.scrollIntoView()
+  }
+  const button = (/** @type {[string, string]} */ [id, title]) =>
+    h("button", { type: "button", onClick: () => jump(id) }, title)
+  return h("nav.contents", { "aria-label": "Parts of the run" }, Object.entries(PARTS).map(button))
 }
 
-/** @param {Run} run @param {string | undefined} taskId @param {Overview["insights"]} insights @returns {Child} */
-export function runView(run, taskId, insights) {
-  const { tasks, waivers } = run
-  const chosen =
-    tasks.find(({ id }) => id === taskId) ??
-    tasks.find(({ status }) => ["running", "failed"].includes(status)) ??
-    tasks[0]
-  const facts = [
-    run.id,
-    run.assistants.map((it) => ASSISTANTS[it]).join(" and "),
-    `score ${run.score}`,
-    run.combined_checks && `combined checks: ${run.combined_checks}`,
-    run.reason,
-  ]
-  const refusals = run.refusals
-    .slice(-REFUSALS_SHOWN)
-    .map(({ at, agent, task, rule, reason }) => [
-      new Date(at).toLocaleTimeString(),
-      agent,
-      task,
-      h("code", {}, rule),
-      reason,
-    ])
+/** @param {Run} run */
+function refusalsView({ refusals }) {
+  const rows = refusals.map(({ at, agent, task, rule, reason }, index) => ({
+    key: String(index),
+    cells: [timeOfDay(at), agent, task, h("code", {}, rule), withCode(reason)],
+  }))
+  const heads = ["When", "Agent", "Task", "Rule", "Why"]
+  const later = rows.slice(REFUSALS_SHOWN)
   return [
-    h("h1", {}, firstLine(run.goal)),
-    h("p.muted", {}, badge(run.phase), " ", facts.filter(Boolean).join(" · ")),
-    run.waiting.map(({ why, commands }) =>
-      h("section.waiting", {}, h("h2", {}, "Waiting for you"), h("p", {}, why), h("ul", {}, commands.map(commandLine))),
+    table("refusals", heads, rows.slice(0, REFUSALS_SHOWN)),
+    later.length > 0 && fold("later", `${later.length} more`, false, () => table("later refusals", heads, later)),
+  ]
+}
+
+/** @param {Run} run */
+function heading(run) {
+  const { id, goal, phase, paused, score, reason } = run
+  return [
+    h("h1", {}, firstLine(goal)),
+    muted(
+      badge(phase),
+      paused && badge("waiting", "paused until your next message"),
+      ` ${id} · ${assistants(run.assistants)} · score ${score}`,
     ),
-    figures(run),
-    section("Tasks", tasks.length > 0 ? graph(run, chosen) : h("p.muted", {}, "There is no plan yet.")),
-    chosen && taskView(run, chosen),
-    section("Timeline", timeline(run)),
-    waivers.length > 0 &&
-      section(
-        "Waived",
-        table(
-          "waivers",
-          ["What", "Task", "Why"],
-          waivers.map(({ what, task, reason }) => [what, task, reason]),
-        ),
-      ),
-    section("Refused", table("refusals", ["When", "Agent", "Task", "Rule", "Why"], refusals)),
-    results(insights),
+    reason && h("p.prose", {}, withCode(reason)),
+    goal.trim() !== firstLine(goal) && fold("request", "The whole request", false, () => h("p.prose", {}, goal)),
+  ]
+}
+
+/** @param {{ id: string, task: string | undefined, connection: Connection, folder: string }} props */
+export function RunView({ id, task, connection, folder }) {
+  /** @type {Loaded<Run>} */
+  const { value: run, error } = useData(`runs/${id}`, connection.version)
+  const first = useRef(/** @type {string | undefined} */ (undefined))
+  if (!run) return trouble(error) ?? muted("Loading…")
+  const { tasks } = run
+  // With no task in the address, the page stays with the first that it has shown.
+  first.current ??= (tasks.find(({ status }) => ["running", "failed"].includes(status)) ?? tasks[0])?.id
+  const chosen = task ?? first.current
+  return [
+    trouble(error),
+    heading(run),
+    noticesView(run),
+    mount(TreeNow, { run, connection }),
+    figures(run, connection),
+    contents(),
+    section("tasks", "Tasks", () =>
+      tasks.length > 0 ? mount(Graph, { run, chosen }) : muted("There is no plan yet."),
+    ),
+    chosen && taskView(run, chosen, folder),
+    section("change", "The run's change", () => changeView(run, folder)),
+    section("tests", "Checks and tests", () => testsOfRun(run)),
+    section("receipt", "Receipt", () => receiptsView(run)),
+    section("timeline", "Timeline", () => mount(Timeline, { run, connection })),
+    section("refused", "Refused", () => refusalsView(run)),
   ]
 }

@@ -1,105 +1,71 @@
-// One task: its attempts, each with its diff, checks and findings.
-import { badge, cost, duration, get, h, scroller, section, table } from "./dom.js"
+// One task, and each of its attempts with its checks, verdicts and change.
+import { AttemptChange } from "./change.js"
+import { badge, facts, fold, h, mount, muted, section, table, taskLinks } from "./dom.js"
+import { cost, faultName, size } from "./format.js"
+import { checksView } from "./tests.js"
 
-/** @type {Map<string, HTMLElement>} */
-const diffs = new Map()
-/** @type {[RegExp, string][]} */
-const LINES = [
-  [/^diff /, "file"],
-  [/^(\+\+\+|---|@@|index|new file|deleted file) /, "muted"],
-  [/^\+/, "added"],
-  [/^-/, "removed"],
-]
-
-/** @param {string} line */
-const diffLine = (line) => h(`span.${LINES.find(([start]) => start.test(line))?.[1] ?? "same"}`, {}, `${line}\n`)
-
-/** @param {Run} run @param {Attempt} attempt */
-function diff(run, attempt) {
-  const path = `runs/${run.id}/diff/${run.attempts.indexOf(attempt)}`
-  const known = diffs.get(path)
-  if (known) return known
-  const block = h("pre.diff", {}, "Loading…")
-  diffs.set(path, block)
-  get(path).then(
-    (/** @type {string} */ patch) => block.replaceChildren(h("code", {}, patch.trimEnd().split("\n").map(diffLine))),
-    (error) => diffs.delete(path) && block.replaceChildren(error.message),
-  )
-  return block
-}
-
-/** @param {Finding[]} all */
-const findings = (all) =>
-  all.length > 0 &&
+/** @param {Attempt["verdicts"][number]} verdict */
+const verdictView = ({ passed, specialist, summary }) =>
   h(
-    "ul",
+    "p.prose",
     {},
-    all.map(({ file, line, issue }) => h("li", {}, h("code", {}, line ? `${file}:${line}` : file), ` ${issue}`)),
+    badge(passed ? "passed" : "failed"),
+    h("b", {}, specialist ? ` Review (${specialist}) ` : " Review "),
+    summary,
   )
 
-/** @param {Run} run @param {Attempt} attempt @param {number} number @param {boolean} isLast */
-function attemptView(run, attempt, number, isLast) {
-  const { task, files, checks, verdicts, failure, report, passed } = attempt
-  const key = `attempt ${number} of ${task}`
-  const sum = (/** @type {"added" | "removed"} */ side) => files.reduce((total, file) => total + file[side], 0)
-  const size = `${files.length} ${files.length === 1 ? "file" : "files"}, +${sum("added")} −${sum("removed")}`
-  const state = failure
-    ? badge("failed", `failed: ${failure.fault}`)
-    : badge(passed ? "passed" : "pending", passed ? "passed" : "undecided")
-  return h(
-    "details",
-    { "data-key": key, ...(isLast && { open: "" }) },
-    h(
-      "summary",
-      { "data-key": `summary of ${key}` },
-      h("b", {}, `Attempt ${number}`),
-      state,
-      attempt.waived && badge("waiting", "waived"),
-      h("span.muted", {}, size),
-    ),
-    failure &&
-      !["review", "checks"].includes(failure.fault) && [h("p", {}, failure.summary), findings(failure.findings)],
-    checks.length === 0 && h("p.muted", {}, "No checks ran."),
-    checks.map(({ name, status, output, millis }) => [
-      h("p", {}, badge(status), ` Check ${name} `, h("span.muted", {}, duration(millis))),
-      output && scroller(`output of ${name} in ${key}`, h("pre", {}, output)),
-    ]),
-    verdicts.map((verdict) => [
-      h(
-        "p",
-        {},
-        badge(verdict.passed ? "passed" : "failed"),
-        ` Review${verdict.specialist ? ` (${verdict.specialist})` : ""}: ${verdict.summary}`,
-      ),
-      findings(verdict.findings),
-    ]),
-    files.length > 0 && scroller(`diff of ${key}`, diff(run, attempt)),
+/** @param {Run} run @param {Attempt} attempt @param {number} number @param {boolean} startsOpen @param {string} folder */
+function attemptView(run, attempt, number, startsOpen, folder) {
+  const { task, files, checks, extra_runs, verdicts, failure, report, passed, waived } = attempt
+  const summary = [
+    h("b", {}, `Attempt ${number}`),
+    failure ? badge("failed", `failed: ${faultName(failure.fault)}`) : badge(passed ? "passed" : "undecided"),
+    waived && badge("waiting", "waived"),
+    h("span.muted", {}, size(files)),
+  ]
+  return fold(String(number), summary, startsOpen, () => [
+    failure && !["review", "checks"].includes(failure.fault) && h("p.prose", {}, failure.summary),
+    checksView(`attempt ${number} of ${task}`, checks, extra_runs),
+    verdicts.map(verdictView),
+    mount(AttemptChange, { run, attempt, folder }),
     report && h("p.muted.prose", {}, `The coder said: ${report}`),
-  )
+  ])
 }
 
-/** @param {Run} run @param {Task} task */
-export function taskView(run, task) {
+/** @param {Run} run @param {Task} task @param {string} folder */
+function details(run, task, folder) {
   const attempts = run.attempts.filter((attempt) => attempt.task === task.id)
   const routed = run.steps.filter((step) => step.task === task.id && step.routing)
-  const facts = [
-    `${task.tier} tier`,
-    task.role && `role ${task.role}`,
-    cost(task.spend),
-    task.deps.length > 0 && `after ${task.deps.join(", ")}`,
-    task.files.join(", "),
-  ]
-  return section(
-    `Task ${task.id}`,
+  const choices = routed.map(({ agent, model, routing }, index) => ({
+    key: String(index),
+    cells: [agent, model, routing],
+  }))
+  const dependents = run.tasks.filter(({ deps }) => deps.includes(task.id)).map(({ id }) => id)
+  const verdicts = attempts.at(-1)?.verdicts ?? []
+  // The run's change, further down, already shows an only task's and a finished one's.
+  const unfolded = run.tasks.length > 1 && task.status !== "done" ? attempts.at(-1) : undefined
+  return [
     h("p.prose", {}, task.desc),
-    h("p.muted", {}, badge(task.status), " ", [task.reason, ...facts].filter(Boolean).join(" · ")),
-    attempts.map((attempt, index) => attemptView(run, attempt, index + 1, index === attempts.length - 1)),
-    attempts.length === 0 && h("p.muted", {}, "No change has been handed in."),
-    routed.length > 0 &&
-      table(
-        "choices of model",
-        ["Agent", "Model", "Why"],
-        routed.map(({ agent, model, routing }) => [agent, model, routing]),
-      ),
-  )
+    facts({
+      Status: [badge(task.status), task.stage && ` ${task.stage}`, task.reason && ` ${task.reason}`],
+      Files: task.files.join(", "),
+      "Comes after": taskLinks(run.id, task.deps),
+      "Comes before": taskLinks(run.id, dependents),
+      Tier: task.tier,
+      Role: task.role,
+      Cost: cost(task.spend),
+      "Last verdict": verdicts.length > 0 && verdicts.map(verdictView),
+    }),
+    attempts.map((attempt, index) => attemptView(run, attempt, index + 1, attempt === unfolded, folder)),
+    attempts.length === 0 && muted("No change has been handed in."),
+    choices.length > 0 && table("choices of model", ["Agent", "Model", "Why"], choices),
+  ]
+}
+
+/** @param {Run} run @param {string} id @param {string} folder */
+export function taskView(run, id, folder) {
+  const task = run.tasks.find((it) => it.id === id)
+  if (task) return section(`task-${id}`, `Task ${id}`, () => details(run, task, folder))
+  const why = `There is no task ${id} in this run. A new plan may have replaced it.`
+  return section("task-gone", "This task is gone", () => muted(why))
 }

@@ -1,6 +1,6 @@
 //! `approve`, `reject`, `waive` and `abort`.
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::Args;
 use driver::{Call, Command};
 use workflow::calls::Decision;
@@ -11,6 +11,7 @@ use super::context::{command, handle, open};
 use crate::capabilities::terminal::say_done;
 use crate::capabilities::text::redact;
 use crate::machine::App;
+use crate::views::notices::aimed;
 
 #[derive(Args)]
 pub struct Which {
@@ -115,7 +116,13 @@ pub fn decide(which: Which, mut decision: Decision, json: bool) -> Result<()> {
     };
     decision.task = task.map(TaskId);
     decision.reason = which.reason.as_deref().map(redact);
-    say_done(&command(&app, &run, Command::Decide(decision))?, json);
+    let said = command(&app, &run, Command::Decide(decision));
+    let has_rivals = app.store().open_runs()?.iter().any(|it| *it != run);
+    let aim = |text: String| if has_rivals { aimed(&text, &run) } else { text };
+    say_done(
+        &aim(said.map_err(|it| anyhow!(aim(format!("{it:#}"))))?),
+        json,
+    );
     Ok(())
 }
 

@@ -45,7 +45,7 @@ pub fn report(options: ReportOptions, json: bool) -> Result<()> {
 pub fn insights(json: bool) -> Result<()> {
     let (app, mut tally) = (open()?, Tally::default());
     for id in app.store().runs(u32::MAX)? {
-        tally.add(&app.ledger.history(&id)?);
+        tally.add(&Tally::of(&app.ledger.history(&id)?));
     }
     let insights = tally.insights(&app.store().spend_outside_runs()?);
     say_either(json, &insights, &insights.to_string());

@@ -4,6 +4,7 @@ use std::io::{IsTerminal, Write};
 
 use anyhow::Result;
 use serde_json::json;
+use workflow::ids::RunId;
 use workflow::views::RunView;
 use workflow::wording::commands;
 
@@ -11,6 +12,7 @@ use super::context::{await_event, open};
 use crate::capabilities::config;
 use crate::capabilities::terminal::{say, say_json};
 use crate::machine::App;
+use crate::views::notices::{aim_waits, aimed};
 use crate::views::status::{headline, render};
 
 const SCREEN_LINES: usize = 22;
@@ -44,13 +46,17 @@ pub fn show(options: &Options, json: bool) -> Result<()> {
 
 fn show_once(app: &App, all: bool, json: bool) -> Result<()> {
     let (mut ids, open) = (app.store().runs(u32::MAX)?, app.store().open_runs()?);
+    let latest = ids.first().cloned();
+    // A command that names no run could be taken for another one.
+    let has_rivals = |id: &RunId| open.iter().chain(&latest).any(|it| it != id);
     if !json && !all {
-        let latest = ids.first().cloned();
         ids.retain(|id| Some(id) == latest.as_ref() || open.contains(id));
     }
-    let runs = Vec::from_iter(app.runs(&ids)?.iter().map(|run| RunView::of(run)));
+    let mut runs = Vec::from_iter(app.runs(&ids)?.iter().map(|run| RunView::of(run)));
     let edits = app.unreviewed_edits()?;
     if json {
+        let with_rivals = runs.iter_mut().filter(|run| has_rivals(&run.id));
+        with_rivals.for_each(aim_waits);
         let mut status = json!({ "runs": runs });
         if !edits.is_empty() {
             status["unreviewed_edits"] = json!(Vec::from_iter(edits.iter().map(|it| &it.path)));
@@ -61,7 +67,7 @@ fn show_once(app: &App, all: bool, json: bool) -> Result<()> {
     if runs.is_empty() {
         say("No runs yet. Ask for a change in `pawl claude`, or of OpenCode's pawl agent.");
     } else {
-        say(&screen(runs, all, open.len() > 1));
+        say(&screen(runs, all, has_rivals));
     }
     if !edits.is_empty() {
         say(&commands::unreviewed(&edits));
@@ -69,16 +75,19 @@ fn show_once(app: &App, all: bool, json: bool) -> Result<()> {
     Ok(())
 }
 
-fn screen(mut runs: Vec<RunView>, all: bool, has_rivals: bool) -> String {
+fn screen(mut runs: Vec<RunView>, all: bool, has_rivals: impl Fn(&RunId) -> bool) -> String {
     let mut rest = Vec::new();
     if !all {
         runs.sort_by_key(|run| run.waiting.is_empty());
-        let height = |run| render(run, false, false).len();
+        let height = |run| render(run, false).len();
         let is_crowded = runs.iter().take(2).map(height).sum::<usize>() > SCREEN_LINES;
         rest = runs.split_off(runs.len().min(if is_crowded { 1 } else { 2 }));
     }
-    let shown = runs.iter().map(|run| render(run, all, has_rivals));
-    let mut parts: Vec<String> = shown.map(|lines| lines.join("\n")).collect();
+    let shown = |run: &RunView| match render(run, all).join("\n") {
+        text if has_rivals(&run.id) => aimed(&text, &run.id),
+        text => text,
+    };
+    let mut parts: Vec<String> = runs.iter().map(shown).collect();
     if !rest.is_empty() {
         let headlines = Vec::from_iter(rest.iter().take(OTHER_RUNS_SHOWN).map(headline)).join("\n");
         let count = rest.len();

@@ -67,8 +67,7 @@ impl<'a> Trial<'a> {
     pub fn new(project: &'a Project) -> Result<Self> {
         progress("Copying the project to try its checks");
         project.prepare_state()?;
-        let objects = tempfile::Builder::new().prefix("pawl-objects").tempdir()?;
-        let source = project.git.storing_aside(objects.path())?;
+        let (source, objects) = project.git.storing_aside()?;
         let (slot, copy) = Pool::of(project)?.copy_of(&source)?;
         let tree = source.snapshot()?;
         Ok(Self {

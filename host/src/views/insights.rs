@@ -1,10 +1,10 @@
-//! First-pass rate, cost and time, by model and by role.
+//! What Pawl has caught, and first-pass rate, cost and time by model and by role.
 
 use std::collections::BTreeMap;
 use std::fmt::{self, Display, Formatter};
 
 use serde::Serialize;
-use workflow::model::{Fate, Role, Share, Spend};
+use workflow::model::{Fate, Fault, Role, Share, Spend};
 use workflow::text;
 use workflow::views::{History, Step};
 
@@ -18,8 +18,46 @@ pub struct Insights {
     spend: Spend,
     /// The part of that which went on questions and commands.
     outside_runs: Spend,
+    caught: Caught,
     by_model: Vec<Row>,
     by_role: Vec<Row>,
+}
+
+#[derive(Serialize, Default, Clone, Copy)]
+struct Caught {
+    red_checks: usize,
+    hidden_tests: usize,
+    failed_reviews: usize,
+    /// Stray edits, secrets, and the rest of what the gate stops.
+    other: usize,
+    refused_commands: usize,
+}
+
+impl Caught {
+    fn of(history: &History) -> Self {
+        let mut caught = Self::default();
+        for it in &history.catches {
+            *match it.what.fault {
+                Fault::Checks => &mut caught.red_checks,
+                Fault::Weakened => &mut caught.hidden_tests,
+                Fault::Review => &mut caught.failed_reviews,
+                _ => &mut caught.other,
+            } += 1;
+        }
+        // A step that was taken out of turn would have done no harm.
+        let is_step = |rule: &str| rule == "dispatch" || rule.starts_with("pawl_");
+        let refused = history.refusals.iter().filter(|it| !is_step(&it.what.rule));
+        caught.refused_commands = refused.count();
+        caught
+    }
+
+    fn add(&mut self, other: Self) {
+        self.red_checks += other.red_checks;
+        self.hidden_tests += other.hidden_tests;
+        self.failed_reviews += other.failed_reviews;
+        self.other += other.other;
+        self.refused_commands += other.refused_commands;
+    }
 }
 
 #[derive(Serialize)]
@@ -79,13 +117,24 @@ pub struct Tally {
     spends: Vec<Spend>,
     steps: Vec<Step>,
     orchestrator: Vec<Share>,
+    caught: Caught,
 }
 
 impl Tally {
-    pub fn add(&mut self, history: &History) {
-        self.spends.push(history.run.spend);
-        self.steps.extend_from_slice(&history.steps);
-        self.orchestrator.extend_from_slice(&history.orchestrator);
+    pub fn of(history: &History) -> Self {
+        Self {
+            spends: vec![history.run.spend],
+            steps: history.steps.clone(),
+            orchestrator: history.orchestrator.clone(),
+            caught: Caught::of(history),
+        }
+    }
+
+    pub fn add(&mut self, other: &Self) {
+        self.spends.extend_from_slice(&other.spends);
+        self.steps.extend_from_slice(&other.steps);
+        self.orchestrator.extend_from_slice(&other.orchestrator);
+        self.caught.add(other.caught);
     }
 
     /// `outside` is what orchestrators spent outside any run.
@@ -112,6 +161,7 @@ impl Tally {
             runs: self.spends.len(),
             spend: total(self.spends.iter().copied().chain([outside_runs])),
             outside_runs,
+            caught: self.caught,
             by_model: by(
                 |it| it.model.as_deref(),
                 |it| it.model.as_deref(),
@@ -129,7 +179,7 @@ fn columns([name, agent, calls, errors, rate, cost, time]: [&str; 7]) -> String 
 
 impl Display for Row {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
-        let share = |rate: f64| format!("{:.0}% of {}", rate * 100.0, self.first_tries);
+        let share = |rate: f64| format!("{}% of {}", (rate * 100.0).round(), self.first_tries);
         // Nobody dispatches the orchestrator.
         let counted = |it: String| if self.dispatches == 0 { "-".into() } else { it };
         out.write_str(&columns([
@@ -141,6 +191,19 @@ impl Display for Row {
             &self.spend.to_string(),
             &self.median_millis.map_or("-".into(), duration),
         ]))
+    }
+}
+
+impl Display for Caught {
+    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
+        let counts = [
+            text::count(self.red_checks, "red check"),
+            text::count(self.hidden_tests, "change") + " that hid tests",
+            text::count(self.failed_reviews, "failed review"),
+            text::count(self.refused_commands, "refused command"),
+            text::count(self.other, "other fault"),
+        ];
+        write!(out, "Caught: {}.", counts.join(", "))
     }
 }
 
@@ -158,6 +221,7 @@ impl Display for Insights {
                 self.outside_runs
             )?;
         }
+        write!(out, "\n{}", self.caught)?;
         for (by, rows) in [("model", &self.by_model), ("role", &self.by_role)] {
             let heads = [by, "as", "calls", "errors", "first pass", "cost", "median"];
             write!(out, "\n\n{}", columns(heads))?;

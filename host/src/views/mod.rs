@@ -5,9 +5,11 @@ pub mod dashboard;
 pub mod insights;
 mod markdown;
 mod mermaid;
+pub mod notices;
 pub mod pull_request;
 pub mod report;
 pub mod status;
+pub mod verification;
 
 use serde::Serialize;
 use workflow::text::{duration, name};

@@ -3,9 +3,10 @@
 use std::collections::HashMap;
 
 use workflow::model::Assistant;
-use workflow::text::name;
+use workflow::text::{joined, name};
 use workflow::views::{RunView, TaskView, WaitView};
 
+use super::notices::{self, Notice};
 use super::{progress, words};
 use crate::capabilities::text::line;
 
@@ -14,11 +15,6 @@ const TASKS_SHOWN_WITH_A_WAIT: usize = 5;
 const DETAIL_SHOWN: usize = 10;
 const DEEPEST: usize = 4;
 const MOST_URGENT_FIRST: [&str; 5] = ["running", "failed", "pending", "skipped", "done"];
-
-fn joined(names: impl IntoIterator<Item: ToString>, width: usize) -> String {
-    let names: Vec<String> = names.into_iter().map(|it| it.to_string()).collect();
-    line(&names.join(", "), width)
-}
 
 /// Each task below the last that it depends on, with its depth there.
 fn as_tree(tasks: &[TaskView]) -> Vec<(usize, &TaskView)> {
@@ -50,8 +46,7 @@ pub fn headline(run: &RunView) -> String {
     format!("Run {id}: {phase}{paused} ({done}, score {score}, {spend}) in {assistants}")
 }
 
-/// Commands name a run that `has_rivals`.
-pub fn render(run: &RunView, is_whole: bool, has_rivals: bool) -> Vec<String> {
+pub fn render(run: &RunView, is_whole: bool) -> Vec<String> {
     let limit = |most: usize| if is_whole { usize::MAX } else { most };
     let mut lines = vec![headline(run), format!("  {}", line(&run.goal, 78))];
     lines.extend(run.reason.iter().map(|it| format!("  {}", line(it, 300))));
@@ -60,35 +55,25 @@ pub fn render(run: &RunView, is_whole: bool, has_rivals: bool) -> Vec<String> {
         false => TASKS_SHOWN_WITH_A_WAIT,
     };
     lines.extend(render_tasks(&run.tasks, limit(most)));
-    if let Some(name) = &run.unlanded {
-        lines.push(format!(
-            "  Finished work that is not in your files: git log -p {name}"
-        ));
+    for notice in notices::of_run(run) {
+        lines.extend(render_notice(&notice, limit(300), "  "));
     }
-    for waiver in &run.waivers {
-        let (what, reason) = (line(&waiver.what, 100), line(&waiver.reason, 200));
-        lines.push(format!("  Waived: {what} ({reason})"));
-    }
-    if !run.edited_by_the_person.is_empty() {
-        let files = joined(&run.edited_by_the_person, 200);
-        lines.push(format!("  Your own edits: {files}"));
-    }
-    let flag = has_rivals.then(|| format!(" --run {}", run.id));
     for (position, wait) in run.waiting.iter().enumerate().take(limit(4)) {
         lines.push(format!("  Waiting for you: {}", line(&wait.why, 600)));
         if position < limit(1) {
-            lines.extend(render_wait(
-                wait,
-                limit(DETAIL_SHOWN),
-                limit(200),
-                flag.as_deref(),
-            ));
+            lines.extend(render_wait(wait, limit(DETAIL_SHOWN), limit(200)));
         }
     }
     lines
 }
 
-fn render_wait(wait: &WaitView, most: usize, width: usize, flag: Option<&str>) -> Vec<String> {
+fn render_notice(notice: &Notice, width: usize, indent: &str) -> Vec<String> {
+    let offers = notice.offers.iter().map(|it| format!("{indent}  {it}"));
+    let text = format!("{indent}{}", line(&notice.text, width));
+    [text].into_iter().chain(offers).collect()
+}
+
+fn render_wait(wait: &WaitView, most: usize, width: usize) -> Vec<String> {
     let (left_out, mut lines) = (wait.detail.len().saturating_sub(most), Vec::new());
     if left_out > 0 {
         lines.push(format!(
@@ -97,10 +82,7 @@ fn render_wait(wait: &WaitView, most: usize, width: usize, flag: Option<&str>) -
     }
     let detail = wait.detail.iter().skip(left_out).chain(&wait.evidence);
     lines.extend(detail.map(|it| format!("    {}", line(it, width))));
-    for mut offer in wait.offers.clone() {
-        offer.command.extend(flag);
-        lines.push(format!("    {offer}"));
-    }
+    lines.extend(wait.offers.iter().map(|it| format!("    {it}")));
     lines
 }
 
@@ -126,7 +108,7 @@ fn render_task((depth, task): (usize, &TaskView)) -> Vec<String> {
     notes.extend((task.attempts > 0).then(|| format!("{} failed", task.attempts)));
     notes.extend((task.spend.steps > 0).then(|| task.spend.to_string()));
     if task.deps.len() > 1 || depth > DEEPEST {
-        notes.push(format!("after {}", joined(&task.deps, 20)));
+        notes.push(format!("after {}", line(&joined(&task.deps, ", "), 20)));
     }
     let branch = match depth {
         0 => id.to_string(),
@@ -134,15 +116,8 @@ fn render_task((depth, task): (usize, &TaskView)) -> Vec<String> {
     };
     let (desc, notes) = (line(&task.desc, 28), notes.join(", "));
     let mut lines = vec![format!("  {branch:<10} {state:<17} {desc} ({notes})")];
-    if task.set_aside {
-        lines.push(format!(
-            "    Its edits are not in your files: pawl diff {id} shows them"
-        ));
-    }
-    if task.unreviewed {
-        lines.push(format!(
-            "    Its edits were never reviewed: pawl diff {id}, pawl revert {id}, or pawl waive to keep them"
-        ));
+    if let Some(notice) = notices::of_task(task) {
+        lines.extend(render_notice(&notice, usize::MAX, "    "));
     }
     lines
 }

@@ -118,8 +118,13 @@ fn open_repair(draft: &mut Draft, red: &CheckResult) -> Flow<()> {
     let desc = format!(
         "Repair the combined work of the other tasks.\nEach passed alone. Together, and without any ignored file that a coder made: {headline} Keep what each was for.\n{output}"
     );
-    let mut repair = TaskSpec::new("repair".into(), desc, Tier::Smart, Vec::from_iter(files));
+    let mut repair = TaskSpec::new(
+        TaskSpec::REPAIR.into(),
+        desc,
+        Tier::Smart,
+        Vec::from_iter(files),
+    );
     repair.fixes = vec![red.name.clone()];
-    open_task(draft, "repair", repair, headline);
+    open_task(draft, TaskSpec::REPAIR, repair, headline);
     Ok(())
 }

@@ -5,7 +5,7 @@ use std::mem::take;
 use workflow::calls::Flow;
 use workflow::config::{Check, When};
 use workflow::ids::{Fingerprint, TreeId};
-use workflow::model::{Evidence, Failure, Fault, FileChange, Role, Task};
+use workflow::model::{Evidence, ExtraRuns, Failure, Fault, FileChange, Finding, Role, Task};
 use workflow::paths::kinds;
 use workflow::rules::review::Judgement;
 use workflow::rules::score::{Footprint, assess};
@@ -16,7 +16,7 @@ use workflow::wording::STRAY_CAUTION;
 use crate::change::case::Case;
 use crate::change::losses::AtStake;
 use crate::evidence::new_checks;
-use crate::inspect::edit::{Offence, finding};
+use crate::inspect::edit::Offence;
 use crate::inspect::{self, Inspection};
 
 pub struct Gathered {
@@ -47,7 +47,7 @@ pub fn gather(case: Case, tree: &TreeId) -> Flow<Gathered> {
         if at_stake.is_lost(&file.path)? {
             let issue =
                 "this takes out uncommitted work of the person's; see that the task means to";
-            remarks.push(finding(&file.path, None, issue));
+            remarks.push(Finding::new(&file.path, None, issue));
             needs_reviewer = true;
         }
         // Its size is unknown where git takes it for binary.
@@ -56,7 +56,7 @@ pub fn gather(case: Case, tree: &TreeId) -> Flow<Gathered> {
         needs_reviewer |= kinds::risk(&file.path).is_some();
     }
     let is_output = |file: &&FileChange| task.outputs.contains(&file.path);
-    let note = |file: &FileChange| finding(&file.path, None, "a check or a tool wrote to it");
+    let note = |file: &FileChange| Finding::new(&file.path, None, "a check or a tool wrote to it");
     let notes = files.iter().filter(is_output).map(note).collect();
     let evidence = Evidence {
         fingerprint: Fingerprint::of(&files),
@@ -67,6 +67,7 @@ pub fn gather(case: Case, tree: &TreeId) -> Flow<Gathered> {
         remarks,
         notes,
         needs_reviewer,
+        extra_runs: ExtraRuns::default(),
     };
     let may_be_empty = evidence.files.is_empty() && keeps_a_side(case, tree)?;
     let obstacle = obstacle(case, &evidence, offences, may_be_empty);

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use workflow::model::{CheckResult, Evidence, Fault, TestOutcome, TestResult};
+use workflow::model::{CheckResult, Evidence, Fault, Finding, TestOutcome, TestResult};
 use workflow::rules::alike::{own_name, without};
 use workflow::text::{before, clip, fenced, first_line, listing};
 
 use crate::inspect::Inspection;
-use crate::inspect::edit::{Offence, finding};
+use crate::inspect::edit::Offence;
 
 const OUTPUT_SHOWN: usize = 3000;
 
@@ -114,6 +114,7 @@ pub fn judge(
         let (file, line) =
             weakening.map_or((&files, None), |it| (&it.finding.file, it.finding.line));
         let mut doubt = Offence::new(Fault::Weakened, file, line, issue);
+        doubt.finding.is_removed = weakening.is_some_and(|it| it.finding.is_removed);
         doubt.subject = format!("the test \"{name}\"");
         doubts.push(doubt);
     }
@@ -146,7 +147,7 @@ pub fn judge(
         &Vec::from_iter(red.map(|it| it.output.as_str())).join("\n"),
         OUTPUT_SHOWN,
     ));
-    let mut remark = |issue: String| evidence.remarks.push(finding(&files, None, issue));
+    let mut remark = |issue: String| evidence.remarks.push(Finding::new(&files, None, issue));
     if !edited.is_empty() {
         remark(format!(
             "these tests were edited, and as they were they fail on the new code: {}. Fail the change unless the task calls for each expectation that changed:\n{output}",
@@ -173,7 +174,7 @@ pub fn judge(
             format!(", going by the exit codes of {checks}")
         };
         let issue = format!("as they were, the tests and settings pass on the new code{basis}");
-        evidence.notes.push(finding(&files, None, issue));
+        evidence.notes.push(Finding::new(&files, None, issue));
     }
     doubts
 }

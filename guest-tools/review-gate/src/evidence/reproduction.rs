@@ -11,7 +11,6 @@ use workflow::rules::{alike, checks};
 use workflow::text::{clip, fenced, listing};
 
 use crate::change::case::Case;
-use crate::inspect::edit::finding;
 
 /// What the reviewer is told, who alone can say whether the tests fail for the right reason. Or
 /// else why there is nothing to tell.
@@ -42,7 +41,8 @@ pub fn prove(case: Case, bench: &mut Bench, evidence: &mut Evidence) -> Benched<
     })
 }
 
-fn proof(Case { git, run, task }: Case, bench: &mut Bench, evidence: &Evidence) -> Benched<Proof> {
+fn proof(case: Case, bench: &mut Bench, evidence: &mut Evidence) -> Benched<Proof> {
+    let Case { git, run, task } = case;
     let (tests, base) = (tests_in(&evidence.files), &task.require_baseline()?.base);
     let names = listing(tests.iter().map(|test| &test.path));
     let Some(first) = tests.first() else {
@@ -71,6 +71,7 @@ fn proof(Case { git, run, task }: Case, bench: &mut Bench, evidence: &Evidence) 
             "The test passed before the fix: with only {names} changed, no check fails. Make it show the bug."
         )));
     };
+    evidence.extra_runs.new_tests_on_old_code = vec![red.clone()];
     let mut again = |tree| {
         bench.results(CheckJob {
             tree,
@@ -104,5 +105,5 @@ fn proof(Case { git, run, task }: Case, bench: &mut Bench, evidence: &Evidence) 
     let issue = format!(
         "without the fix, the check \"{name}\" fails{caveat}. Fail the change unless this output shows the bug itself, and not just a missing name:\n{output}"
     );
-    Ok(Ok(finding(&first.path, None, issue)))
+    Ok(Ok(Finding::new(&first.path, None, issue)))
 }

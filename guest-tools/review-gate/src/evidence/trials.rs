@@ -19,7 +19,7 @@ use crate::evidence::old_tests::{self, OldTests, is_named, ran};
 use crate::evidence::reproduction::tests_in;
 use crate::evidence::sorted::{Sorted, sort};
 use crate::inspect::Inspection;
-use crate::inspect::edit::{Offence, finding};
+use crate::inspect::edit::Offence;
 
 /// How many files are put back one at a time, to find which of them hides a test.
 const SUSPECTS: usize = 4;
@@ -92,8 +92,13 @@ pub fn run<'a>(
     let is_unlisted = !sorted.other.is_empty()
         || (steering.is_empty() && !sorted.new_tests.is_empty())
         || old.results.iter().any(CheckResult::is_partial);
-    let on_base = trials.list_on_base(&by_test, is_unlisted)?;
+    let base_results = trials.results_on_base(&by_test, is_unlisted)?;
+    let on_base = tests_of(git, &base_results)?;
     let (old, vanished) = trials.search(&files, &sorted, old, [&on_base, &now], testing)?;
+    if trials.is_list_exact {
+        evidence.extra_runs.base = base_results;
+    }
+    evidence.extra_runs.old_tests_on_new_code = old.results.clone();
     let when = match trials.is_list_exact {
         true => "before the change",
         false => "when Pawl last listed the tests",
@@ -115,7 +120,7 @@ pub fn run<'a>(
     if is_untried && inspection.weakenings.is_empty() && !vanished.iter().all(is_moved) {
         untried = Some(Offence::new(Fault::Weakened, THE_TESTS, None, issue));
     } else if !vanished.is_empty() {
-        evidence.remarks.push(finding(THE_TESTS, None, issue));
+        evidence.remarks.push(Finding::new(THE_TESTS, None, issue));
     }
 
     let earlier = Vec::from_iter(ran(&on_base).chain(ran(&old.tests)));
@@ -172,7 +177,7 @@ impl Trials<'_, '_> {
         if results.len() < checks.len() {
             let issue =
                 format!("for lack of time (review.extra_run_seconds), Pawl left out {what}");
-            self.left_out.push(finding(THE_TESTS, None, issue));
+            self.left_out.push(Finding::new(THE_TESTS, None, issue));
         }
         Ok(results)
     }
@@ -206,8 +211,8 @@ impl Trials<'_, '_> {
         })
     }
 
-    /// As it is on record. Failing that, from a run if `may_run`, or else the latest list.
-    fn list_on_base(&mut self, checks: &[Check], may_run: bool) -> Benched<Vec<TestResult>> {
+    /// As they are on record. Failing that, from a run if `may_run`, or else the latest ones.
+    fn results_on_base(&mut self, checks: &[Check], may_run: bool) -> Benched<Vec<CheckResult>> {
         let git = self.case.git;
         let (mut results, mut unknown) = (Vec::new(), Vec::new());
         for check in checks {
@@ -221,7 +226,7 @@ impl Trials<'_, '_> {
             }
         }
         results.extend(self.run("listing the tests of the base", self.base, &unknown)?);
-        Ok(tests_of(git, &results)?)
+        Ok(results)
     }
 
     /// Looks for the file that hides the base's tests which neither `old` nor the change has run.
@@ -279,6 +284,7 @@ impl Trials<'_, '_> {
         let what = "running the new tests on the old code";
         let results = self.run(what, &git.with(self.base, &files)?, checks)?;
         let there = tests_of(git, &results)?;
+        evidence.extra_runs.new_tests_on_old_code = results.clone();
         let passing = |names: &[&str]| {
             let fits =
                 |it: &&TestResult| it.outcome == TestOutcome::Passed && names.contains(&&*it.name);
@@ -287,7 +293,7 @@ impl Trials<'_, '_> {
             )))
             .filter(|it| !it.is_empty())
         };
-        let about = |issue: String| finding(&first.path, None, issue);
+        let about = |issue: String| Finding::new(&first.path, None, issue);
         evidence.remarks.extend(passing(edited).map(|names| {
             about(format!("as edited, these pass on the old code and the new alike, so they ask for less than they did: {names}"))
         }));

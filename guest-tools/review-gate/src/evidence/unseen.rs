@@ -5,13 +5,12 @@
 use workflow::calls::Flow;
 use workflow::config::Check;
 use workflow::ids::TreeId;
-use workflow::model::{CheckJob, CheckResult, Evidence, Failure, Fault, FileChange, Site};
+use workflow::model::{CheckJob, CheckResult, Evidence, Failure, Fault, FileChange, Finding, Site};
 use workflow::paths::{file_name, kinds};
 use workflow::rules::bench::{Bench, Benched};
 use workflow::text::{distinct, listing};
 
 use crate::change::case::Case;
-use crate::inspect::edit::finding;
 
 pub fn written(case: Case, tree: &TreeId) -> Flow<Vec<String>> {
     let Case { git, run, task } = case;
@@ -93,7 +92,7 @@ pub fn test(
     let was_green = |red: &CheckResult| on_base.iter().any(|it| it.name == red.name && it.passed());
     let Some(red) = red.into_iter().find(was_green) else {
         let issue = "the coder wrote this, which git would not commit, and Pawl could not tell whether the checks need it";
-        evidence.remarks.push(finding(&files, None, issue));
+        evidence.remarks.push(Finding::new(&files, None, issue));
         evidence.needs_reviewer = true;
         return Ok(None);
     };

@@ -34,7 +34,7 @@ impl Offence {
         line: impl Into<Option<u32>>,
         issue: impl Into<String>,
     ) -> Self {
-        let finding = finding(file, line.into(), issue);
+        let finding = Finding::new(file, line.into(), issue);
         let subject = format!("{file}: {}", finding.issue);
         Self {
             fault,
@@ -49,11 +49,6 @@ impl Offence {
         self.finding.issue += " (the person allowed it)";
         self.finding
     }
-}
-
-pub fn finding(file: &str, line: Option<u32>, issue: impl Into<String>) -> Finding {
-    let (file, issue) = (file.into(), issue.into());
-    Finding { file, line, issue }
 }
 
 /// Without spaces, so that a sign is found however the code is laid out.

@@ -6,7 +6,7 @@ use secrets::Secret;
 use workflow::model::{Fault, Finding};
 use workflow::text;
 
-use crate::inspect::edit::{Edit, Offence, finding};
+use crate::inspect::edit::{Edit, Offence};
 
 /// In `derived` files, random text is a hash. Only a token's shape or a URL's password counts
 /// there. The doubtful ones are for the reviewer to judge.
@@ -32,7 +32,7 @@ pub fn find(written: &[Edit], derived: &[Edit]) -> (Vec<Offence>, Vec<Finding>) 
             let line = text::line_at(&edit.after, range.start);
             if is_doubtful {
                 let issue = format!("this may be a secret ({kind}); fail the change if it is one");
-                doubts.push(finding(&edit.path, Some(line), issue));
+                doubts.push(Finding::new(&edit.path, Some(line), issue));
             } else {
                 let issue = format!("a secret is added ({kind})");
                 let mut offence = Offence::new(Fault::Secret, &edit.path, line, issue);

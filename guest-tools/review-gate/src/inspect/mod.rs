@@ -15,7 +15,7 @@ use workflow::ids::Blob;
 use workflow::model::{Fault, FileChange, Finding, Run, Task};
 use workflow::paths;
 
-use crate::inspect::edit::{Edit, Offence, finding};
+use crate::inspect::edit::{Edit, Offence};
 
 const FILES_PER_READ: usize = 20;
 const MAX_FILES: usize = 5000;
@@ -80,7 +80,11 @@ pub fn inspect(git: &dyn Trees, run: &Run, task: &Task, files: &[FileChange]) ->
     }
     let steers_checks = |edit: &&Edit| loosened::steers_checks(config, edit);
     for edit in written.iter().filter(steers_checks) {
-        remarks.push(finding(&edit.path, None, "this decides what the checks do"));
+        remarks.push(Finding::new(
+            &edit.path,
+            None,
+            "this decides what the checks do",
+        ));
         settings.push(edit.path.clone());
     }
     Ok(Inspection {
@@ -123,7 +127,7 @@ fn unresolved_conflict(edit: &Edit) -> Option<Finding> {
         .find(|(_, it)| is_start(it))?
         .0;
     let is_whole = edit.after.contains("\n>>>>>>> ") && !has_markers(&edit.after);
-    is_whole.then(|| finding(&edit.path, Some(line), "it still holds conflict markers"))
+    is_whole.then(|| Finding::new(&edit.path, Some(line), "it still holds conflict markers"))
 }
 
 fn worktree_path(run: &Run, edit: &Edit) -> Option<Offence> {

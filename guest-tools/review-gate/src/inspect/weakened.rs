@@ -22,13 +22,8 @@ pub struct Compared {
 
 pub fn compare(edits: &[Edit]) -> Result<Compared, String> {
     let (mut offences, mut successors) = (Vec::new(), Vec::new());
-    let mut report = |file: &str, line: u32, issue: &str, test: Option<&String>| {
-        let plain = Offence::new(Fault::Weakened, file, line, issue);
-        offences.push(Offence {
-            test: test.cloned(),
-            ..plain
-        });
-    };
+    let weakening =
+        |file: &str, line: u32, issue: &str| Offence::new(Fault::Weakened, file, line, issue);
     let (mut before, mut after) = (Vec::new(), Vec::new());
     for edit in edits {
         before.push(suite::read(&edit.path, &edit.before)?);
@@ -41,13 +36,21 @@ pub fn compare(edits: &[Edit]) -> Result<Compared, String> {
         for (name, line) in &after.focused {
             if !was_focused.contains(&name) {
                 let what = "is marked to run alone, which shuts out the other tests";
-                report(path, *line, &format!("\"{}\" {what}", title(name)), None);
+                offences.push(weakening(
+                    path,
+                    *line,
+                    &format!("\"{}\" {what}", title(name)),
+                ));
             }
         }
         let is_named_test = paths::file_name(path).contains("test") && !path.ends_with(".rs");
         let is_script = before.tests.is_empty() && is_named_test;
         if is_script && before.asserts && !after.asserts && !has_new_assertions {
-            report(path, 1, "this test script is left without assertions", None);
+            offences.push(weakening(
+                path,
+                1,
+                "this test script is left without assertions",
+            ));
         }
     }
 
@@ -68,12 +71,10 @@ pub fn compare(edits: &[Edit]) -> Result<Compared, String> {
             (Some(new), None) => (new, new.line, "left without assertions"),
         };
         let name = title(&old.name);
-        report(
-            &test.file,
-            line,
-            &format!("the test \"{name}\" is {what}"),
-            Some(&old.name),
-        );
+        let mut offence = weakening(&test.file, line, &format!("the test \"{name}\" is {what}"));
+        offence.test = Some(old.name.clone());
+        offence.finding.is_removed = new.is_none();
+        offences.push(offence);
     }
     let adds_tests = count > kept || has_new_assertions;
     Ok(Compared {

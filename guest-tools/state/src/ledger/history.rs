@@ -5,9 +5,11 @@ use std::collections::BTreeMap;
 use workflow::events::{Decided, Event, Refused};
 use workflow::ids::{RunId, SessionId, TaskId, Ticket};
 use workflow::model::{
-    Choice, Dispatch, Evidence, Failure, Fate, Role, Run, Share, Spend, Task, Via,
+    Choice, Dispatch, Evidence, Failure, Fate, Fault, Proposal, Role, Run, Share, Spend, Task,
+    TaskSpec, Via, Wait,
 };
-use workflow::views::{Attempt, History, RunView, Step, Timed};
+use workflow::text::joined;
+use workflow::views::{Attempt, Catch, History, RunView, Step, Timed};
 
 use crate::ledger::rows::{Store, decode, fold};
 
@@ -18,6 +20,7 @@ struct Replay {
     orchestrator: BTreeMap<Option<String>, Spend>,
     /// Each with the number of coders that its task had had.
     attempts: Vec<(Attempt, usize)>,
+    catches: Vec<Timed<Catch>>,
     refusals: Vec<Timed<Refused>>,
     decisions: Vec<Timed<Decided>>,
 }
@@ -34,8 +37,12 @@ pub fn of(store: &dyn Store, id: &RunId) -> Result<History, String> {
         }
         run = Some(fold(id, run, event, row.at)?);
     }
+    let run = run.ok_or_else(|| format!("There is no run {id}."))?;
+    let combined = run.integration().and_then(|it| it.checks.clone());
     Ok(History {
-        run: RunView::of(&run.ok_or_else(|| format!("There is no run {id}."))?),
+        run: RunView::of(&run),
+        combined: combined.unwrap_or_default(),
+        catches: replay.catches,
         updated_at,
         steps: replay.steps.into_values().collect(),
         orchestrator: Vec::from_iter(
@@ -45,6 +52,11 @@ pub fn of(store: &dyn Store, id: &RunId) -> Result<History, String> {
         refusals: replay.refusals,
         decisions: replay.decisions,
     })
+}
+
+/// Whether it is the task that Pawl adds when the tasks fail the checks together.
+fn is_repair(proposal: &Proposal) -> bool {
+    matches!(&proposal.tasks[..], [task] if task.id.starts_with(TaskSpec::REPAIR) && !task.fixes.is_empty())
 }
 
 impl Replay {
@@ -92,11 +104,14 @@ impl Replay {
     fn examine(&mut self, task: &Task, evidence: Evidence, at: u64) {
         let is_again = task.fingerprint() == Some(&evidence.fingerprint);
         let coders = self.coders_of(Some(task.id())).len();
+        let remarks = [evidence.remarks, evidence.notes].concat();
         if let Some((last, then)) = self.attempt(task.id())
             && is_again
             && (last.failure.is_none() || *then == coders)
         {
             last.checks = evidence.checks;
+            last.extra_runs = evidence.extra_runs;
+            last.remarks = remarks;
             return;
         }
         let attempt = Attempt {
@@ -106,6 +121,8 @@ impl Replay {
             tree: evidence.tree,
             files: evidence.files,
             checks: evidence.checks,
+            extra_runs: evidence.extra_runs,
+            remarks,
             verdicts: Vec::new(),
             failure: None,
             report: task.report_text().into(),
@@ -113,6 +130,31 @@ impl Replay {
             waived: false,
         };
         self.attempts.push((attempt, coders));
+    }
+
+    fn catch(&mut self, fault: Fault, task: Option<TaskId>, summary: String, at: u64) {
+        let what = Catch {
+            fault,
+            task,
+            summary,
+        };
+        self.catches.push(Timed { what, at });
+    }
+
+    /// The person is asked to allow something in a change, perhaps not for the first time.
+    fn doubt(&mut self, wait: Wait, at: u64) -> Option<()> {
+        let doubt = wait.doubt.filter(|it| it.fault != Fault::Unread)?;
+        let (attempt, _) = self.attempt(wait.task.as_ref()?)?;
+        attempt.remarks.extend(doubt.findings.iter().cloned());
+        let summary = match doubt.findings.is_empty() {
+            true => wait.why,
+            false => joined(&doubt.findings, "; "),
+        };
+        let is_same = |it: &Timed<Catch>| it.what.task == wait.task && it.what.summary == summary;
+        if !self.catches.iter().any(is_same) {
+            self.catch(doubt.fault, wait.task, summary, at);
+        }
+        Some(())
     }
 
     /// `run` is as it was before the event.
@@ -148,9 +190,17 @@ impl Replay {
                 self.steps.get_mut(&verdict.ticket)?.fate = Some(Fate::of(verdict.passed));
                 self.attempt(&task)?.0.verdicts.push(verdict);
             }
-            Event::Charged { task, failure }
-            | Event::Conflicted { task, failure }
-            | Event::SentBack { task, failure } => self.judge(&task, Some(&failure)),
+            Event::Charged { task, failure } => {
+                self.judge(&task, Some(&failure));
+                self.catch(failure.fault, Some(task), failure.summary, at);
+            }
+            Event::Conflicted { task, failure } | Event::SentBack { task, failure } => {
+                self.judge(&task, Some(&failure))
+            }
+            Event::Waiting(wait) => self.doubt(wait, at)?,
+            Event::Proposed(proposal) if run.is_all_done() && is_repair(&proposal) => {
+                self.catch(Fault::Checks, None, proposal.reason?, at)
+            }
             Event::Completed(task) => self.judge(&task, None),
             Event::Refused(what) => self.refusals.push(Timed { what, at }),
             Event::Decided(what) => self.decisions.push(Timed { what, at }),

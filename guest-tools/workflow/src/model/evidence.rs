@@ -18,6 +18,10 @@ pub struct Finding {
     #[cfg_attr(test, schemars(range(max = 1_000_000_000)))]
     pub line: Option<u32>,
     pub issue: String,
+    /// Whether `line` is one that the change removes, and so counts in the file as it was.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    #[cfg_attr(test, schemars(skip))]
+    pub is_removed: bool,
 }
 
 #[apply(data!)]
@@ -36,6 +40,16 @@ pub struct Evidence {
     /// Whether there is something in it that only a reviewer can judge, however low its score.
     #[serde(default)]
     pub needs_reviewer: bool,
+    #[serde(default)]
+    pub extra_runs: ExtraRuns,
+}
+
+/// The checks on other mixes of tests and code. Each is empty where Pawl had no need or no time.
+#[apply(state!)]
+pub struct ExtraRuns {
+    pub base: Vec<CheckResult>,
+    pub old_tests_on_new_code: Vec<CheckResult>,
+    pub new_tests_on_old_code: Vec<CheckResult>,
 }
 
 #[apply(data!)]
@@ -99,6 +113,17 @@ pub struct Waiver {
     /// Whether the person said that this is what they want, so that `verify` accepts it.
     #[serde(default)]
     pub is_approval: bool,
+}
+
+impl Finding {
+    pub fn new(file: &str, line: Option<u32>, issue: impl Into<String>) -> Self {
+        Self {
+            file: file.into(),
+            line,
+            issue: issue.into(),
+            is_removed: false,
+        }
+    }
 }
 
 impl Evidence {

@@ -24,7 +24,9 @@ pub use self::branch::{
     WaiverClaim, claim_id,
 };
 pub use self::dispatch::{Dispatch, Fate, ModelRecord, Role, Share, Spend};
-pub use self::evidence::{Assessment, Evidence, Failure, Fault, Finding, Verdict, Waiver};
+pub use self::evidence::{
+    Assessment, Evidence, ExtraRuns, Failure, Fault, Finding, Verdict, Waiver,
+};
 pub use self::job::{
     Blame, CheckJob, CheckReport, Checkout, Effect, Job, JobResult, Performed, Preparation,
     Purpose, Round, Site,

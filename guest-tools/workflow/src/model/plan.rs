@@ -90,6 +90,9 @@ pub struct Plan {
 }
 
 impl TaskSpec {
+    /// How the id begins of a task that mends the combined result.
+    pub const REPAIR: &str = "repair";
+
     pub fn new(id: TaskId, desc: String, tier: Tier, files: Vec<String>) -> Self {
         Self {
             id,

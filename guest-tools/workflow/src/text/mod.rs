@@ -77,7 +77,7 @@ pub fn count(number: usize, noun: &str) -> String {
 
 pub fn duration(millis: u64) -> String {
     match millis / 1000 {
-        0..60 => format!("{:.1} s", millis as f64 / 1000.0),
+        0..60 => format!("{:.1} s", (millis as f64 / 100.0).round() / 10.0),
         seconds @ 60..3600 => format!("{} min {} s", seconds / 60, seconds % 60),
         seconds => format!("{} h {} min", seconds / 3600, seconds / 60 % 60),
     }

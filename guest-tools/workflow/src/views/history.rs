@@ -2,7 +2,9 @@
 
 use crate::events::{Decided, Refused};
 use crate::ids::{TaskId, TreeId};
-use crate::model::{CheckResult, Failure, Fate, FileChange, Role, Share, Spend, Verdict};
+use crate::model::{
+    CheckResult, ExtraRuns, Failure, Fate, Fault, FileChange, Finding, Role, Share, Spend, Verdict,
+};
 use crate::views::run::RunView;
 
 #[apply(data!)]
@@ -14,6 +16,9 @@ pub struct History {
     /// What the orchestrator spent, by model.
     pub orchestrator: Vec<Share>,
     pub attempts: Vec<Attempt>,
+    /// The checks on the finished tasks together, in a run with worktrees.
+    pub combined: Vec<CheckResult>,
+    pub catches: Vec<Timed<Catch>>,
     pub refusals: Vec<Timed<Refused>>,
     pub decisions: Vec<Timed<Decided>>,
 }
@@ -23,6 +28,14 @@ pub struct Timed<T> {
     #[serde(flatten)]
     pub what: T,
     pub at: u64,
+}
+
+/// A change that Pawl stopped. With no task, it is the combined result.
+#[apply(data!)]
+pub struct Catch {
+    pub fault: Fault,
+    pub task: Option<TaskId>,
+    pub summary: String,
 }
 
 /// One dispatch.
@@ -50,6 +63,9 @@ pub struct Attempt {
     pub tree: TreeId,
     pub files: Vec<FileChange>,
     pub checks: Vec<CheckResult>,
+    pub extra_runs: ExtraRuns,
+    /// What Pawl pointed out to the reviewer, or asked the person about.
+    pub remarks: Vec<Finding>,
     pub verdicts: Vec<Verdict>,
     pub failure: Option<Failure>,
     pub report: String,

@@ -33,7 +33,8 @@ impl Display for FileChange {
 impl Display for Spend {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
         if self.usd > 0.0 || self.tokens == 0 {
-            write!(out, "${:.2}", self.usd)
+            // Half a cent goes up, as it does on the dashboard.
+            write!(out, "${:.2}", (self.usd * 100.0).round() / 100.0)
         } else {
             write!(out, "{} tokens", self.tokens)
         }
@@ -119,7 +120,7 @@ impl CheckResult {
 impl Entry {
     /// How a coder puts this stray edit back.
     pub fn way_back(&self) -> Finding {
-        let issue = match self.blob.as_deref().and_then(|it| it.split_once(' ')) {
+        let issue: String = match self.blob.as_deref().and_then(|it| it.split_once(' ')) {
             None if self.path.contains("node_modules/") => {
                 "add node_modules to .gitignore, or delete it".into()
             }
@@ -127,11 +128,7 @@ impl Entry {
             Some(("160000", _)) => "undo your edits in it".into(),
             Some((_, id)) => format!("restore it; `git cat-file blob {id}` prints what it held"),
         };
-        Finding {
-            file: self.path.to_string(),
-            line: None,
-            issue,
-        }
+        Finding::new(&self.path, None, issue)
     }
 }
 

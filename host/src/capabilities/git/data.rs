@@ -78,8 +78,11 @@ impl Git {
         if !folder.is_dir() {
             return Ok(change(&mut Sorted::default()));
         }
-        let lock = Lock(File::create(folder.join("untracked.lock"))?);
-        lock.0.lock()?;
+        let lock = || {
+            let lock = Lock(File::create(folder.join("untracked.lock"))?);
+            lock.0.lock().map(|()| lock)
+        };
+        let _lock = (!self.only_looks).then(lock).transpose()?;
         let file = folder.join("untracked");
         let damaged = || format!("{} is damaged. Delete it.", file.display());
         let before: Sorted = match file.exists() {
@@ -88,7 +91,7 @@ impl Git {
         };
         let mut sorted = before.clone();
         let result = change(&mut sorted);
-        if sorted != before {
+        if sorted != before && !self.only_looks {
             let draft = tempfile::NamedTempFile::new_in(&folder)?;
             fs::write(&draft, serde_json::to_vec(&sorted)?)?;
             draft.persist(file)?;

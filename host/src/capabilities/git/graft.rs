@@ -158,6 +158,12 @@ impl Git {
         Ok(top)
     }
 
+    /// `onto`, with these files as their change leaves them.
+    pub fn with(&self, onto: &str, files: &[FileChange]) -> Result<String> {
+        let entry = |it: &FileChange| (it.path.0.clone(), it.after.clone().map(|it| it.0));
+        self.graft(onto, &Vec::from_iter(files.iter().map(entry)))
+    }
+
     /// `onto`, with these files as they were before their change.
     pub fn without(&self, onto: &str, files: &[FileChange]) -> Result<String> {
         let entry = |it: &FileChange| (it.path.0.clone(), it.before.clone().map(|it| it.0));

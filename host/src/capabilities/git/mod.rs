@@ -30,6 +30,7 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use anyhow::{Context, Result, bail};
+use tempfile::TempDir;
 
 use self::call::Call;
 
@@ -43,6 +44,8 @@ pub struct Git {
     objects: Option<PathBuf>,
     /// Whether it is the person's own tree, whose untracked data is kept out of `.git`.
     is_persons: bool,
+    /// Whether it leaves no record of the untracked files that it has seen.
+    only_looks: bool,
     id_length: OnceLock<usize>,
 }
 
@@ -57,6 +60,7 @@ impl Git {
             prefix,
             objects: None,
             is_persons: false,
+            only_looks: false,
             id_length: OnceLock::new(),
         }
     }
@@ -90,17 +94,29 @@ impl Git {
         })
     }
 
-    /// The same tree, with new objects going into this folder instead of `.git`.
-    pub fn storing_aside(&self, folder: &Path) -> Result<Self> {
+    /// Lets the object store in `folder` read this repository's.
+    fn lend_objects(&self, folder: &Path) -> Result<()> {
         std::fs::create_dir_all(folder.join("info"))?;
-        std::fs::write(
-            folder.join("info/alternates"),
-            self.shared_file("objects")? + "\n",
-        )?;
-        Ok(Self {
-            objects: Some(folder.into()),
+        let own = self.shared_file("objects")? + "\n";
+        Ok(std::fs::write(folder.join("info/alternates"), own)?)
+    }
+
+    /// The same tree, with new objects going into a temporary folder instead of `.git`.
+    pub fn storing_aside(&self) -> Result<(Self, TempDir)> {
+        let folder = tempfile::Builder::new().prefix("pawl-objects").tempdir()?;
+        self.lend_objects(folder.path())?;
+        let git = Self {
+            objects: Some(folder.path().into()),
             ..self.clone()
-        })
+        };
+        Ok((git, folder))
+    }
+
+    /// As `storing_aside`, and it writes nothing in the project either.
+    pub fn looking(&self) -> Result<(Self, TempDir)> {
+        let (mut git, folder) = self.storing_aside()?;
+        git.only_looks = true;
+        Ok((git, folder))
     }
 
     pub fn root(&self) -> PathBuf {

@@ -236,8 +236,7 @@ impl Git {
         if !folder.join(".git").exists() {
             return Ok(None);
         }
-        let objects = tempfile::Builder::new().prefix("pawl-objects").tempdir()?;
-        let nested = Git::new(folder, folder).storing_aside(objects.path())?;
+        let (nested, _objects) = Git::new(folder, folder).storing_aside()?;
         let (tree, commit) = (nested.snapshot()?, nested.resolve("HEAD")?);
         let is_clean = nested.tree_of(commit.as_deref())? == *tree;
         let hash = self.hash(&tree)?;
