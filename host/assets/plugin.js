@@ -1348,8 +1348,7 @@ ${text}` }] };
       else if (event.type === "permission.asked") core.asker.shown(event.data.action);
     }
   };
-  listen().catch(() => {
-  });
+  listen().catch((error) => stopping.signal.aborted || console.error("Pawl no longer hears OpenCode's events:", error));
   return () => {
     stopping.abort();
     core.stop();

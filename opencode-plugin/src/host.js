@@ -1,4 +1,5 @@
-// The host process: finding it, starting it, and the JSON lines that pass between. See docs/protocol.md.
+// The host process: finding it, starting it, and the JSON lines that pass between.
+// See host/src/hooks/protocol.rs.
 import { spawn } from "node:child_process"
 import { randomUUID } from "node:crypto"
 import { existsSync, readFileSync } from "node:fs"

@@ -190,7 +190,7 @@ export async function setup(context) {
       else if (event.type === "permission.asked") core.asker.shown(event.data.action)
     }
   }
-  listen().catch(() => {})
+  listen().catch((error) => stopping.signal.aborted || console.error("Pawl no longer hears OpenCode's events:", error))
   return () => {
     stopping.abort()
     core.stop()

@@ -99,7 +99,7 @@ for (const kind of ASSISTANTS) {
         if (!prompt.includes("Approved")) {
           yield triage()
           assert.equal(JSON.parse(yield dag("create", { tasks })).phase, "awaiting_plan_approval")
-          assert.match(yield dispatch("pawl-coder", "t1: code"), /needs the person's approval/)
+          assert.match(yield dispatch("pawl-coder", "t1: code"), /needs approval/)
           return "Please approve."
         }
         assert.match(yield dispatch("pawl-coder", "t2: code"), /depends on t1/)

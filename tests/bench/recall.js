@@ -1,4 +1,6 @@
 // How often search finds the right decision, and keeps silent where there is none. All requests are model-labelled.
+// The long records are not in this repository. PAWL_BENCH_ADRS names a file with a JSON line for each, which holds its
+// `title` and the first 3,000 characters of its `content`, in the order of recall/records-tuning.jsonl.
 import { resolve } from "node:path"
 import { goOnline } from "../support/embeddings.js"
 import { opened } from "../support/session.js"

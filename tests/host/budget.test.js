@@ -18,7 +18,7 @@ for (const [budget, cost] of [
       assert.match(await refused(coder.read("src/math.js"), /past its hard cap/), /End your turn/)
     })
     await refused(session.code(), /past its hard cap/)
-    assert.match((await session.dag("next")).next, /pawl approve` to allow as much again/)
+    assert.match((await session.dag("next")).next, /pawl approve` to spend as much again/)
     assert.deepEqual(
       [project.run().spend.tokens, project.task().spend.tokens, project.task().attempts],
       [2000, 1000, 0],

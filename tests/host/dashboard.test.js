@@ -13,7 +13,7 @@ async function saysAllOfStatus(page, project) {
   const { id, tasks } = project.run()
   const isTask = (line) => tasks.some((it) => new RegExp(`^[ └]*${it.id} +${it.status}`).test(line))
   const lines = project.pawl("status", "--all").trim().split("\n").slice(1)
-  await page.locator(".commands").first().waitFor()
+  await page.locator(".waiting").first().waitFor()
   const shown = (await page.locator("main").textContent()).replaceAll(` --run ${id}`, "")
   for (const line of lines.filter((it) => !isTask(it)))
     assert.ok(shown.includes(line.trim().replace(/`|^Waiting for you: /g, "")), line)

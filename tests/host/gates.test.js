@@ -155,7 +155,7 @@ async function handIn(edits, { files = SUITES, config } = {}) {
 for (const [edits, finding] of WEAKENED) {
   test(`weakened: ${finding}`, async () => {
     const { project, said } = await handIn(edits)
-    assert.ok(said.includes("only the person can allow") && said.includes(finding), said)
+    assert.ok(said.includes("only a person can allow") && said.includes(finding), said)
     assert.equal(project.task().attempts, 0)
   })
 }

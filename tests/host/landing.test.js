@@ -33,7 +33,7 @@ test("a merged result that is red does not land", async () => {
     checks: { test: "! { grep -q agent src/long.js && grep -q person src/long.js; }" },
   })
   project.write("src/long.js", lines(1, "person"))
-  assert.match(project.pawl("approve"), /merged with the person's edits, it is red/)
+  assert.match(project.pawl("approve"), /it fails a check together with edits made meanwhile/)
   assert.ok(!project.has("src/a.js"))
   project.write("src/long.js", lines(1, "mended"))
   project.pawl("approve")
@@ -43,7 +43,7 @@ test("a merged result that is red does not land", async () => {
 async function conflicted() {
   const all = await waiting()
   all.project.write("src/long.js", lines("person", 6))
-  assert.match(all.project.pawl("approve"), /conflicts with the person's edits in src\/long.js.*--branch.*--markers/)
+  assert.match(all.project.pawl("approve"), /conflicts with edits made meanwhile in src\/long.js.*--branch.*--markers/)
   assert.deepEqual([all.project.read("src/long.js"), all.project.has("src/a.js")], [lines("person", 6), false])
   return all
 }

@@ -41,7 +41,7 @@ for (const [command, files] of Object.entries(STARTS)) {
     await session.follow(await session.triage("Start a calculator", []), { coder: writesAll(files) })
     assert.deepEqual(
       session.questions.map(({ why }) => why),
-      [`Task t1 brings what Pawl could run on every change: test (\`${command}\`).`],
+      [`Task t1 adds what Pawl could run as a check on every change: test (\`${command}\`).`],
     )
     assert.deepEqual(JSON.parse(project.read("pawl.json")).checks, { test: command })
     assert.match(project.pawl("verify"), /^Verified/)

@@ -24,7 +24,7 @@ test("a diamond builds on finished work, and reaches the person's files only onc
     return `I made ${agent.task}.`
   }
   const next = await session.follow(await session.begin(DIAMOND), { coder })
-  assert.match(next, /The result \(4 files, \+4 -0; test passed; cost \$0.00\) needs the person's approval/)
+  assert.match(next, /The result \(4 files, \+4 -0; test passed; cost \$0.00\) needs approval/)
   assert.match(session.questions.at(-1).detail, /d: Add d \[src\/d.js \(\+1 -0\)\]/)
   assert.equal(seen.c.listing, "a.js\nmath.js\nother.js\nmine\n")
   assert.equal(seen.d.listing, "a.js\nb.js\nc.js\nmath.js\nother.js\nmine\n")

@@ -54,7 +54,7 @@ test("a refused prompt leaves the run waiting, a smaller plan is no way round, a
   const { project, session, reply } = await begun({ tasks: TWO })
   assert.match(reply.next, /^Stop.*`pawl approve`.*`pawl reject`.*`pawl abort`/)
   assert.equal((await session.dag("create", { tasks: [task()] })).phase, "awaiting_plan_approval")
-  await refused(session.code(), /needs the person's approval/)
+  await refused(session.code(), /needs approval/)
   project.fails(["approve"], /refused from an agent's shell/, { env: { ...process.env, PAWL_AGENT: "pawl-coder" } })
   project.pawl("reject", "--reason", "Too small")
   assert.match((await session.dag("next")).rejected, /Too small/)

@@ -34,13 +34,13 @@ async function change(edits, { config, more, isListed, ...options } = {}) {
 test("a test that is removed and still passes is pointed out, and blocks nothing", async () => {
   const { phase, pointed } = await change({ "test/a.test.js": HEAD + IS_TWO })
   assert.equal(phase, "done")
-  assert.match(pointed, /"a is one" is deleted; as it was, it passes on the new code/)
+  assert.match(pointed, /"a is one" is deleted; its old version passes on the new code/)
 })
 
 test("a test that only moves to another group is neither gone nor new", async () => {
   const moved = `${HEAD}require("node:test").describe("a", () => {\n${IS_ONE}})\n${IS_TWO}`
   const { pointed } = await change({ "src/a.js": `${code(1)}// more\n`, "test/a.test.js": moved })
-  assert.equal(pointed, "- test/a.test.js: as they were, the tests and settings pass on the new code")
+  assert.equal(pointed, "- test/a.test.js: the old version of these tests and settings passes on the new code")
 })
 
 test("an expectation that changes is shown to the reviewer with its failure, under a new name too", async () => {
@@ -48,7 +48,7 @@ test("an expectation that changes is shown to the reviewer with its failure, und
     const edited = IS_ONE.replace("1)", "7)").replace("a is one", name)
     const { phase, pointed } = await change({ "src/a.js": code(7), "test/a.test.js": HEAD + edited + IS_TWO })
     assert.equal(phase, "done")
-    assert.match(pointed, /were edited, and as they were they fail on the new code: a is one[\s\S]*7 == 1/)
+    assert.match(pointed, /were edited, and their old version fails on the new code: a is one[\s\S]*7 == 1/)
   }
 })
 

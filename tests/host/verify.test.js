@@ -2,6 +2,7 @@
 import assert from "node:assert/strict"
 import { chmodSync } from "node:fs"
 import { test } from "node:test"
+import { hook } from "../support/branches.js"
 import { IN_WORKTREE, ONCE, work } from "../support/evidence.js"
 import { pawlBinary } from "../support/places.js"
 import { BAD, GOOD, Project } from "../support/project.js"
@@ -65,8 +66,7 @@ test("the person's own edits are listed apart, even in a reviewed file, and a mo
 test("--staged judges the index alone, in a commit hook too", async () => {
   const project = await verified()
   assert.match(project.pawl("verify", "--staged"), /judged nothing/)
-  project.write(".git/hooks/pre-commit", `#!/bin/sh\n${pawlBinary} verify --staged\n`)
-  chmodSync(project.path(".git/hooks/pre-commit"), 0o755)
+  hook(project, "pre-commit", `${pawlBinary} verify --staged`)
   assert.throws(() => project.git("commit", "-m", "half", "src/long.js"), /not whole here/)
   project.git("add", "src/long.js")
   project.fails(["verify"], /as staged/)

@@ -10,7 +10,6 @@ export const ADD = "export const add = (a, b) => a + b\n"
 export const GOOD = `${ADD}export const subtract = (a, b) => a - b\n`
 export const BAD = `${ADD}export const subtract = (a, b) => a + b // BUG\n`
 const CHECK = "if grep -rn BUG src; then echo 'FAIL: a bug is left'; exit 1; fi"
-export const IN_PLACE = { isolation: "none", approve: { plan: false } }
 const FILES = { "src/math.js": ADD, "src/other.js": "export const other = 1\n", "README.md": "# Sample\n" }
 
 export const task = (fields) => ({ id: "t1", desc: "Add subtract", tier: "cheap", files: ["src/math.js"], ...fields })

@@ -27,7 +27,6 @@ export const writes =
   (text, path = "src/math.js") =>
   (coder) =>
     coder.write(path, text)
-export const eachItsOwn = (coder) => coder.write(coder.task === "t1" ? "src/math.js" : "src/other.js", GOOD)
 export const passes = (adversary) => adversary.verdict({ passed: true, summary: "Fine." })
 export const rejects = (adversary) =>
   adversary.verdict({

@@ -90,7 +90,14 @@ fn test() -> Result<()> {
     setup::all()?;
     run_line("cargo test --locked --quiet --workspace --no-fail-fast")?;
     let mut files = Vec::new();
-    for folder in ["assistants", "claude", "host", "install", "opencode"] {
+    for folder in [
+        "assistants",
+        "claude",
+        "docs",
+        "host",
+        "install",
+        "opencode",
+    ] {
         for entry in fs::read_dir(root().join("tests").join(folder))? {
             files.push(entry?.path());
         }

@@ -1,4 +1,4 @@
-//! A project's house rules, as one component that can be a gate, a rule and a tool. See `docs/components.md`.
+//! A project's house rules, as one component that can be a gate, a rule and a tool. See `docs/own-gates.md`.
 #![cfg(target_arch = "wasm32")]
 
 use exports::pawl::extension::{gate, rule, tool};

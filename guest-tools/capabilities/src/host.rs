@@ -65,6 +65,10 @@ impl Trees for Host {
         trees::snapshot(worktree.map(|it| &**it)).map(TreeId)
     }
 
+    fn has_tree(&self, tree: &TreeId) -> Read<bool> {
+        trees::has_tree(tree)
+    }
+
     fn has_worktree(&self, worktree: &WorktreeId) -> bool {
         trees::has_worktree(worktree)
     }
@@ -135,7 +139,7 @@ impl Trees for Host {
     }
 
     fn tree_of(&self, head: &Head) -> Read<TreeId> {
-        trees::tree_of(&wire_head(head)).map(TreeId)
+        trees::tree_of(head.commit.as_deref()).map(TreeId)
     }
 
     fn moved_since(&self, head: &Head) -> Read<Option<String>> {

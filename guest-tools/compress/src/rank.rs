@@ -4,6 +4,7 @@
 use std::collections::{HashMap, HashSet};
 
 use capabilities::sources::{self, Source, Tally};
+use workflow::paths::CONFIG_FILE;
 use workflow::paths::{self, kinds};
 use workflow::text::lists::ends_with_any;
 use workflow::text::terms::rarity;
@@ -45,7 +46,7 @@ struct Candidate<'a> {
 fn is_searched(path: &str) -> bool {
     !(ends_with_any(path, ".min.js .min.css .map .svg")
         || path.starts_with(".opencode/")
-        || path == "pawl.json"
+        || path == CONFIG_FILE
         || kinds::is_lock_file(path)
         || kinds::is_tool_cache(path))
 }

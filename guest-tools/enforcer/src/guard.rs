@@ -10,7 +10,7 @@ use workflow::text::lists::listed;
 use workflow::text::{listing, words};
 
 use crate::project;
-use crate::shell::{self, check_record, deny};
+use crate::shell::{self, check_record, deny, no_task, protected};
 
 pub fn rule(
     settings: &dyn Settings,
@@ -120,7 +120,7 @@ fn for_unknown_tool(role: Role, guards: &Guards, name: &str) -> Result<Ruling, R
 
 fn working(permit: Option<&Permit>) -> Result<&Permit, Refusal> {
     let Some(permit) = permit else {
-        return deny("no-task", "You hold no running task, so you can only read.");
+        return no_task();
     };
     match &permit.hold {
         Some(why) => deny("on-hold", why),
@@ -134,8 +134,7 @@ fn check_write(permit: &Permit, target: &Target) -> Result<Option<String>, Refus
     if scratch.is_some_and(|it| paths::is_within(path, it)) {
         Ok(None)
     } else if paths::is_protected(path) {
-        let why = format!("{path} belongs to Pawl or git, and no agent may write it.");
-        deny("protected", why)
+        protected(path)
     } else if target.in_nested_repository {
         let why =
             format!("{path} is inside a submodule or another repository, where Pawl can't review.");

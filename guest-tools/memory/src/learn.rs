@@ -11,6 +11,9 @@ use crate::notes::{self, Note};
 const LESSONS_PER_REVIEW: usize = 5;
 const SUMMARIES_SEARCHED: u32 = 200;
 const SUMMARY_TAG: &str = "run-summary";
+const SUMMARY_CATEGORY: &str = "technical";
+/// How the title of a summary begins, for as long as its run is not undone.
+const DONE: &str = "Done: ";
 
 pub fn is_summary(note: &Note) -> bool {
     note.tags == [SUMMARY_TAG]
@@ -34,20 +37,21 @@ pub fn learn(lesson: Lesson) -> Result<(), String> {
         } => {
             let tasks = joined(tasks.iter().map(|it| clip(it, 400)), "\n");
             let summary = Note {
-                title: format!("Done: {}", first_line(&goal, 100)),
+                title: format!("{DONE}{}", first_line(&goal, 100)),
                 content: format!("{tasks}\nWorked on in {assistants}."),
                 tags: vec![SUMMARY_TAG.into()],
                 source: Some(run.0),
-                ..notes::blank("technical")
+                ..notes::blank(SUMMARY_CATEGORY)
             };
             notes::save(&summary).map(drop)
         }
         Lesson::UndoneRun(run) => {
-            let mut latest = memories::latest(Some("technical"), SUMMARIES_SEARCHED)?.into_iter();
+            let mut latest =
+                memories::latest(Some(SUMMARY_CATEGORY), SUMMARIES_SEARCHED)?.into_iter();
             let Some(mut summary) = latest.find(|it| it.source.as_ref() == Some(&run.0)) else {
                 return Ok(());
             };
-            if let Some(goal) = summary.title.strip_prefix("Done: ") {
+            if let Some(goal) = summary.title.strip_prefix(DONE) {
                 summary.title = format!("Undone, in whole or part: {goal}");
             }
             notes::save(&summary).map(drop)

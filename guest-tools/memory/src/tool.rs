@@ -131,7 +131,7 @@ fn save(scene: &Scene, model: &str, old: Note, arguments: MemoryArguments) -> Fl
     let title = arguments.title.unwrap_or(old.title);
     let title = match title.trim() {
         "" => text::first_line(&content, 80),
-        title => text::joined(title.split_whitespace(), " "),
+        title => text::one_line(title),
     };
     let note = Note {
         category: arguments.category.unwrap_or(old.category),

@@ -5,7 +5,7 @@ use crate::{ASSIGNMENT, Secret};
 /// How far from a Google key the rest of a Firebase config may stand.
 const CONFIG_REACH: usize = 600;
 
-fn has_any(text: &str, list: &str) -> bool {
+pub fn has_any(text: &str, list: &str) -> bool {
     list.split(' ').any(|it| text.contains(it))
 }
 

@@ -1,6 +1,7 @@
 //! Finds secrets in text, for the gate that refuses them and for masking whatever Pawl stores or
 //! shows.
 
+use crate::harmless::has_any;
 use std::borrow::Cow;
 use std::ops::Range;
 
@@ -84,9 +85,7 @@ fn is_placeholder(value: &str) -> bool {
     const SIGNS: &str = "example xxxx your placeholder changeme change_me change-me redacted dummy \
                          replace sample ... *** ${ {{ < %s";
     let lower = value.to_lowercase();
-    value.starts_with(['$', '{', '%'])
-        || SIGNS.split(' ').any(|sign| lower.contains(sign))
-        || entropy(value) < 2.0
+    value.starts_with(['$', '{', '%']) || has_any(&lower, SIGNS) || entropy(value) < 2.0
 }
 
 fn tokens(text: &str) -> impl Iterator<Item = Secret> {
@@ -189,10 +188,7 @@ fn is_secrets_name(name: &str) -> bool {
     const POINTERS: &str = "name names ref arn path file";
     let ends_with_any = |list: &str| list.split(' ').any(|it| name.ends_with(it));
     let is_named = ends_with_any(NAMES) || name.contains("secret") || name.contains("api_key");
-    is_named
-        && name != "key"
-        && !ends_with_any(POINTERS)
-        && !NOT_SECRET.split(' ').any(|it| name.contains(it))
+    is_named && name != "key" && !ends_with_any(POINTERS) && !has_any(name, NOT_SECRET)
 }
 
 /// Most things that are called a key open nothing, and neither does a secret's id.
@@ -200,7 +196,7 @@ fn is_credentials_name(name: &str) -> bool {
     const KEYS: &str = "api access secret private auth sign encrypt master license licence account \
                         admin service client app session aws jwt";
     match name.ends_with("key") {
-        true => KEYS.split(' ').any(|it| name.contains(it)),
+        true => has_any(name, KEYS),
         false => !name.ends_with("id"),
     }
 }

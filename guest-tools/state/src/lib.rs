@@ -22,10 +22,10 @@ pub fn decide(world: &dyn World, scene: &Scene, run: Run, input: StateInput) -> 
         StateInput::Adopt => adopt(draft).map(Answer::from),
         StateInput::Reset => {
             draft.run.require_live()?;
-            decisions::abort(draft, "The orchestrator reset it.".into()).map(Answer::from)
+            decisions::abort(draft, "The pawl agent dropped it.".into()).map(Answer::from)
         }
         StateInput::Withdraw => {
-            decisions::abort(draft, "The person took it back.".into()).map(Answer::from)
+            decisions::abort(draft, "It was undone on request.".into()).map(Answer::from)
         }
         StateInput::Decision(decision) => {
             decisions::command(draft, world, decision).map(Answer::Text)

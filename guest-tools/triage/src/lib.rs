@@ -8,14 +8,12 @@ use workflow::calls::{
 };
 use workflow::config::{Config, Isolation, KeptConfig, Tier};
 use workflow::events::{Event, Started};
-use workflow::model::{Assessment, FileChange, Head, Recap, Request, Review};
+use workflow::model::{Assessment, FileChange, Head, Recap, Request, Review, TaskSpec};
 use workflow::paths;
+use workflow::paths::CONFIG_FILE;
 use workflow::rules::score::{Footprint, assess};
 use workflow::rules::{leftovers, own_files, watched};
 use workflow::wording::RECALLED;
-
-/// The longest request that can be a task's description as it is.
-const LONGEST_HANDOVER: usize = 20_000;
 
 pub trait World: Settings + Files + Trees + Knowledge {}
 
@@ -93,7 +91,7 @@ fn triage(
     });
     if scene.caller.is_orchestrator() {
         let is_small =
-            !assessment.complex && !footprint.is_large() && request.len() <= LONGEST_HANDOVER;
+            !assessment.complex && !footprint.is_large() && request.len() <= TaskSpec::LONGEST_DESC;
         let is_one_task = review.is_some() || (is_small && can_be_a_scope(world, &config, &files)?);
         let files = is_one_task.then_some(files);
         let assessment = assessment.clone();
@@ -214,16 +212,16 @@ fn open_run(
 
 /// Where `pawl.json` still holds an agent's edit, the config of the run in which that was made.
 fn untampered_config(world: &dyn World, abandoned: &[Abandoned]) -> Flow<KeptConfig> {
+    let is_config = |file: &FileChange| &*file.path == CONFIG_FILE;
     for Abandoned { run, task } in abandoned.iter().rev() {
-        if let Some(task) = run.task(task).filter(|it| it.stray("pawl.json").is_some()) {
+        if let Some(task) = run.task(task).filter(|it| it.stray(CONFIG_FILE).is_some()) {
             let left = leftovers::in_tree(world, run, task, &world.snapshot(None)?)?;
-            if left.iter().any(|file| &*file.path == "pawl.json") {
+            if left.iter().any(is_config) {
                 return Ok(run.config.clone());
             }
         }
     }
-    let is_config = |file: &FileChange| &*file.path == "pawl.json";
-    if watched::edit(world, &"pawl.json".into())?.is_some()
+    if watched::edit(world, &CONFIG_FILE.into())?.is_some()
         && watched::left(world, None)?.iter().any(is_config)
     {
         return refuse(

@@ -43,3 +43,10 @@ impl Ticket {
     /// How a brief's last line starts, which goes on with `RUN/TICKET]`.
     pub const MARK: &str = "[pawl ticket ";
 }
+
+impl TaskId {
+    /// Whether an id may hold this character.
+    pub fn allows(c: char) -> bool {
+        c.is_ascii_alphanumeric() || "._-".contains(c)
+    }
+}

@@ -140,9 +140,17 @@ impl Drive<'_> {
         Ok(run)
     }
 
+    pub fn own_unfinished(&self) -> Result<Option<Arc<Run>>> {
+        Ok(self.own_run()?.filter(|run| !run.has_ended()))
+    }
+
     /// Newest first.
     pub fn open_runs(&self) -> Result<Vec<Arc<Run>>> {
-        let ids = self.machine.open_runs()?;
+        self.runs(&self.machine.open_runs()?)
+    }
+
+    /// Those of them that are still stored.
+    pub fn runs(&self, ids: &[RunId]) -> Result<Vec<Arc<Run>>> {
         let run = |id| self.machine.run(id).transpose();
         ids.iter().filter_map(run).collect()
     }
@@ -159,7 +167,7 @@ impl Drive<'_> {
             message: session.map_or(Ok(None), |it| machine.message(it))?,
             call: machine.lease(),
             occupant: run.and_then(|it| it.occupant(&others, &held)).cloned(),
-            is_owner_alive: run.is_some_and(|it| held.contains(&it.owner.lease)),
+            is_owner_alive: run.is_some_and(|it| it.is_tended(&held)),
             written: coders.and_then(|it| machine.written(it)),
             backgrounds: coders.map_or(Vec::new(), |it| machine.backgrounds(it)),
             root: machine.root(),

@@ -78,7 +78,7 @@ impl Drive<'_> {
 
     /// A service outlives its terminals, so a run of this process counts too while nothing is done in it.
     fn is_left(&self, run: &Run) -> Result<bool> {
-        let is_alive = self.machine.held_leases()?.contains(&run.owner.lease);
+        let is_alive = run.is_tended(&self.machine.held_leases()?);
         let is_idle = run.jobs.is_empty() && self.caller.may_take_over(run, true);
         Ok(!is_alive || is_idle)
     }

@@ -137,7 +137,7 @@ impl Drive<'_> {
     fn after_refusal(&mut self, rule: String, reason: &str, goal: Goal) -> Driven<Instruction> {
         self.asking = Asking::Nothing;
         if let Some(agent) = self.caller.agent()
-            && let Some(run) = self.own_run()?.filter(|run| !run.has_ended())
+            && let Some(run) = self.own_unfinished()?
         {
             let refused = Refused {
                 agent: agent.name.clone(),

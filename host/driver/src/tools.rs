@@ -52,7 +52,7 @@ impl Drive<'_> {
     pub fn triage(&mut self, arguments: TriageArguments) -> Replied {
         let answer = self.decide_with(|drive, scene| {
             let held = drive.machine.held_leases()?;
-            let is_tended = |run: &Run| held.contains(&run.owner.lease);
+            let is_tended = |run: &Run| run.is_tended(&held);
             Ok(Input::Triage(TriageInput::Request {
                 arguments: arguments.clone(),
                 standing: Standing::of(drive.own_run()?.as_deref(), scene),
@@ -131,7 +131,7 @@ impl Drive<'_> {
     fn state(&mut self, arguments: StateArguments) -> Replied {
         let (action, run_id) = (arguments.action, arguments.run_id);
         self.require_orchestrator("call pawl_state")?;
-        let unfinished = self.own_run()?.filter(|run| !run.has_ended());
+        let unfinished = self.own_unfinished()?;
         let mut goal = Goal::Record;
         match (action, unfinished) {
             (StateAction::Read | StateAction::Full, _) | (StateAction::Reset, None) => {}
@@ -177,7 +177,7 @@ impl Drive<'_> {
         let held = self.machine.held_leases()?;
         let mut left = self.open_runs()?;
         left.retain(|run| !run.has_ended() && wanted.as_ref().is_none_or(|id| *id == run.id));
-        let is_alive = |run: &Run| held.contains(&run.owner.lease);
+        let is_alive = |run: &Run| run.is_tended(&held);
         let is_free = |run: &Run| self.caller.may_take_over(run, is_alive(run));
         let Some(run) = left.iter().max_by_key(|run| (is_free(run), run.started_at)) else {
             let named = wanted.map(|id| format!("{id} ")).unwrap_or_default();

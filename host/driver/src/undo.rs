@@ -28,10 +28,7 @@ impl Drive<'_> {
 
     /// The one that is named, or else the session's latest, where nothing else can be meant.
     fn run_to_undo(&self, named: Option<RunId>) -> Driven<Arc<Run>> {
-        let mut runs = Vec::new();
-        for id in self.machine.latest_runs(RUNS_SEARCHED)? {
-            runs.extend(self.machine.run(&id)?);
-        }
+        let mut runs = self.runs(&self.machine.latest_runs(RUNS_SEARCHED)?)?;
         runs.retain(|it| match it.has_ended() {
             true => !it.is_spent(),
             false => self.caller.belongs_to(it),
@@ -65,7 +62,7 @@ impl Drive<'_> {
         if self.caller.belongs_to(&run) && scene.message.map(|it| it.number) <= asked {
             refuse!("The person has not written since they asked for that change.");
         }
-        if let Some(live) = self.own_run()?.filter(|it| !it.has_ended()) {
+        if let Some(live) = self.own_unfinished()? {
             if live.id != run.id {
                 refuse!(
                     "A later run is under way. An earlier one can be undone once it has ended."

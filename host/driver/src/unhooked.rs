@@ -84,7 +84,7 @@ impl Drive<'_> {
     }
 
     fn start_run(&mut self, session: &SessionId) -> Driven<()> {
-        let has_run = self.own_run()?.is_some_and(|run| !run.has_ended());
+        let has_run = self.own_unfinished()?.is_some();
         if let Some(message) = self.machine.message(session)?.filter(|_| !has_run) {
             self.triage(TriageArguments {
                 request: message.text,

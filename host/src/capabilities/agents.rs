@@ -1,6 +1,7 @@
 //! The files in `agents/`, from which every assistant's agents are made.
 
 use workflow::config::{Config, Tier};
+use workflow::model::Role;
 
 pub struct Agent {
     pub name: &'static str,
@@ -29,7 +30,7 @@ pub const COMMAND: &str = include_str!("../../assets/command.md");
 
 impl Agent {
     pub fn is_reviewer(&self) -> bool {
-        self.name == "pawl-adversary"
+        self.name == Role::REVIEWER
     }
 
     /// Whose model it has, unless a dispatch gives it another.

@@ -14,6 +14,7 @@ use workflow::paths::kinds;
 use workflow::text::lines::{is_mostly_gone, telling};
 
 use super::clock::{change_time, set_modified};
+use super::places::replace;
 use super::places::{make_private, user_folder};
 use super::project::Project;
 use super::text::{decode, sha256};
@@ -102,9 +103,8 @@ impl<'a> Copies<'a> {
 
     fn save(&self) -> Result<()> {
         if self.folder.exists() {
-            let draft = tempfile::NamedTempFile::new_in(&self.folder)?;
-            fs::write(&draft, serde_json::to_vec(&self.files)?)?;
-            draft.persist(self.folder.join(MANIFEST))?;
+            let manifest = serde_json::to_vec(&self.files)?;
+            replace(&self.folder.join(MANIFEST), &manifest, None)?;
         }
         Ok(())
     }

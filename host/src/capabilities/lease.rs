@@ -12,6 +12,13 @@ use super::clock::age;
 /// A file whose lock ends when this is dropped.
 pub struct Lock(pub File);
 
+impl Lock {
+    pub fn wait_for(path: &Path) -> std::io::Result<Self> {
+        let file = File::create(path)?;
+        file.lock().map(|()| Self(file))
+    }
+}
+
 impl Drop for Lock {
     /// A child process that is being spawned shares the descriptor for a moment, so closing it is
     /// not enough.
@@ -40,7 +47,8 @@ pub fn held(folder: &Path) -> Vec<LeaseId> {
         return Vec::new();
     };
     // Two who look at once would each take the other's probing lock for a lease.
-    let _lock = File::create(folder.with_extension("lock")).inspect(|file| drop(file.lock()));
+    // Where that lock can't be had, the worst is a lease that seems held once more.
+    let _lock = Lock::wait_for(&folder.with_extension("lock"));
     let mut held = Vec::new();
     for entry in entries.flatten() {
         let Ok(file) = File::open(entry.path()) else {

@@ -96,10 +96,7 @@ impl<'a> Pool<'a> {
     fn lock(&self) -> Result<Slot> {
         make_private(&self.folder)?;
         let lock = Slot::wait_for(self.folder.clone())?;
-        fs::write(
-            self.folder.join(OWNER_FILE),
-            self.project.root.as_os_str().as_encoded_bytes(),
-        )?;
+        self.project.claim(&self.folder)?;
         Ok(lock)
     }
 

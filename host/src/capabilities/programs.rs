@@ -9,7 +9,7 @@ use anyhow::{Context, Result, ensure};
 use super::text;
 
 /// On Windows npm installs a script, which is not found by its bare name.
-fn find(program: &str) -> Option<PathBuf> {
+pub fn find(program: &str) -> Option<PathBuf> {
     let endings: &[&str] = if cfg!(windows) {
         &["exe", "cmd"]
     } else {

@@ -86,14 +86,21 @@ impl Project {
     pub fn claim_worktrees(&self, worktree: &str) -> Result<()> {
         let folder = self.worktrees(before(worktree, ['/']))?;
         fs::create_dir_all(&folder)?;
-        Ok(fs::write(
-            folder.join(OWNER_FILE),
-            self.root.as_os_str().as_encoded_bytes(),
-        )?)
+        self.claim(&folder)
+    }
+
+    /// Marks a folder outside the project as this project's.
+    pub fn claim(&self, folder: &Path) -> Result<()> {
+        let root = self.root.as_os_str().as_encoded_bytes();
+        Ok(fs::write(folder.join(OWNER_FILE), root)?)
     }
 
     pub fn state(&self, name: &str) -> PathBuf {
         self.root.join(".pawl").join(name)
+    }
+
+    pub fn leases(&self) -> PathBuf {
+        self.state("leases")
     }
 
     pub fn database(&self) -> PathBuf {

@@ -5,6 +5,7 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use workflow::model::Role;
 
 use glob::{MatchOptions, Pattern};
 use serde::Deserialize;
@@ -86,7 +87,7 @@ impl Rules {
 
     /// They hold for the rest of this thread's life, which is one request.
     pub fn hold_for(&self, git: &Git, agent: &str) {
-        CURRENT.set([agent, "pawl-adversary"].map(|it| self.reader(git, it)));
+        CURRENT.set([agent, Role::REVIEWER].map(|it| self.reader(git, it)));
     }
 }
 

@@ -11,6 +11,7 @@ use rayon::prelude::*;
 use workflow::paths::file_name;
 
 use super::git::Git;
+use super::ignored::has_part;
 use super::reading::Reader;
 use super::spelling::{physical, slashed};
 use super::text::{self, sha256};
@@ -35,7 +36,7 @@ fn is_private(path: &str) -> bool {
     let name = file_name(path);
     let is_env = name.starts_with(".env.") || name.ends_with(".env");
     let examples = [".example", ".sample", ".template"];
-    let is_record = path.split('/').any(|it| [".pawl", ".git"].contains(&it));
+    let is_record = has_part(path, &[".pawl", ".git"]);
     is_record || (is_env && !examples.iter().any(|it| name.ends_with(it)))
 }
 

@@ -64,6 +64,11 @@ pub fn physical(path: &Path) -> PathBuf {
     walk(PathBuf::new(), path, &mut 0)
 }
 
+/// The current folder, with no link in its path.
+pub fn here() -> std::io::Result<PathBuf> {
+    dunce::canonicalize(std::env::current_dir()?)
+}
+
 pub fn slashed(path: &Path) -> String {
     path.to_string_lossy()
         .replace(std::path::MAIN_SEPARATOR, "/")

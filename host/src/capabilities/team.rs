@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::{Value, json};
 use workflow::config::KeptConfig;
+use workflow::paths::TEAM_FOLDER;
 
 use super::project::Project;
 use super::schema::Schema;
@@ -30,7 +31,7 @@ const TEMPLATES: [(&str, &str); 6] = templates!(
 
 /// Each file with its name.
 fn listed(root: &Path, folder: &str, endings: &[&str]) -> Vec<(String, PathBuf)> {
-    let entries = fs::read_dir(root.join(".opencode/pawl").join(folder));
+    let entries = fs::read_dir(root.join(TEAM_FOLDER).join(folder));
     let named = |path: PathBuf| {
         let name = path.file_stem()?.to_str()?.to_lowercase();
         endings

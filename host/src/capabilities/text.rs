@@ -6,6 +6,7 @@ use anyhow::{Context, Result};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 use workflow::paths::kinds;
+use workflow::text::one_line;
 
 pub fn read(path: &Path) -> Result<String> {
     let bytes = std::fs::read(path).with_context(|| format!("Can't read {}", path.display()))?;
@@ -97,7 +98,7 @@ pub fn escaped(text: &str, escape: impl Fn(char) -> Option<String>) -> String {
 
 /// One printable line of at most `width` characters.
 pub fn line(text: &str, width: usize) -> String {
-    let line = printable(&text.split_whitespace().collect::<Vec<_>>().join(" "));
+    let line = printable(&one_line(text));
     if line.chars().count() <= width {
         line
     } else {

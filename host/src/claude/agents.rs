@@ -61,7 +61,7 @@ fn allowed(
         .flat_map(Map::keys)
         .cloned();
     let own = own.filter(|it| permission[it] == "allow" || permission["pawl_*"] == "allow");
-    let projects = (config.components(ComponentKind::Tool)).map(|it| format!("pawl_{}", it.name));
+    let projects = (config.components(ComponentKind::Tool)).map(|it| it.tool_name());
     all.extend(own.chain(projects).map(|it| format!("mcp__{NAME}__{it}")));
     // The others would be refused every call.
     if matches!(role, Some(Role::Orchestrator | Role::Coder))

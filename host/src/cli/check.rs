@@ -13,16 +13,16 @@ use crate::machine::Settled;
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// Run them on a copy of the index.
+    /// Check what is staged.
     #[arg(long)]
     staged: bool,
-    /// Run this ref's checks and the branch's own on the last commit, as `pawl verify --base` needs.
+    /// Check the last commit, with REF's checks and its own.
     #[arg(long, value_name = "REF", conflicts_with = "staged")]
     base: Option<String>,
-    /// Run them on this commit instead.
+    /// Check this commit instead.
     #[arg(long, value_name = "REF", requires = "base")]
     tip: Option<String>,
-    /// Exit with 0 where the branch's receipts waive each check that fails.
+    /// Accept a failure that the branch's receipts waive.
     #[arg(long, requires = "base")]
     allow_waived: bool,
 }

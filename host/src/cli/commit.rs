@@ -16,7 +16,7 @@ use crate::machine::{App, Committed, Wanted};
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// By default, one is drafted from the request. Each further one is a paragraph.
+    /// By default, drafted from the request. Repeat it for more paragraphs.
     #[arg(long, short, allow_hyphen_values = true)]
     message: Vec<String>,
     /// Make this branch, and switch to it first.
@@ -28,7 +28,7 @@ pub fn commit(options: &Options, json: bool) -> Result<()> {
     let message = (!options.message.is_empty()).then(|| options.message.join("\n\n"));
     ensure!(
         message.as_ref().is_none_or(|it| !it.trim().is_empty()),
-        "The message is empty."
+        "The message is empty. Give one with -m, or leave -m out."
     );
     let is_person = require_person().is_ok();
     let app = if is_person { open_to_write()? } else { open()? };

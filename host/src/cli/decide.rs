@@ -6,6 +6,7 @@ use driver::{Call, Command};
 use workflow::calls::Decision;
 use workflow::ids::{RunId, TaskId};
 use workflow::model::{Choice, Run, WayOut};
+use workflow::text::joined;
 
 use super::context::{command, handle, open};
 use crate::capabilities::terminal::say_done;
@@ -15,14 +16,16 @@ use crate::views::notices::aimed;
 
 #[derive(Args)]
 pub struct Which {
-    /// The task, or the run, where several wait.
+    /// Needed where several wait.
     #[arg(value_name = "TASK|RUN")]
     name: Option<String>,
+    /// The task.
     #[arg(long, conflicts_with = "name")]
     task: Option<String>,
+    /// The run.
     #[arg(long)]
     run: Option<String>,
-    /// Kept in the record, and passed on to the agents.
+    /// Recorded, and told to the agents.
     #[arg(long)]
     reason: Option<String>,
 }
@@ -31,16 +34,16 @@ pub struct Which {
 pub struct Approve {
     #[command(flatten)]
     which: Which,
-    /// Have the run follow pawl.json as it is now.
+    /// Make the run use pawl.json as it is now.
     #[arg(long)]
     reload_config: bool,
-    /// Take a result that could not land with conflict markers in your files.
+    /// Write a result that could not land into your files, with conflict markers.
     #[arg(long, conflicts_with_all = ["branch", "reload_config"])]
     markers: bool,
-    /// Take a result that could not land as a new branch, by default pawl/RUN.
+    /// Put a result that could not land on a new branch, by default pawl/RUN.
     #[arg(long, value_name = "NAME", conflicts_with = "reload_config")]
     branch: Option<Option<String>>,
-    /// Add the receipt of the last `/pawl review REF` to the messages of the commits that it covers.
+    /// Add the receipt of the last `/pawl review REF` to the commits that it covers.
     #[arg(long, conflicts_with_all = ["branch", "markers", "reload_config", "name", "task", "run"])]
     receipts: bool,
 }
@@ -50,7 +53,7 @@ pub struct Approve {
 pub struct Waive {
     #[command(flatten)]
     which: Which,
-    /// Let this check be red for the rest of the run.
+    /// Let this check fail for the rest of the run.
     #[arg(long)]
     check: Option<String>,
 }
@@ -90,10 +93,7 @@ pub fn waive(Waive { which, check }: Waive, json: bool) -> Result<()> {
         .iter()
         .all(|it| it.is_none());
     let app = open()?;
-    let is_quiet = app
-        .runs(&app.store().open_runs()?)?
-        .iter()
-        .all(|it| it.has_ended());
+    let is_quiet = app.open_runs()?.iter().all(|it| it.has_ended());
     if is_bare && is_quiet && !app.unreviewed_edits()?.is_empty() {
         let reply = handle(&app, Call::Accept)?;
         ensure!(!reply.refused, reply.text);
@@ -129,16 +129,16 @@ pub fn decide(which: Which, mut decision: Decision, json: bool) -> Result<()> {
 /// The run that waits, or else the unfinished one. One that a live session holds goes before one
 /// that was left, and between two live ones Pawl does not guess.
 fn run_meant(app: &App, choice: Choice) -> Result<RunId> {
-    let (mut open, held) = (app.runs(&app.store().open_runs()?)?, app.held_leases());
+    let (mut open, held) = (app.open_runs()?, app.held_leases());
     let rank = |run: &Run| {
         let waits = choice != Choice::Abort && !run.waits.is_empty();
-        let is_live = !run.has_ended() && held.contains(&run.owner.lease);
+        let is_live = !run.has_ended() && run.is_tended(&held);
         (waits, !run.has_ended(), is_live)
     };
     let best = open.iter().map(|run| rank(run)).max();
     open.retain(|run| Some(rank(run)) == best);
     if open.len() > 1 && matches!(best, Some((.., true))) {
-        let ids = Vec::from_iter(open.iter().map(|run| &*run.id)).join(", ");
+        let ids = joined(open.iter().map(|run| &run.id), ", ");
         bail!("Several runs are under way: {ids}. Name one with --run.");
     }
     let first = open.first().map(|run| run.id.clone());

@@ -7,9 +7,10 @@ use driver::Command;
 use serde_json::json;
 use workflow::ids::{RunId, TaskId};
 use workflow::model::Task;
+use workflow::text::joined;
 
 use super::context::{command, open};
-use crate::capabilities::spelling::slashed;
+use crate::capabilities::spelling::{self, slashed};
 use crate::capabilities::terminal::{say, say_done, say_json};
 use crate::machine::App;
 
@@ -18,8 +19,9 @@ const RUNS_SEARCHED: u32 = 20;
 
 #[derive(clap::Args)]
 pub struct TaskOptions {
-    /// The task. By default, those of the latest run that a coder worked on.
+    /// By default, the latest run's.
     task: Option<String>,
+    /// By default, the latest with that task.
     #[arg(long)]
     run: Option<String>,
 }
@@ -37,7 +39,7 @@ pub struct RevertOptions {
 pub struct RestoreOptions {
     #[command(flatten)]
     task: TaskOptions,
-    /// By default, those in which a command of the task's destroyed work of yours.
+    /// By default, all that it destroyed.
     files: Vec<String>,
 }
 
@@ -60,14 +62,14 @@ fn tasks_meant(app: &App, options: &TaskOptions) -> Result<(RunId, Vec<TaskId>)>
     }
     match &options.task {
         Some(task) => bail!("There is no task {task}. `pawl status` lists them."),
-        None => bail!("No task has a change."),
+        None => bail!("No coder has changed anything yet. `pawl status` shows the runs."),
     }
 }
 
 fn one_task(app: &App, options: &TaskOptions) -> Result<(RunId, TaskId)> {
     let (run, tasks) = tasks_meant(app, options)?;
     let [task] = tasks.as_slice() else {
-        let tasks = Vec::from_iter(tasks.iter().map(|id| &**id)).join(", ");
+        let tasks = joined(&tasks, ", ");
         bail!("Run {run} has several changes: {tasks}. Name the task.")
     };
     Ok((run, task.clone()))
@@ -102,7 +104,7 @@ pub fn revert(options: &RevertOptions, json: bool) -> Result<()> {
 pub fn restore(options: RestoreOptions, json: bool) -> Result<()> {
     let app = open()?;
     let (run, task) = one_task(&app, &options.task)?;
-    let here = dunce::canonicalize(std::env::current_dir()?)?;
+    let here = spelling::here()?;
     let files = options
         .files
         .iter()

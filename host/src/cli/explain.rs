@@ -4,10 +4,12 @@ use anyhow::Result;
 use serde_json::json;
 use workflow::calls::Permit;
 use workflow::config::ComponentKind;
+use workflow::paths::SCRATCH;
 use workflow::wording::commands::NEEDS_YES;
 
 use super::context::open;
 use crate::capabilities::config;
+use crate::capabilities::spelling;
 use crate::capabilities::spelling::slashed;
 use crate::capabilities::terminal::say_either;
 use crate::hooks::role_of;
@@ -15,9 +17,10 @@ use crate::sandbox::{Action, KeptPermit, Ruling, ShellCall};
 
 #[derive(clap::Args)]
 pub struct Options {
+    /// Who would run it.
     #[arg(long, default_value = "pawl-coder", value_parser = |agent: &str| role_of(agent).map(|_| agent.to_owned()))]
     agent: String,
-    /// A whole command line as one argument, or a command's words. It is parsed, never run.
+    /// It is parsed, never run.
     #[arg(required = true, trailing_var_arg = true, allow_hyphen_values = true)]
     command: Vec<String>,
 }
@@ -28,7 +31,7 @@ pub fn explain(Options { agent, command }: &Options, json: bool) -> Result<bool>
     let config = config::load(&app.project().root)?;
     let permit = Permit {
         scope: vec![".".into()],
-        scratch: Some(".pawl/scratch".into()),
+        scratch: Some(SCRATCH.into()),
         guards: config.guards.clone(),
         rules: config.components(ComponentKind::Rule).cloned().collect(),
         ..Permit::default()
@@ -41,7 +44,7 @@ pub fn explain(Options { agent, command }: &Options, json: bool) -> Result<bool>
     };
     let action = Action::Shell(ShellCall {
         command: command.iter().map(quote).collect::<Vec<_>>().join(" "),
-        folder: slashed(&dunce::canonicalize(std::env::current_dir()?)?),
+        folder: slashed(&spelling::here()?),
         background: false,
     });
     let ruling = app.guests.check(role_of(agent)?, Some(&permit), action)?;

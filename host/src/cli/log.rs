@@ -14,8 +14,10 @@ use crate::machine::App;
 
 #[derive(clap::Args)]
 pub struct Options {
+    /// Only this run.
     #[arg(long)]
     run: Option<String>,
+    /// Only this task.
     #[arg(long)]
     task: Option<String>,
     /// Only these kinds, such as refused, dispatched, charged or decided.
@@ -24,7 +26,7 @@ pub struct Options {
     /// How many of the latest events.
     #[arg(short = 'n', long, default_value_t = 100)]
     limit: u32,
-    /// Go on printing events as they come.
+    /// Keep printing new events.
     #[arg(short, long)]
     follow: bool,
 }

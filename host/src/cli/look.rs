@@ -14,12 +14,13 @@ pub struct ReportOptions {
     /// By default, the latest.
     #[arg(value_name = "RUN")]
     name: Option<String>,
+    /// The same as RUN.
     #[arg(long, conflicts_with = "name")]
     run: Option<String>,
-    /// Tell of the commits since this ref, from their receipts.
+    /// Report the commits since REF instead.
     #[arg(long, value_name = "REF", conflicts_with_all = ["name", "run"])]
     base: Option<String>,
-    /// Count changes that passed by a waiver.
+    /// Accept work that passed by a waiver.
     #[arg(long, requires = "base")]
     allow_waived: bool,
 }

@@ -16,12 +16,14 @@ pub enum Command {
     List,
     /// Find the memories that bear on a request.
     Search {
+        /// The request.
         #[arg(required = true)]
         words: Vec<String>,
+        /// How to search.
         #[arg(long, default_value = "hybrid", value_parser = ["hybrid", "keyword", "vector"])]
         by: String,
     },
-    /// Write each memory but the summaries of runs to a markdown file.
+    /// Write each memory, except runs' summaries, to a markdown file.
     Export {
         /// A folder, made if need be.
         folder: PathBuf,

@@ -32,9 +32,13 @@ use crate::capabilities::text;
 use crate::machine::App;
 use crate::{claude, mcp, serve, setup};
 
+const FIRST_STEPS: &str = "\
+To begin, run `pawl init` in your project. Then ask for a change in `pawl claude`, or of OpenCode's pawl agent.
+A run is the work on one request, and a check is a command in pawl.json that must pass.";
+
 /// Holds coding agents to a workflow, so that done means checked and reviewed.
 #[derive(Parser)]
-#[command(version)]
+#[command(version, after_help = FIRST_STEPS)]
 struct Cli {
     /// Print JSON.
     #[arg(long, global = true)]
@@ -45,7 +49,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Set this project up for Pawl. Safe to repeat.
+    /// Set this project up: find its checks, and write pawl.json. Safe to repeat.
     Init(setup::InitOptions),
     /// Start Claude Code under Pawl.
     #[command(disable_help_flag = true)]
@@ -58,71 +62,76 @@ enum Command {
         )]
         arguments: Vec<OsString>,
     },
-    /// Pick OpenCode's models again.
-    Config(setup::ModelOptions),
-    /// Refresh the generated files, and keep those that you have edited.
-    Update,
-    /// Try all that a run depends on, and say how to mend what fails.
+    /// Show the latest runs, and what waits for you.
+    Status(status::Options),
+    /// Serve a live, read-only page of the runs on 127.0.0.1.
+    Dashboard {
+        /// By default, any free port.
+        #[arg(long, default_value_t = 0, hide_default_value = true)]
+        port: u16,
+    },
+    /// Show what a task changed.
+    Diff(evidence::TaskOptions),
+    /// Exit with 0 only if your changes were reviewed and passed the checks.
+    Verify(verify::Options),
+    /// Run the checks on your files, and record the result.
+    Check(check::Options),
+    /// Commit the reviewed work and nothing else, with its receipt.
+    Commit(commit::Options),
+    /// Print a run or a branch as markdown for a pull request.
+    Report(look::ReportOptions),
+    /// Say yes to what waits for you.
+    Approve(decide::Approve),
+    /// Say no to what waits for you.
+    Reject(decide::Which),
+    /// Go on despite a failure, or keep edits that had no review.
+    Waive(decide::Waive),
+    /// End a run, and leave its edits where they are.
+    Abort(decide::Which),
+    /// Take a task's change out of your files.
+    Revert(evidence::RevertOptions),
+    /// Get back uncommitted work of yours that a task destroyed.
+    Restore(evidence::RestoreOptions),
+    /// Show what Pawl has caught, and cost and pass rate by model and role.
+    Insights,
+    /// Show the recorded events.
+    Log(log::Options),
+    /// List, search, export and import what Pawl remembers.
+    Memory {
+        #[command(subcommand)]
+        command: Option<memory::Command>,
+    },
+    /// Say whether an agent may run a command, and exit with 1 if not.
+    Explain(explain::Options),
+    /// Test the set-up, run the checks, and say how to fix what fails.
     Doctor,
-    /// Print a shell's completions.
-    Completions { shell: clap_complete::Shell },
+    /// Find mistakes in pawl.json, roles, components and saved plans.
+    Validate {
+        /// Only this saved plan.
+        #[arg(value_name = "FILE")]
+        plan: Option<String>,
+    },
+    /// Choose OpenCode's models again.
+    Config(setup::ModelOptions),
+    /// Refresh Pawl's files after an upgrade, and keep those that you edited.
+    Update,
+    /// Delete old runs that have ended, and spare worktrees. Memories stay.
+    Prune(prune::Options),
     /// Remove Pawl's files from this project.
     Uninstall {
         /// Ask nothing, and delete the history too.
         #[arg(long, short)]
         yes: bool,
     },
-    /// Show the runs, and what waits for you.
-    Status(status::Options),
-    /// Print a run, or the commits since a ref, as markdown for a pull request.
-    Report(look::ReportOptions),
-    /// Serve a live, read-only page of the runs on 127.0.0.1.
-    Dashboard {
-        /// By default, any free one.
-        #[arg(long, default_value_t = 0, hide_default_value = true)]
-        port: u16,
-    },
-    /// Show the events of the runs.
-    Log(log::Options),
-    /// Show first-pass rate, cost and time, by model and by role.
-    Insights,
-    /// Drop old runs that have ended. Memories stay.
-    Prune(prune::Options),
-    /// Say yes to what waits for you.
-    Approve(decide::Approve),
-    /// Say no to what waits for you.
-    Reject(decide::Which),
-    /// Set a failure aside, or accept unreviewed edits as your own.
-    Waive(decide::Waive),
-    /// End a run. Its edits stay where they are.
-    Abort(decide::Which),
-    /// Show a task's change.
-    Diff(evidence::TaskOptions),
-    /// Take a task's change out of your files.
-    Revert(evidence::RevertOptions),
-    /// Get back work of yours that a task's command destroyed.
-    Restore(evidence::RestoreOptions),
-    /// Run the checks on the tree as it is, and record the result.
-    Check(check::Options),
-    /// Commit the finished, reviewed work and nothing else, with its receipt.
-    Commit(commit::Options),
-    /// Exit with 0 only if the uncommitted change, or each commit since a ref, was reviewed and the checks passed.
-    Verify(verify::Options),
-    /// Show the shell guard's answer to a command, and exit with 1 if it is refused.
-    Explain(explain::Options),
-    /// List, search, export and import the stored decisions.
-    Memory {
-        #[command(subcommand)]
-        command: Option<memory::Command>,
-    },
-    /// Check a saved plan, or without one pawl.json, the roles, the components and every saved plan.
-    Validate {
-        #[arg(value_name = "FILE")]
-        plan: Option<String>,
+    /// Print a shell's completions.
+    Completions {
+        /// The shell.
+        shell: clap_complete::Shell,
     },
     /// Call one tool outside any run, and print its JSON.
     Call {
-        #[arg(value_parser = ["triage", "memory", "compress", "pawl_triage", "pawl_memory", "pawl_compress"])]
+        /// triage, memory or compress.
+        #[arg(hide_possible_values = true, value_parser = ["triage", "memory", "compress", "pawl_triage", "pawl_memory", "pawl_compress"])]
         tool: String,
         /// The tool's input, as JSON.
         arguments: String,
@@ -234,3 +243,6 @@ fn call(tool: &str, arguments: &str) -> Result<bool> {
     say_json(&serde_json::from_str::<Value>(&reply.text)?);
     Ok(!reply.refused)
 }
+
+#[cfg(test)]
+mod reference;

@@ -6,6 +6,7 @@ use anyhow::Result;
 use serde_json::json;
 use workflow::ids::LeaseId;
 use workflow::model::{Phase, Run};
+use workflow::paths::SCRATCH;
 use workflow::rules::watched;
 use workflow::views::RunView;
 
@@ -20,13 +21,13 @@ const DAY_MILLIS: u64 = 86_400_000;
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// Only runs that began this long ago. 30, unless --keep is given.
+    /// Only runs this old: 30 days, unless --keep is given.
     #[arg(long, value_name = "DAYS")]
     older_than: Option<u32>,
     /// Keep this many of the latest runs.
     #[arg(long, value_name = "RUNS")]
     keep: Option<usize>,
-    /// Drop runs whose work never reached your files, and that work with them.
+    /// Also delete work that never reached your files.
     #[arg(long)]
     unlanded: bool,
     /// Only say what would go.
@@ -60,7 +61,7 @@ pub fn prune(options: &Options, json: bool) -> Result<()> {
         app.clear_worktrees(id, false)?;
         app.project().git.forget(id)?;
         copies::forget(app.project(), id)?;
-        std::fs::remove_dir_all(app.project().state("scratch").join(id)).ok();
+        std::fs::remove_dir_all(app.project().root.join(SCRATCH).join(id)).ok();
         app.store().delete_run(id)?;
     }
     if !options.dry_run {
@@ -83,7 +84,7 @@ pub fn prune(options: &Options, json: bool) -> Result<()> {
 
 /// It holds no work, and nobody is about to go on with it. A service may live for weeks.
 fn is_only_triaged(run: &Run, held: &[LeaseId]) -> bool {
-    let is_left = !held.contains(&run.owner.lease) || run.started_at + DAY_MILLIS < now();
+    let is_left = !run.is_tended(held) || run.started_at + DAY_MILLIS < now();
     run.phase() == Phase::Triaged && is_left
 }
 
@@ -92,7 +93,7 @@ fn clear_rest(app: &App, days: u32) -> Result<()> {
     if app.unreviewed_edits()?.is_empty() {
         app.project().git.forget(watched::NAME)?;
     }
-    let open = app.runs(&app.store().open_runs()?)?;
+    let open = app.open_runs()?;
     let messages = open.iter().flat_map(|run| &run.request.messages);
     let spared = Vec::from_iter(messages.map(|it| it.number));
     let age = Duration::from_millis(u64::from(days) * DAY_MILLIS);

@@ -20,7 +20,7 @@ const OTHER_RUNS_SHOWN: usize = 3;
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// Every run and every task, not only the latest run and those that are unfinished.
+    /// Every run and task, with nothing cut.
     #[arg(long)]
     all: bool,
     /// Show it again whenever it changes.

@@ -9,13 +9,13 @@ use crate::views::verification::{of_branch, of_tree};
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// Count changes that passed by a waiver.
+    /// Accept work that passed by a waiver.
     #[arg(long)]
     allow_waived: bool,
-    /// Judge the index alone, as a commit hook should.
+    /// Judge only what is staged, for a commit hook.
     #[arg(long)]
     staged: bool,
-    /// Judge the commits since this ref, by the receipts in them.
+    /// Judge the commits since REF, by their receipts.
     #[arg(long, value_name = "REF", conflicts_with = "staged")]
     base: Option<String>,
     /// Where those commits end. By default, at HEAD.

@@ -53,8 +53,13 @@ impl Gateway {
     }
 
     pub fn answer(&self, request: &Request, channel: &dyn Channel) -> Result<Response> {
-        catch_unwind(AssertUnwindSafe(|| self.hooks()?.answer(request, channel)))
-            .unwrap_or_else(|_| Err(anyhow!("Pawl hit a bug.")))
+        catch_unwind(AssertUnwindSafe(|| self.hooks()?.answer(request, channel))).unwrap_or_else(
+            |_| {
+                Err(anyhow!(
+                    "Pawl hit a bug. If it comes again, report it with .pawl/debug.jsonl."
+                ))
+            },
+        )
     }
 
     /// Logs a failure that no call is there to be told of.

@@ -3,6 +3,7 @@
 use anyhow::Result;
 use serde_json::{Value, json};
 use workflow::config::ComponentKind;
+use workflow::paths::TEAM_FOLDER;
 
 use crate::capabilities::{team, tools};
 use crate::machine::App;
@@ -10,7 +11,7 @@ use crate::machine::App;
 pub fn tools(app: &App) -> Result<Value> {
     let root = &app.project().root;
     let config = team::settings(root)?;
-    let has_team = config.specialists || root.join(".opencode/pawl").exists();
+    let has_team = config.specialists || root.join(TEAM_FOLDER).exists();
     let mut all = tools::definitions(has_team)?;
     if has_team {
         let roles = Vec::from_iter(config.role_names()).join(", ");
@@ -23,7 +24,7 @@ pub fn tools(app: &App) -> Result<Value> {
         // A broken one is offered all the same, so that a call says what is wrong with it.
         let description = "A tool of this project's that did not load.";
         let broken = json!({ "description": description, "input": { "type": "object" } });
-        all[format!("pawl_{}", tool.name)] = app.guests.describe_tool(tool).unwrap_or(broken);
+        all[tool.tool_name()] = app.guests.describe_tool(tool).unwrap_or(broken);
     }
     Ok(all)
 }

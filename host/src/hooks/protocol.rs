@@ -1,5 +1,11 @@
 //! What an entrance asks, and is answered. OpenCode's plugin sends it as it is, one JSON object per
-//! line: see `docs/protocol.md`.
+//! line, to `pawl serve`. That is internal, so a plugin and a host of different versions refuse to
+//! work together.
+//!
+//! A request has `id` first and at most 16 MB, and requests are served concurrently. The answer is
+//! `{id, result}` or `{id, error}`. Before it the host may send `{id, progress}`, or `{id, ask}`,
+//! to which the plugin sends an `answer`. A brief ends with `[pawl ticket RUN/N]`, and the session
+//! whose first message bears that is bound to the dispatch.
 
 use std::path::PathBuf;
 

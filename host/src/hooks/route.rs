@@ -10,7 +10,7 @@ use serde_json::json;
 use workflow::calls::{Agent, Caller, DispatchRequest, DispatchReturn};
 use workflow::ids::{LeaseId, RunId, SessionId, Ticket};
 use workflow::model::{Assistant, Role, Spend};
-use workflow::rules::watched;
+use workflow::paths::SCRATCH;
 
 use super::copies::Copies;
 use super::protocol::{Action, Method, Request, Response};
@@ -59,14 +59,14 @@ fn ticket_in(prompt: &str) -> Option<(RunId, Ticket)> {
 
 impl Hooks {
     pub fn new(app: App, assistant: Assistant, directory: &Path, lease: &LeaseId) -> Result<Self> {
-        fs::create_dir_all(app.project().root.join(watched::SCRATCH))?;
+        fs::create_dir_all(app.project().root.join(SCRATCH))?;
         app.project().git.upgrade_refs()?;
         Ok(Self {
             copies: Copies::default(),
             commands: Mutex::default(),
             _held: assistant
                 .has_hooks()
-                .then(|| lease::take(&app.project().state("leases"), lease))
+                .then(|| lease::take(&app.project().leases(), lease))
                 .transpose()?,
             app,
             windows: Windows::default(),

@@ -109,8 +109,13 @@ impl App {
         ids.iter().filter_map(run).collect()
     }
 
+    /// Newest first.
+    pub fn open_runs(&self) -> Result<Vec<Arc<Run>>> {
+        self.runs(&self.store().open_runs()?)
+    }
+
     pub fn held_leases(&self) -> Vec<LeaseId> {
-        lease::held(&self.project().state("leases"))
+        lease::held(&self.project().leases())
     }
 
     pub fn discard(&self, folder: &Path) -> Result<()> {

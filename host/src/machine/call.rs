@@ -96,7 +96,7 @@ impl App {
 impl Drop for Host<'_> {
     fn drop(&mut self) {
         if self.held.take().is_some() {
-            fs::remove_file(self.app.project().state("leases").join(&*self.lease)).ok();
+            fs::remove_file(self.app.project().leases().join(&*self.lease)).ok();
         }
     }
 }
@@ -189,7 +189,7 @@ impl Machine for Host<'_> {
 
     fn hold_lease(&self) -> Result<()> {
         if self.held.get().is_none() {
-            let file = lease::take(&self.app.project().state("leases"), &self.lease)?;
+            let file = lease::take(&self.app.project().leases(), &self.lease)?;
             self.held.get_or_init(|| file);
         }
         Ok(())

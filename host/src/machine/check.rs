@@ -108,7 +108,7 @@ fn until_settled(
 ) -> Result<Settled> {
     let (git, mut written) = (&app.project().git, Vec::new());
     ensure!(
-        !app.runs(&app.store().open_runs()?)?.iter().any(|run| {
+        !app.open_runs()?.iter().any(|run| {
             !run.in_worktrees()
                 && run
                     .jobs

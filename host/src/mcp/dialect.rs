@@ -1,4 +1,5 @@
-//! What is particular to one assistant with hooks.
+//! What is particular to one assistant with hooks. Another one needs this, a launcher and a case of
+//! `Assistant`.
 
 use std::path::PathBuf;
 

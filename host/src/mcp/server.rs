@@ -125,7 +125,9 @@ impl Server {
             };
             sender.send(work(&server, &exchange)).ok();
         });
-        receiver.await.map_err(|_| failure("Pawl hit a bug."))
+        receiver.await.map_err(|_| {
+            failure("Pawl hit a bug. If it comes again, report it with .pawl/debug.jsonl.")
+        })
     }
 
     fn tool(&self, method: Method, exchange: &Exchange) -> CallToolResult {

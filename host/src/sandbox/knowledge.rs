@@ -123,10 +123,15 @@ impl SourcesHost for Context {
     }
 
     fn cached(&mut self, key: String) -> Option<String> {
-        self.store().cached(&key).ok()?
+        let cached = self.store().cached(&key);
+        cached
+            .inspect_err(|it| self.services.debug.error(it))
+            .ok()?
     }
 
     fn cache(&mut self, key: String, value: String) {
-        self.store().cache(&key, &value).ok();
+        if let Err(error) = self.store().cache(&key, &value) {
+            self.services.debug.error(&error);
+        }
     }
 }

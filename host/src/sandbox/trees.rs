@@ -16,6 +16,10 @@ impl trees::Host for Context {
         checkout.and_then(|git| git.snapshot()).carry()
     }
 
+    fn has_tree(&mut self, tree: String) -> Told<bool> {
+        self.git().has_tree(&tree).carry()
+    }
+
     fn has_worktree(&mut self, worktree: String) -> bool {
         let checkout = self.project().checkout(Some(&worktree));
         checkout.is_ok_and(|git| git.is_worktree())
@@ -93,8 +97,8 @@ impl trees::Host for Context {
         self.git().head().carry()
     }
 
-    fn tree_of(&mut self, head: Head) -> Told<String> {
-        self.git().tree_of(head.commit.as_deref()).carry()
+    fn tree_of(&mut self, commit: Option<String>) -> Told<String> {
+        self.git().tree_of(commit.as_deref()).carry()
     }
 
     fn moved_since(&mut self, head: Head) -> Told<Option<String>> {

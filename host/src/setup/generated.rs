@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::{Result, bail, ensure};
 use serde_json::Value;
 use workflow::config::Config;
+use workflow::paths::SCHEMA_FILE;
 use workflow::paths::extension;
 use workflow::rules::own_files;
 
@@ -22,8 +23,6 @@ const NO_LINTERS: &str = "\
 // biome-ignore-all lint: this file is generated
 // biome-ignore-all assist: this file is generated
 ";
-
-pub const SCHEMA_PATH: &str = ".opencode/pawl.schema.json";
 
 pub struct Generated {
     pub path: String,
@@ -65,7 +64,7 @@ pub fn all(config: &Config) -> Vec<Generated> {
     let mut all = vec![
         marked(".opencode/plugins/pawl.js", PLUGIN),
         marked(".opencode/commands/pawl.md", COMMAND),
-        marked(SCHEMA_PATH, config::SCHEMA),
+        marked(SCHEMA_FILE, config::SCHEMA),
     ];
     all.extend(agents::ALL.iter().map(|it| agent(it, model(it))));
     all

@@ -1,11 +1,12 @@
 //! `init`, `update` and `config`.
 
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
 use serde_json::{Map, Value};
 use workflow::config::{KeptConfig, Tier};
+use workflow::paths::SCHEMA_FILE;
 use workflow::text::name;
 
 use super::generated::{self, State};
@@ -20,13 +21,13 @@ use crate::capabilities::git::{Git, version};
 use crate::capabilities::memory::Model;
 use crate::capabilities::programs;
 use crate::capabilities::project::{CONFIG_FILE, Project};
+use crate::capabilities::spelling;
 use crate::capabilities::terminal::{progress, say};
 use crate::capabilities::text::sha256;
 
 #[derive(clap::Args)]
 pub struct InitOptions {
-    /// Ask nothing: take the proposed checks, and OpenCode's own choice for a model that is not
-    /// given.
+    /// Ask nothing, and take the proposed checks.
     #[arg(long, short)]
     yes: bool,
     /// Take the proposed checks without trying them.
@@ -38,10 +39,10 @@ pub struct InitOptions {
 
 #[derive(clap::Args)]
 pub struct ModelOptions {
-    /// The model that plans, reviews and takes hard tasks, as provider/model.
+    /// OpenCode's provider/model for plans, reviews and hard tasks.
     #[arg(long, value_parser = parse_model)]
     smart: Option<String>,
-    /// The model that takes routine tasks, as provider/model.
+    /// OpenCode's provider/model for routine tasks.
     #[arg(long, value_parser = parse_model)]
     cheap: Option<String>,
 }
@@ -57,7 +58,7 @@ impl ModelOptions {
 
 pub fn init(options: &InitOptions) -> Result<()> {
     version::require_recent()?;
-    let here = dunce::canonicalize(env::current_dir()?)?;
+    let here = spelling::here()?;
     let project = Project::at(&here, &Git::top_level(&here)?);
     let path = project.root.join(CONFIG_FILE);
     // Everything that can be refused is settled before the first write.
@@ -104,7 +105,7 @@ pub fn init(options: &InitOptions) -> Result<()> {
 
 fn set_up_project() -> Result<Project> {
     let project = Project::here()?;
-    let is_set_up = [CONFIG_FILE, generated::SCHEMA_PATH]
+    let is_set_up = [CONFIG_FILE, SCHEMA_FILE]
         .iter()
         .any(|file| project.root.join(file).exists());
     ensure!(is_set_up, "Pawl is not set up here. Run `pawl init`.");
@@ -255,7 +256,7 @@ fn new_settings(
         .into_iter()
         .filter_map(|(tier, model)| Some((tier.into(), model?.into())));
     let mut settings = Map::new();
-    let schema = format!("./{}", generated::SCHEMA_PATH);
+    let schema = format!("./{}", SCHEMA_FILE);
     settings.insert("$schema".into(), schema.into());
     settings.insert("models".into(), Value::Object(chosen.collect()));
     settings.insert("checks".into(), checks.into());

@@ -146,7 +146,9 @@ impl<'a> Trial<'a> {
         progress("");
         drop(self.slot);
         if let Some(deleting) = worktrees::empty(Pool::of(self.project)?.drain()?) {
-            deleting.join().map_err(|_| anyhow!("Pawl hit a bug."))?;
+            deleting.join().map_err(|_| {
+                anyhow!("Pawl hit a bug. If it comes again, report it with .pawl/debug.jsonl.")
+            })?;
         }
         Ok(())
     }

@@ -66,14 +66,12 @@ pub fn uninstall(yes: bool) -> Result<()> {
 }
 
 fn require_no_live_run(app: &App) -> Result<()> {
-    let (open, held) = (
-        app.store().open_runs().and_then(|it| app.runs(&it)),
-        app.held_leases(),
-    );
-    for run in open.unwrap_or_default() {
+    let held = app.held_leases();
+    // A history that can't be read has no run at work, and must not keep Pawl from being removed.
+    for run in app.open_runs().unwrap_or_default() {
         let is_at_work = !run.dispatches.is_empty() || !run.jobs.is_empty();
         ensure!(
-            !(run.in_worktrees() && is_at_work && held.contains(&run.owner.lease)),
+            !(run.in_worktrees() && is_at_work && run.is_tended(&held)),
             "Run {} is at work in its worktrees. Let it finish, or run `pawl abort`, first.",
             run.id
         );
@@ -85,12 +83,16 @@ fn forget_runs(app: &App) -> Result<()> {
     app.project().git.forget(watched::NAME)?;
     copies::forget(app.project(), watched::NAME)?;
     for id in app.store().runs(u32::MAX).unwrap_or_default() {
-        let run = app.run(&id).ok();
-        let kept = run
-            .as_ref()
-            .map(|it| keep_unlanded(app, it))
-            .transpose()?
-            .unwrap_or_default();
+        let run = match app.run(&id) {
+            Ok(run) => run,
+            Err(error) => {
+                say(&format!(
+                    "Kept the refs, worktrees and copies of run {id}, which may hold work. {error:#}"
+                ));
+                continue;
+            }
+        };
+        let kept = keep_unlanded(app, &run)?;
         app.clear_worktrees(&id, false)?;
         if kept.is_empty() {
             app.project().git.forget(&id)?;
@@ -100,8 +102,7 @@ fn forget_runs(app: &App) -> Result<()> {
                 "Kept {name} in git, which holds work that is not in your files."
             ));
         }
-        let tasks = run.iter().flat_map(|it| &it.tasks);
-        let damaged = Vec::from_iter(tasks.filter(|it| !it.persons.lost.is_empty()));
+        let damaged = Vec::from_iter(run.tasks.iter().filter(|it| !it.persons.lost.is_empty()));
         if damaged.is_empty() {
             copies::forget(app.project(), &id)?;
         }

@@ -29,11 +29,11 @@ fn notice<const N: usize>(text: String, offers: [(String, &str); N]) -> Notice {
 pub fn of_run(run: &RunView) -> Vec<Notice> {
     let mut notices = Vec::new();
     if let Some(name) = &run.unlanded {
-        let text = "Finished work is not in your files.".into();
-        notices.push(notice(text, [(format!("git log -p {name}"), "see it")]));
+        let text = format!("Finished work that is not in your files: git log -p {name}");
+        notices.push(notice(text, []));
     }
     for waiver in &run.waivers {
-        let text = format!("Waived: {} ({})", waiver.what, waiver.reason);
+        let text = format!("{}: {} ({})", waiver.label(), waiver.what, waiver.reason);
         notices.push(notice(text, []));
     }
     if !run.edited_by_the_person.is_empty() {

@@ -15,7 +15,12 @@ fn checks(task: &TaskView) -> String {
 }
 
 fn waiver(it: &WaiverView) -> String {
-    format!("- **Waived:** {} ({})", field(&it.what), field(&it.reason))
+    format!(
+        "- **{}:** {} ({})",
+        it.label(),
+        field(&it.what),
+        field(&it.reason)
+    )
 }
 
 fn finding(it: &Finding) -> String {

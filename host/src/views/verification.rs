@@ -58,7 +58,7 @@ pub fn of_tree(found: &Verification, is_staged: bool) -> Vec<String> {
     }];
     let shown = |it: &Problem| format!("  {}: {}", line(&it.file, 300), line(&it.problem, 300));
     let is_own = |it: &&Problem| found.own_edits.contains(&it.file);
-    let is_listed = |it: &&Problem| !is_own(it) && &*it.file != ".";
+    let is_listed = |it: &&Problem| !is_own(it) && &*it.file != Problem::WHOLE;
     lines.extend(found.problems.iter().filter(is_listed).map(shown));
     if !found.own_edits.is_empty() {
         lines.push("Your own edits:".into());

@@ -1,4 +1,4 @@
-//! The real driver and components over a simulated repository. `docs/soundness.md` has the model check's bounds.
+//! The real driver and components over a simulated repository.
 #![cfg(test)]
 
 mod check;

@@ -118,7 +118,7 @@ pub fn weigh(run: &Run, world: &dyn World, proposal: &Proposal) -> Flow<Weighed>
     };
     let (tasks, score) = (count(planned.len(), "task"), assessment.score);
     let files = count(footprint.existing.len() + footprint.new.len(), "file");
-    let why = format!("The {what} ({tasks}, {files}, score {score}) needs the person's approval.");
+    let why = format!("The {what} ({tasks}, {files}, score {score}) needs approval.");
     Ok(Weighed {
         assessment,
         question: needs_approval.then_some(why),

@@ -11,9 +11,8 @@ use workflow::model::TaskSpec;
 use workflow::paths;
 use workflow::text::{clip, joined, listing};
 
-pub const MAX_TASKS: usize = 2000;
+const MAX_TASKS: usize = 2000;
 const MAX_FILES: usize = 2000;
-const MAX_DESCRIPTION: usize = 20_000;
 
 /// Brings the tasks to their normal form, or names everything that is wrong with them.
 pub fn normalize(tasks: &mut [TaskSpec], root: &str, config: &Config) -> Flow<()> {
@@ -31,8 +30,8 @@ pub fn normalize(tasks: &mut [TaskSpec], root: &str, config: &Config) -> Flow<()
         if !ids.insert(task.id.to_lowercase()) {
             problem("duplicate id");
         }
-        if task.desc.trim().is_empty() || task.desc.len() > MAX_DESCRIPTION {
-            let limit = format!("at most {MAX_DESCRIPTION} characters");
+        if task.desc.trim().is_empty() || task.desc.len() > TaskSpec::LONGEST_DESC {
+            let limit = format!("at most {} bytes", TaskSpec::LONGEST_DESC);
             problem(&format!("\"desc\" must say what to do, in {limit}"));
         }
         if task.files.is_empty() || task.files.len() > MAX_FILES {
@@ -65,8 +64,7 @@ pub fn normalize(tasks: &mut [TaskSpec], root: &str, config: &Config) -> Flow<()
 }
 
 fn is_id(id: &str) -> bool {
-    let is_plain = |c: char| c.is_ascii_alphanumeric() || "._-".contains(c);
-    id.len() <= 64 && id.chars().all(is_plain) && id.starts_with(char::is_alphanumeric)
+    id.len() <= 64 && id.chars().all(TaskId::allows) && id.starts_with(char::is_alphanumeric)
 }
 
 pub fn refuse_all(problems: Vec<String>) -> Flow<()> {

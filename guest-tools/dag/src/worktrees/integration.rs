@@ -82,7 +82,7 @@ pub fn merge(draft: &mut Draft, git: &dyn Trees, id: &TaskId) -> Flow<Option<Fai
     let merged = merged_onto(git, task, &evidence.files, &tip.tree)?;
     if merged.conflicts.is_empty() {
         let message = format!("{id}: {}", first_line(&task.spec.desc, 70));
-        let tip = commit(run, git, "work", &merged.tree, &message)?;
+        let tip = commit(run, git, Integration::REF, &merged.tree, &message)?;
         draft.emit(Event::Integrated(tip));
         return Ok(None);
     }
@@ -131,7 +131,13 @@ fn reopen_task(draft: &mut Draft, git: &dyn Trees, id: &TaskId) -> Flow<()> {
                 listing(&merged.conflicts)
             );
         }
-        let tip = commit(run, git, "work", &merged.tree, &format!("Reopen {id}"))?;
+        let tip = commit(
+            run,
+            git,
+            Integration::REF,
+            &merged.tree,
+            &format!("Reopen {id}"),
+        )?;
         events.push(Event::Integrated(tip));
     }
     draft.emit_all(events);
@@ -155,7 +161,7 @@ fn rebase(draft: &mut Draft, git: &dyn Trees) -> Flow<()> {
     let tip = commit(
         run,
         git,
-        "work",
+        Integration::REF,
         &now,
         "The person's edits since the landing",
     )?;

@@ -28,7 +28,7 @@ pub fn ask(draft: &mut Draft, git: &dyn Trees) -> Flow<()> {
     let checks = checks_summary(result.checks.as_deref().unwrap_or_default());
     let (files, cost) = (count(files.len(), "file"), draft.run.spend);
     let why = format!(
-        "The result ({files}, +{added} -{removed}; {checks}; cost {cost}) needs the person's approval to land."
+        "The result ({files}, +{added} -{removed}; {checks}; cost {cost}) needs approval to land."
     );
     draft.wait(WaitKind::Merge, None, why);
     Ok(())
@@ -48,7 +48,7 @@ fn begin(draft: &mut Draft, git: &dyn Trees, round: u8) -> Flow<()> {
     if u32::from(round) >= (PATIENCE_MILLIS / millis).clamp(FEWEST_ROUNDS, MOST_ROUNDS) {
         return hold(
             draft,
-            "the person's files kept changing while the checks ran.",
+            "the project's files kept changing while the checks ran.",
         );
     }
     let landing = Landing {
@@ -57,7 +57,7 @@ fn begin(draft: &mut Draft, git: &dyn Trees, round: u8) -> Flow<()> {
     };
     if !landing.conflicts.is_empty() {
         let files = listing(&landing.conflicts);
-        let why = format!("it conflicts with the person's edits in {files}.");
+        let why = format!("it conflicts with edits made meanwhile in {files}.");
         return hold(draft, &why);
     }
     if landing.after.tree == integration::of(&draft.run)?.tip.tree {
@@ -110,7 +110,8 @@ fn check(
         None => journal(draft, git, landing),
         Some((red, Blame::Change)) => {
             let (headline, output) = (red.headline(), clip(&red.output, 300));
-            let why = format!("merged with the person's edits, it is red. {headline} {output}");
+            let why =
+                format!("it fails a check together with edits made meanwhile. {headline} {output}");
             hold(draft, &why)
         }
         Some((red, blame)) => {
@@ -154,7 +155,7 @@ fn hold(draft: &mut Draft, why: &str) -> Flow<()> {
     draft.emit(Event::Landing(None));
     let result = integration::of(&draft.run)?;
     let why = match result.landed.is_some() && *result.delivered() == result.tip.tree {
-        true => format!("The result is in the person's files, but it is not done: {why}"),
+        true => format!("The result has landed, but it is not done: {why}"),
         false => format!("The result has not landed: {why}"),
     };
     draft.wait(WaitKind::Conflict, None, why);
@@ -210,13 +211,13 @@ fn finish(draft: &mut Draft, git: &dyn Trees, landing: Landing) -> Flow<()> {
     if draft.run.landed().is_some_and(|it| it.checked.is_none()) {
         let state = match listing(landing.conflicts) {
             files if files.is_empty() => {
-                "It is in the person's files, where the checks have not passed.".into()
+                "It has landed, but the checks have not passed on it.".into()
             }
             files => format!(
-                "It landed with conflicts for the person to resolve in {files}. A binary or deleted file has no markers."
+                "It landed with conflicts to resolve in {files}. A binary or deleted file has no markers."
             ),
         };
-        let reason = format!("{state} Once that is mended, `/pawl review` checks and reviews it.");
+        let reason = format!("{state} Once that is fixed, `/pawl review` checks and reviews it.");
         draft.end(Phase::Aborted, Some(reason));
     } else if now == landing.after.tree {
         draft.end(Phase::Done, None);
@@ -235,7 +236,7 @@ fn end_on_branch(draft: &mut Draft, name: &str) {
         }
         None => (Phase::Done, String::new()),
     };
-    let rest = format!("The result is on the branch {name}, and not in the person's files.");
+    let rest = format!("The result is on the branch {name}, and has not landed.");
     draft.end(phase, Some(before + &rest));
 }
 

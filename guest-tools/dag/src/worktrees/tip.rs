@@ -76,8 +76,9 @@ pub fn run_checks(bench: &mut Bench, commit: &Commit, base: &TreeId) -> Benched<
 }
 
 /// One more task, after all the others.
-fn open_task(draft: &mut Draft, name: &str, mut spec: TaskSpec, reason: String) -> TaskId {
+fn open_task(draft: &mut Draft, mut spec: TaskSpec, reason: String) -> TaskId {
     let run: &Run = &draft.run;
+    let name = spec.id.clone();
     let mut ids = (1..=run.tasks.len()).map(|number| TaskId(format!("{name}{number}")));
     spec.id = ids.find(|id| run.task(id).is_none()).unwrap_or(spec.id);
     spec.deps = run.tasks.iter().map(Task::id).cloned().collect();
@@ -102,7 +103,7 @@ fn open_outputs(draft: &mut Draft, bench: &Bench) -> Flow<()> {
     let desc = "Take in what the project's checks wrote on the combined work of the other tasks.";
     let mut spec = TaskSpec::new("outputs".into(), desc.into(), Tier::Cheap, files);
     spec.adopt = true;
-    let task = open_task(draft, "outputs", spec, reason);
+    let task = open_task(draft, spec, reason);
     draft.emit_all(vec![
         Event::TaskStarted(task.clone()),
         Event::Filled { task, base, seen },
@@ -125,6 +126,6 @@ fn open_repair(draft: &mut Draft, red: &CheckResult) -> Flow<()> {
         Vec::from_iter(files),
     );
     repair.fixes = vec![red.name.clone()];
-    open_task(draft, TaskSpec::REPAIR, repair, headline);
+    open_task(draft, repair, headline);
     Ok(())
 }

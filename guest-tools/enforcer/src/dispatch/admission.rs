@@ -134,7 +134,9 @@ pub fn hold_if_spent(draft: &mut Draft) -> Option<String> {
         return None;
     }
     let (spend, tokens) = (draft.run.spend, draft.run.spend.tokens);
-    let why = format!("The run has spent {spend} ({tokens} tokens), which is past its hard cap.");
+    let why = format!(
+        "The run has spent {spend} ({tokens} tokens), which is past its hard cap (\"budget\" in pawl.json)."
+    );
     if draft.run.wait_of(WaitKind::Budget).is_none() {
         draft.wait(WaitKind::Budget, None, why.clone());
     }
@@ -150,9 +152,8 @@ fn time_limit(run: &Run, task: &Task) -> u64 {
 
 /// The task that a description starts with, or else the only one that fits.
 fn task_named(run: &Run, role: Role, description: &str) -> Flow<TaskId> {
-    let is_id = |c: char| c.is_ascii_alphanumeric() || "._-".contains(c);
     let description = description.trim_start();
-    let rest = description.trim_start_matches(is_id);
+    let rest = description.trim_start_matches(TaskId::allows);
     let first = description.strip_suffix(rest).unwrap_or_default();
     let is_label = rest.starts_with(':') && first.contains(|c: char| c.is_ascii_digit());
     if is_label || run.task(&first.into()).is_some() {

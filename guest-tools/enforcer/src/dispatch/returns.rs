@@ -73,7 +73,7 @@ fn after_error(draft: &mut Draft, id: &TaskId, error: &str) -> Flow<String> {
     let errors = draft.run.known_task(id)?.attempts.errors;
     if errors > RETRIES && draft.run.wait_on(Some(id)).is_none() {
         let why = format!(
-            "{errors} dispatches in a row for task {id} ended without an outcome. The last: {error}"
+            "Task {id}: its agent stopped without an outcome {errors} times in a row. The last time: {error}"
         );
         draft.wait(WaitKind::Errors, Some(id), why);
     }

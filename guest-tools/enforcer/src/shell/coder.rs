@@ -10,7 +10,7 @@ use crate::shell::invocation::{Invocation, Word, gives, plain};
 use crate::shell::ownership::{
     holds_only_own_files, holds_protected, is_throw_away, require_no_loss,
 };
-use crate::shell::refusal::deny;
+use crate::shell::refusal::{deny, protected};
 use crate::shell::{git, rules};
 
 const STAY: &str = "You work in a copy of it, so use paths relative to where your commands start.";
@@ -30,8 +30,7 @@ pub fn check(permit: &Permit, invocation: &Invocation) -> Result<(), Refusal> {
             return deny("worktree", reason);
         }
         if paths::is_protected(path) && !is_throw_away(permit, &target) {
-            let reason = format!("{path} belongs to Pawl or git, and no agent may write it.");
-            return deny("protected", reason);
+            return protected(path);
         }
         if is_setting(&target) && !rules::is_allowed(&permit.guards, invocation) {
             let reason = format!("{path} {}. {}", rules::IS_A_SETTING, rules::CAN_BE_ALLOWED);

@@ -21,7 +21,7 @@ use workflow::model::Role;
 use workflow::text::lists::listed;
 
 pub use self::orchestrator::{NO_EDITS, for_orchestrator};
-pub use self::refusal::{check_record, deny};
+pub use self::refusal::{check_record, deny, no_task, protected};
 
 pub fn for_coder(permit: &Permit, call: &ShellCall) -> Result<(), Refusal> {
     // What can't be parsed runs, and the gate judges the result.
@@ -63,6 +63,6 @@ pub fn for_reader(
     match permit {
         _ if (is_complete && only_reads) || in_copy.is_some() => Ok(Ruling::Allowed),
         Some(_) => Ok(Ruling::NeedsCopy),
-        None => deny("no-task", "You hold no running task, so you can only read."),
+        None => no_task(),
     }
 }

@@ -3,8 +3,8 @@
 use capabilities::actions::{Ruling, ShellCall, Target};
 use workflow::calls::{Permit, Refusal};
 use workflow::config::Guards;
+use workflow::paths::SCRATCH;
 use workflow::paths::{self, kinds};
-use workflow::rules::watched::SCRATCH;
 use workflow::text::lists::listed;
 
 use crate::shell::invocation::{Invocation, line_of, plain};

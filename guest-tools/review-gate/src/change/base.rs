@@ -174,8 +174,8 @@ fn keep_persons_work(Case { git, run, task }: Case, start: &TreeId) -> Flow<Vec<
 /// counts, and any other edit is the task's to answer for.
 fn reopened(case: Case, passed_in: &TreeId, now: Option<TreeId>) -> Flow<TreeId> {
     let Case { git, run, task } = case;
-    let mut later = Vec::from_iter(run.done().filter(|it| it.based_at() > task.based_at()));
-    later.sort_by_key(|it| it.based_at());
+    let mut later = run.done_in_order();
+    later.retain(|it| it.based_at() > task.based_at());
     let later = Vec::from_iter(later.into_iter().flat_map(Task::changed_files).cloned());
     let onto = now
         .clone()

@@ -20,7 +20,7 @@ pub fn begin(draft: &mut Draft, git: &dyn Trees, id: &TaskId, files: &[String]) 
     if run.in_worktrees() && !task.is_filled() {
         refuse!("Task {id} has no worktree now, and it never wrote to your files.");
     }
-    if run.jobs.iter().any(|it| it.task.as_ref() == Some(id)) {
+    if run.is_busy(Some(id)) {
         refuse!("Pawl is at work on {id}. Try again in a moment.");
     }
     let mut files = scene.paths("files", files)?;

@@ -268,7 +268,7 @@ fn about_tests(
     }
     let (id, all) = (task.id(), joined(&failure.findings, "; "));
     let why = format!(
-        "Task {id} weakens tests or checks, which only the person can allow. {}.",
+        "Task {id} weakens tests or checks, which only a person can allow. {}.",
         clip(&all, 1000)
     );
     Some(Obstacle::Question(Wait {

@@ -16,6 +16,7 @@ use workflow::wording::STRAY_CAUTION;
 use crate::change::case::Case;
 use crate::change::losses::AtStake;
 use crate::evidence::new_checks;
+use crate::inspect::CONFLICT;
 use crate::inspect::edit::Offence;
 use crate::inspect::{self, Inspection};
 
@@ -90,10 +91,7 @@ fn keeps_a_side(Case { git, run, task }: Case, tree: &TreeId) -> Flow<bool> {
     let mut files = git.changes(&git.tree_of(&head)?, tree)?;
     files.retain(|it| own.contains(&&it.path));
     let blobs = Vec::from_iter(files.into_iter().filter_map(|it| it.after));
-    Ok(!git
-        .contents(&blobs)?
-        .iter()
-        .any(|it| it.contains("<<<<<<< ")))
+    Ok(!git.contents(&blobs)?.iter().any(|it| it.contains(CONFLICT)))
 }
 
 fn obstacle(

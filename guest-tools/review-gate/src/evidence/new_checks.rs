@@ -39,7 +39,7 @@ pub fn offer(Case { git, run, task }: Case, evidence: &Evidence) -> Flow<Option<
         found.iter().map(|(name, run)| format!("{name} (`{run}`)")),
     );
     let why = format!(
-        "Task {id} brings what Pawl could run on every change: {}.",
+        "Task {id} adds what Pawl could run as a check on every change: {}.",
         listing(all)
     );
     let check = |(name, run)| Check {

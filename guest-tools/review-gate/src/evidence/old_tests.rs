@@ -136,7 +136,7 @@ pub fn judge(
         if !has_run || !old.files.contains(&weakening.finding.file) {
             doubts.push(weakening);
         } else if !failing.iter().any(|name| is_about(&weakening, name)) {
-            weakening.finding.issue += "; as it was, it passes on the new code";
+            weakening.finding.issue += "; its old version passes on the new code";
             told.extend(weakening.test);
             evidence.remarks.push(weakening.finding);
         }
@@ -150,12 +150,12 @@ pub fn judge(
     let mut remark = |issue: String| evidence.remarks.push(Finding::new(&files, None, issue));
     if !edited.is_empty() {
         remark(format!(
-            "these tests were edited, and as they were they fail on the new code: {}. Fail the change unless the task calls for each expectation that changed:\n{output}",
+            "these tests were edited, and their old version fails on the new code: {}. Fail the change unless the task calls for each expectation that changed:\n{output}",
             listing(edited)
         ));
     } else if is_unreadable {
         remark(format!(
-            "as they were, the tests and settings fail on the new code, with no result for each test. See that the task calls for that:\n{output}"
+            "the old version of these tests and settings fails on the new code, with no result for each test. See that the task calls for that:\n{output}"
         ));
     }
     let is_untold =
@@ -173,7 +173,8 @@ pub fn judge(
             let checks = listing(old.results.iter().map(|it| &it.name));
             format!(", going by the exit codes of {checks}")
         };
-        let issue = format!("as they were, the tests and settings pass on the new code{basis}");
+        let issue =
+            format!("the old version of these tests and settings passes on the new code{basis}");
         evidence.notes.push(Finding::new(&files, None, issue));
     }
     doubts

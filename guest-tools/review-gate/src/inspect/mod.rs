@@ -14,10 +14,13 @@ use workflow::calls::{Flow, Trees};
 use workflow::ids::Blob;
 use workflow::model::{Fault, FileChange, Finding, Run, Task};
 use workflow::paths;
+use workflow::paths::SCRATCH;
 
 use crate::inspect::edit::{Edit, Offence};
 
 const FILES_PER_READ: usize = 20;
+/// How git begins a conflict in a file.
+pub const CONFLICT: &str = "<<<<<<< ";
 const MAX_FILES: usize = 5000;
 const MAX_LINES: u32 = 200_000;
 const MAX_BYTES: usize = 64 << 20;
@@ -114,14 +117,14 @@ pub fn may_weaken(run: &Run, task: &Task, path: &str) -> bool {
 
 fn conflict_marker(edit: &Edit) -> Option<Offence> {
     let is_added = has_markers(&edit.after) && !has_markers(&edit.before);
-    let line = is_added.then(|| edit.line_of("<<<<<<< "))?;
+    let line = is_added.then(|| edit.line_of(CONFLICT))?;
     let issue = "a conflict marker";
     Some(Offence::new(Fault::Conflict, &edit.path, line, issue))
 }
 
 /// One of git's own, which the task may not have been meant to resolve.
 fn unresolved_conflict(edit: &Edit) -> Option<Finding> {
-    let is_start = |line: &str| line.starts_with("<<<<<<< ");
+    let is_start = |line: &str| line.starts_with(CONFLICT);
     let line = (1..)
         .zip(edit.after.lines())
         .find(|(_, it)| is_start(it))?
@@ -142,14 +145,14 @@ fn worktree_path(run: &Run, edit: &Edit) -> Option<Offence> {
     };
     let (line, issue) = match named("/worktrees").or_else(warm) {
         Some(line) => (line, "the worktree's path"),
-        None => (named(".pawl/scratch")?, "the scratch folder's path"),
+        None => (named(SCRATCH)?, "the scratch folder's path"),
     };
     Some(Offence::new(Fault::WorktreePath, &edit.path, line, issue))
 }
 
 /// Whether a text holds the markers of one of Pawl's merges.
 fn has_markers(text: &str) -> bool {
-    let mut sides = text.lines().filter_map(|it| it.strip_prefix("<<<<<<< "));
+    let mut sides = text.lines().filter_map(|it| it.strip_prefix(CONFLICT));
     sides.any(|side| side.len() >= 40 && !side.contains(' '))
 }
 

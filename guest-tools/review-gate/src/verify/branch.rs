@@ -175,7 +175,7 @@ pub fn verify(git: &dyn Trees, runs: &[Run], branch: &Branch) -> Flow<BranchView
         if let Some(Missing { what, command }) = missing {
             found.problems.push(Problem {
                 commit: branch.commits.last().map(|it| it.id.clone()),
-                ..Problem::new(".".into(), format!("it lacks {what}"))
+                ..Problem::new(Problem::WHOLE.into(), format!("it lacks {what}"))
             });
             lack(&mut found, what, &command);
         }

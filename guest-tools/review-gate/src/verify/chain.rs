@@ -44,8 +44,7 @@ pub fn links<'a>(git: &dyn Trees, runs: &'a [Run], changed: &[FileChange]) -> Fl
     let mut links = Vec::new();
     let latest = latest_of_commits(runs).map(|it| &it.id);
     for run in runs {
-        let mut done = Vec::from_iter(run.done());
-        done.sort_by_key(|task| task.based_at());
+        let done = run.done_in_order();
         for receipt in done.into_iter().rev().filter_map(|task| run.receipt(task)) {
             // A review that went back past the last commit saw what is uncommitted too.
             if let (Some(review), Some(head)) = (&run.request.review, &run.tree.head)

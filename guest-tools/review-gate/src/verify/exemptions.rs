@@ -3,6 +3,7 @@
 use workflow::calls::{Flow, Trees, Version};
 use workflow::config::Config;
 use workflow::model::{Exempt, Exemption, FileChange};
+use workflow::paths::CONFIG_FILE;
 use workflow::rules::own_files;
 
 /// Among the changes from `head` to `version`.
@@ -15,8 +16,8 @@ pub fn of(
     let mut exempt = Vec::new();
     for file in changed {
         let by = match (&*file.path, &head.config, &version.config) {
-            ("pawl.json", _, Some(_)) if file.before.is_none() => Exempt::FirstConfig,
-            ("pawl.json", Some(old), Some(new)) if only_adds_checks(old, new) => Exempt::AddedCheck,
+            (CONFIG_FILE, _, Some(_)) if file.before.is_none() => Exempt::FirstConfig,
+            (CONFIG_FILE, Some(old), Some(new)) if only_adds_checks(old, new) => Exempt::AddedCheck,
             _ if own_files::is_pawls(git, file)? => Exempt::PawlsOwn,
             _ => continue,
         };

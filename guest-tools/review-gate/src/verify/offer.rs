@@ -34,7 +34,7 @@ fn cover(
         hearing.problems_of(&explanation.rest, &explanation)?,
     );
     let shortfalls = used.iter().filter_map(|it| hearing.shortfall(it, true));
-    problems.extend(shortfalls.map(|(why, _)| Problem::new(".".into(), why)));
+    problems.extend(shortfalls.map(|(why, _)| Problem::new(Problem::WHOLE.into(), why)));
     Ok(match problems.is_empty() {
         true => Ok(hearing.grounds(&used, &explanation.exempt)?.0),
         false => Err(problems),

@@ -10,13 +10,17 @@ use super::fitting;
 pub struct Rejections<'a>(Vec<(FilePath, &'a RunId)>);
 
 /// The edits that a review began with, in the files that a failed verdict names. Where none is named, all of them.
-fn failed_by(git: &dyn Trees, run: &Run) -> Option<Receipt> {
-    let (review, task) = (run.request.review.as_ref()?, run.tasks.first()?);
+fn failed_by(git: &dyn Trees, run: &Run) -> Flow<Option<Receipt>> {
+    let (Some(review), Some(task)) = (&run.request.review, run.tasks.first()) else {
+        return Ok(None);
+    };
     let verdicts = run.tasks.iter().flat_map(|it| &it.verdicts);
     let failed = Vec::from_iter(verdicts.filter(|it| !it.passed));
-    failed.first()?;
-    // Once its trees are pruned, a run is no evidence either way.
-    let mut patch = own_files::beyond(git, &review.base, &review.tree).ok()?;
+    // Once git has dropped its trees, a run is no evidence either way.
+    if failed.is_empty() || !git.has_tree(&review.base)? || !git.has_tree(&review.tree)? {
+        return Ok(None);
+    }
+    let mut patch = own_files::beyond(git, &review.base, &review.tree)?;
     let is_named = |file: &FileChange| {
         let mut findings = failed.iter().flat_map(|it| &it.findings);
         findings.any(|it| it.file == *file.path)
@@ -24,7 +28,7 @@ fn failed_by(git: &dyn Trees, run: &Run) -> Option<Receipt> {
     if patch.iter().any(is_named) {
         patch.retain(is_named);
     }
-    Some(Receipt {
+    Ok(Some(Receipt {
         run: run.id.clone(),
         task: task.id().clone(),
         assistants: task.assistants.clone(),
@@ -35,7 +39,7 @@ fn failed_by(git: &dyn Trees, run: &Run) -> Option<Receipt> {
         verdicts: Vec::new(),
         waivers: Vec::new(),
         exempt: Vec::new(),
-    })
+    }))
 }
 
 /// Whether a tree, in which this file is `blob`, holds the receipt's edit of it.
@@ -72,7 +76,7 @@ impl<'a> Rejections<'a> {
     ) -> Flow<Self> {
         let mut found = Vec::new();
         for (age, run) in runs.iter().enumerate() {
-            let Some(failed) = failed_by(git, run) else {
+            let Some(failed) = failed_by(git, run)? else {
                 continue;
             };
             let since = runs.iter().take(age + 1);

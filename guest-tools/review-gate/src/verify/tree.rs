@@ -58,7 +58,9 @@ pub fn verify(git: &dyn Trees, runs: &[Run], inquiry: &Inquiry) -> Flow<Verifica
     for Missing { what, command } in lacks {
         if found.problems.is_empty() {
             let problem = format!("it lacks {what}");
-            found.problems.push(Problem::new(".".into(), problem));
+            found
+                .problems
+                .push(Problem::new(Problem::WHOLE.into(), problem));
         }
         lack(&mut found, what, &command);
     }

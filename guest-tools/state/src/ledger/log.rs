@@ -17,7 +17,7 @@ const RUNS_KEPT: usize = 16;
 
 #[derive(Clone)]
 pub struct Ledger<S> {
-    pub store: S,
+    store: S,
     /// Each run with the number of its events that have been folded.
     runs: BTreeMap<RunId, (Arc<Run>, u32)>,
 }

@@ -103,7 +103,7 @@ fn due_agents(run: &Run, task: &Task) -> Vec<Assignment> {
         _ if run.wait_on(Some(task.id())).is_some() => return Vec::new(),
         (Stage::Code, _) if !run.is_attended(task.id()) => (task.spec.tier.agent(), 1),
         (Stage::Review | Stage::Complete, Judgement::Open(open)) => (
-            "pawl-adversary",
+            Role::REVIEWER,
             open.saturating_sub(run.reviewers_at_work(task).count()),
         ),
         _ => return Vec::new(),

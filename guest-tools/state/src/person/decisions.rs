@@ -103,7 +103,9 @@ pub fn command(draft: &mut Draft, world: &dyn World, decision: Decision) -> Flow
         (_, Choice::Abort) => {
             require_stoppable(run)?;
             draft.emit(Event::Decided(record));
-            let reason = decision.reason.unwrap_or("The person aborted it.".into());
+            let reason = decision
+                .reason
+                .unwrap_or("It was ended with `pawl abort`.".into());
             abort(draft, reason)?;
             Ok(format!(
                 "Run {id} is aborted. Its edits stay where they are."

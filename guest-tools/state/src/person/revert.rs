@@ -50,7 +50,7 @@ fn reverted(draft: &Draft, git: &dyn Trees, id: &TaskId, now: &TreeId) -> Flow<T
             "Task {id} works in a worktree and has not landed, so nothing of it is in your files."
         );
     }
-    let is_checked = run.jobs.iter().any(|it| it.task.as_ref() == Some(id));
+    let is_checked = run.is_busy(Some(id));
     if (run.has_coder(id) || is_checked) && draft.scene.is_owner_alive {
         refuse!("A coder is at work on {id}. Interrupt it, or run `pawl abort`, first.");
     }

@@ -29,7 +29,10 @@ pub fn allow_declared(draft: &mut Draft) {
     let reason = Waiver::DECLARED;
     for spec in draft.run.plan.proposed_tasks().to_vec() {
         for file in &spec.weakens {
-            draft.emit(waived(Fault::Weakened, file, Some(&spec.id), reason));
+            draft.emit(Event::Waived(Waiver {
+                is_approval: true,
+                ..Waiver::new(Fault::Weakened, file, Some(&spec.id), reason)
+            }));
         }
     }
 }

@@ -22,6 +22,7 @@ pub trait Files {
 
 pub trait Trees {
     fn snapshot(&self, worktree: Option<&WorktreeId>) -> Read<TreeId>;
+    fn has_tree(&self, tree: &TreeId) -> Read<bool>;
     fn has_worktree(&self, worktree: &WorktreeId) -> bool;
     fn merge(&self, base: &TreeId, ours: &TreeId, theirs: &TreeId) -> Read<Merged>;
     fn commit_to(

@@ -10,14 +10,16 @@ pub struct ClaudeSettings {
     pub models: ClaudeModels,
     /// More MCP servers for Pawl's agents, by name: those of plugins and connectors.
     pub servers: Vec<String>,
-    /// For the budget: what a model costs, by its full id, in place of what Pawl knows.
+    /// By a model's full id, in place of the list prices that Pawl knows.
     pub prices: BTreeMap<String, Price>,
 }
 
 #[apply(section!)]
 pub struct ClaudeModels {
+    /// For routine tasks.
     #[default(ClaudeModel::Sonnet)]
     pub cheap: ClaudeModel,
+    /// For plans, reviews and hard tasks.
     #[default(ClaudeModel::Opus)]
     pub smart: ClaudeModel,
 }
@@ -34,11 +36,13 @@ pub enum ClaudeModel {
 /// For a million tokens.
 #[apply(input!)]
 pub struct Price {
+    /// For a million tokens.
     #[cfg_attr(test, schemars(range(min = 0)))]
     pub input_usd: f64,
+    /// For a million tokens.
     #[cfg_attr(test, schemars(range(min = 0)))]
     pub output_usd: f64,
-    /// Read from the cache. Unset, it is a tenth of the input's price.
+    /// Unset, a tenth of the input's price.
     #[cfg_attr(test, schemars(range(min = 0)))]
     pub cached_usd: Option<f64>,
 }

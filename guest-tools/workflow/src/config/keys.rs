@@ -16,39 +16,46 @@ use crate::paths::kinds;
 /// Pawl's settings for one project. Every key is optional.
 #[apply(section!)]
 pub struct Config {
-    /// The model of each tier, or several to route between. Where one is unset, OpenCode chooses.
+    /// OpenCode's model for each tier, or several to route between. Unset, OpenCode chooses.
     pub models: Models,
     /// For `pawl claude`, which uses none of OpenCode's models.
     pub claude: ClaudeSettings,
-    /// What the router weighs a model's price against.
+    /// How Pawl chooses among a tier's models.
     pub routing: Routing,
-    /// Tell the agents of roles, contracts and saved plans.
+    /// Tell the agents of roles, contracts and saved plans. A folder `.opencode/pawl/` does too.
     pub specialists: bool,
-    /// The project's own WASM components, by name.
+    /// Your own WASM components, by name.
     #[serde(deserialize_with = "named")]
     #[cfg_attr(test, schemars(schema_with = "forms::components::<Component>"))]
     pub components: Vec<Component>,
+    /// Who reviews: `smart`, `cheap` or a `provider/model`.
     #[default = "smart"]
     #[cfg_attr(test, schemars(transform = forms::tier_or_model))]
     pub adversary_model: String,
-    /// The commands that must pass on a change, by name. They run in this order, as you.
+    /// The commands that must pass on a change, by name. Each is a command, or an object.
     #[serde(deserialize_with = "named_checks")]
     #[cfg_attr(test, schemars(schema_with = "forms::checks::<Check>"))]
     pub checks: Vec<Check>,
-    /// Files, folders or globs that a generator writes. Any task may change them, and no reviewer
-    /// reads them.
+    /// Files, folders or globs that any task may change, and no reviewer reads.
     pub generated: Vec<String>,
+    /// Which commands and tools agents may use.
     pub guards: Guards,
+    /// How a change is reviewed.
     pub review: Review,
+    /// When Pawl stops trying.
     pub limits: Limits,
     /// What needs your approval.
     pub approve: Approvals,
+    /// When tasks get git worktrees: with several tasks, always, or never.
     #[default(Isolation::Auto)]
     pub isolation: Isolation,
     /// How a worktree gets the ignored files that checks need.
     pub worktree: WorktreeSettings,
+    /// What one run may spend. Tokens leave out cached input.
     pub budget: Budget,
+    /// How a request is scored.
     pub triage: TriageSettings,
+    /// What Pawl remembers between runs.
     pub memory: MemorySettings,
     /// The host adds these from the project's role files.
     #[cfg_attr(test, schemars(skip))]
@@ -63,9 +70,11 @@ pub enum Tier {
 
 #[apply(section!)]
 pub struct Models {
+    /// For routine tasks.
     #[serde(deserialize_with = "candidates")]
     #[cfg_attr(test, schemars(transform = forms::candidates))]
     pub cheap: Vec<Candidate>,
+    /// For plans, reviews and hard tasks.
     #[serde(deserialize_with = "candidates")]
     #[cfg_attr(test, schemars(transform = forms::candidates))]
     pub smart: Vec<Candidate>,
@@ -73,24 +82,25 @@ pub struct Models {
 
 #[apply(section!)]
 pub struct Candidate {
+    /// As `provider/model`.
     #[cfg_attr(test, schemars(transform = forms::model))]
     pub model: String,
-    /// For a million tokens.
+    /// For a million tokens. A model with no price counts as the dearest.
     #[cfg_attr(test, schemars(range(min = 0)))]
     pub input_usd: Option<f64>,
     /// For a million tokens.
     #[cfg_attr(test, schemars(range(min = 0)))]
     pub output_usd: Option<f64>,
-    /// In tokens.
+    /// Its context window, in tokens.
     #[cfg_attr(test, schemars(range(min = 1, max = 1_000_000_000)))]
     pub context: Option<u32>,
-    /// Roles, domains, languages, or code, review and plan.
+    /// Roles, domains, languages, or `code`, `review` and `plan`.
     pub strengths: Vec<String>,
 }
 
 #[apply(section!)]
 pub struct Routing {
-    /// What it is worth to pass the gate.
+    /// What a passed attempt is worth.
     #[default = 5.0]
     #[cfg_attr(test, schemars(range(min = 0)))]
     pub pass_usd: f64,
@@ -98,7 +108,7 @@ pub struct Routing {
     #[default = 0.02]
     #[cfg_attr(test, schemars(range(min = 0)))]
     pub minute_usd: f64,
-    /// From a breaker's opening to its first probe.
+    /// How long a model rests after three failures in a row. Each further one doubles it.
     #[default = 600]
     #[cfg_attr(test, schemars(range(max = 1_000_000)))]
     pub cooldown_seconds: u32,
@@ -109,12 +119,15 @@ pub struct Routing {
 pub struct Component {
     #[cfg_attr(test, schemars(skip))]
     pub name: String,
+    /// The `.wasm` file.
     pub path: String,
+    /// That file's hash.
     #[cfg_attr(test, schemars(transform = forms::sha256))]
     pub sha256: String,
     /// A gate on the diff, a rule on tool calls, or an extra tool.
     #[serde(rename = "as")]
     pub kind: ComponentKind,
+    /// What it may use besides its input.
     #[serde(default)]
     pub grants: Vec<Grant>,
     /// Passed to the component.
@@ -139,15 +152,17 @@ pub enum Grant {
 pub struct Check {
     #[cfg_attr(test, schemars(skip))]
     pub name: String,
+    /// The shell command.
     #[cfg_attr(test, schemars(transform = forms::command))]
     pub run: String,
     /// Run only where the change touches one of these files, folders or globs.
     pub paths: Vec<String>,
     /// The folder to run in, from the project's root.
     pub cwd: Option<String>,
-    /// For each task, or once at the end.
+    /// `end` runs it only after the last task's review.
     #[default(When::Task)]
     pub when: When,
+    /// Then it is stopped, with all that it started.
     #[default = 600]
     #[cfg_attr(test, schemars(range(min = 1, max = 86_400)))]
     pub timeout_seconds: u32,
@@ -166,24 +181,27 @@ pub struct Guards {
     /// Commands that no agent may run, by their first words, as in "make migrate*".
     #[cfg_attr(test, schemars(transform = forms::first_words))]
     pub deny: Vec<String>,
-    /// Commands that this project needs, though they publish, deploy, or reach past its files.
+    /// Commands to let through, though they publish, deploy or reach past the project.
     #[cfg_attr(test, schemars(transform = forms::first_words))]
     pub allow: Vec<String>,
-    /// More commands that change nothing, by their first words. They need no throw-away copy.
+    /// More commands that change nothing, and so need no throw-away copy.
     #[cfg_attr(test, schemars(transform = forms::first_words))]
     pub read_only_commands: Vec<String>,
-    /// Tools of MCP servers and other plugins that every role may call, by name or glob.
+    /// MCP and plugin tools that planners and reviewers may call too, by name or glob.
     pub read_only_tools: Vec<String>,
 }
 
 #[apply(section!)]
 pub struct Review {
+    /// If off, a change of score 1 or 2 and low risk passes on its checks alone.
     #[default = true]
     pub always_adversary: bool,
+    /// A change of score 13 gets three reviewers, of whom two decide.
     #[default = true]
     pub panel: bool,
+    /// A new source file that no test names fails the attempt.
     pub require_tests: bool,
-    /// The time for running a change's old tests on its new code, and its new tests on the old code.
+    /// The time for running old tests on new code, and the reverse. 0 turns that off.
     #[default = 300]
     #[cfg_attr(test, schemars(range(max = 86_400)))]
     pub extra_run_seconds: u32,
@@ -191,22 +209,25 @@ pub struct Review {
 
 #[apply(section!)]
 pub struct Limits {
-    /// The failed attempts that exhaust a tier. 1 means no second try.
+    /// The failed attempts that a tier gets. 1 means no second try.
     #[default = 3]
     #[cfg_attr(test, schemars(range(min = 1, max = 1000)))]
     pub max_review_retries: u32,
+    /// What follows them: the smart tier and then you, you at once, or failure.
     #[default(Escalation::Smart)]
     pub escalation: Escalation,
+    /// New plans, conflicts and repairs after a failure, before you are asked.
     #[default = 3]
     #[cfg_attr(test, schemars(range(max = 1000)))]
     pub max_replans: u32,
+    /// Tasks at work at once.
     #[default = 4]
     #[cfg_attr(test, schemars(range(min = 1, max = 64)))]
     pub max_parallel: u32,
     /// Skip a failed task's dependents, or stop the run.
     #[default(OnFailure::Skip)]
     pub on_failure: OnFailure,
-    /// A dispatch may take this long for each point of its task's score, plus two.
+    /// An agent gets this long, times its task's score plus two. Then its work is judged.
     #[default = 10.0]
     #[cfg_attr(test, schemars(range(max = 100_000), transform = forms::above_zero))]
     pub minutes_per_point: f64,
@@ -227,8 +248,10 @@ pub enum OnFailure {
 
 #[apply(section!)]
 pub struct Approvals {
+    /// Ask before a plan starts.
     #[default = true]
     pub plan: bool,
+    /// Ask before work from worktrees lands in your files.
     #[default = true]
     pub merge: bool,
 }
@@ -242,43 +265,51 @@ pub enum Isolation {
 
 #[apply(section!)]
 pub struct WorktreeSettings {
-    /// Paths or globs to link. Folders of dependencies are copied even so.
+    /// Paths or globs to link, so that agents can write to yours. Dependencies are copied even so.
     pub link: Vec<String>,
-    /// Paths or globs to copy. Unset, every ignored file but the build outputs.
+    /// Paths or globs to copy. Unset, every ignored file but build outputs.
     pub copy: Option<Vec<String>>,
+    /// A command to run before each task, for up to 30 minutes. Unset, the install for a changed lock file.
     #[cfg_attr(test, schemars(transform = forms::command))]
     pub setup: Option<String>,
 }
 
 #[apply(section!)]
 pub struct Budget {
+    /// Past this, coders get the cheap model.
     #[default = 20.0]
     #[cfg_attr(test, schemars(range(min = 0)))]
     pub soft_usd: f64,
+    /// Past this, the run waits for you. Each agent can overshoot by a call or two.
     #[default = 50.0]
     #[cfg_attr(test, schemars(range(min = 0)))]
     pub hard_usd: f64,
+    /// The soft cap, for models with no price.
     #[cfg_attr(test, schemars(range(max = 1_000_000_000_000_u64)))]
     pub soft_tokens: Option<u64>,
+    /// The hard cap, for models with no price.
     #[cfg_attr(test, schemars(range(max = 1_000_000_000_000_u64)))]
     pub hard_tokens: Option<u64>,
 }
 
 #[apply(section!)]
 pub struct TriageSettings {
-    /// More files than this are complex. Unset, that is more than 20 besides tests and docs.
+    /// More files than this need a plan. Unset, 20 besides tests and docs.
     #[cfg_attr(test, schemars(range(max = 100_000)))]
     pub simple_max_files: Option<u32>,
-    /// Words that make a request risky and complex, in place of Pawl's own.
+    /// Words that make a request risky, in place of Pawl's own.
     pub risk_keywords: Option<Vec<String>>,
 }
 
 #[apply(section!)]
 pub struct MemorySettings {
+    /// Whether Pawl remembers anything.
     #[default = true]
     pub enabled: bool,
+    /// An ONNX model with mean pooling, on Hugging Face or in a folder.
     #[default = "Xenova/all-MiniLM-L6-v2"]
     pub embedding_model: String,
+    /// Whether agents get memories and conventions unasked.
     #[default = true]
     pub auto_inject_on_triage: bool,
 }
@@ -365,6 +396,13 @@ impl Config {
     /// Whether agents are told of roles and contracts.
     pub fn has_team(&self) -> bool {
         self.specialists || !self.roles.is_empty()
+    }
+}
+
+impl Component {
+    /// What agents call it, where it is a tool.
+    pub fn tool_name(&self) -> String {
+        format!("pawl_{}", self.name)
     }
 }
 

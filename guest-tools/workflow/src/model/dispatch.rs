@@ -71,12 +71,14 @@ pub struct Share {
 }
 
 impl Role {
+    pub const REVIEWER: &str = "pawl-adversary";
+
     pub fn of_agent(agent: &str) -> Option<Self> {
         match agent {
             "pawl" => Some(Self::Orchestrator),
             "pawl-planner" => Some(Self::Planner),
             "pawl-coder" | "pawl-coder-hard" => Some(Self::Coder),
-            "pawl-adversary" => Some(Self::Adversary),
+            Self::REVIEWER => Some(Self::Adversary),
             _ => None,
         }
     }

@@ -90,6 +90,8 @@ pub struct Plan {
 }
 
 impl TaskSpec {
+    /// In bytes.
+    pub const LONGEST_DESC: usize = 20_000;
     /// How the id begins of a task that mends the combined result.
     pub const REPAIR: &str = "repair";
 

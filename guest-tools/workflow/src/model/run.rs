@@ -14,6 +14,7 @@ use crate::model::task::{Status, Task};
 use crate::model::tree::{Entry, Head};
 use crate::model::wait::{Wait, WaitKind, WayOut};
 use crate::model::workspace::{Integration, Landed, Landing, Workspace};
+use crate::paths::SCRATCH;
 
 #[apply(word!)]
 pub enum Phase {
@@ -125,6 +126,16 @@ impl Run {
         self.ending.is_some()
     }
 
+    /// Whether its owner's process is alive.
+    pub fn is_tended(&self, held: &[LeaseId]) -> bool {
+        held.contains(&self.owner.lease)
+    }
+
+    /// Whether a job is under way for this task, or with none for the whole run.
+    pub fn is_busy(&self, task: Option<&TaskId>) -> bool {
+        self.jobs.iter().any(|it| it.task.as_ref() == task)
+    }
+
     pub fn is_live(&self) -> bool {
         !self.has_ended() && !self.person.has_paused
     }
@@ -201,7 +212,7 @@ impl Run {
                 || (self.phase() != Phase::Done && landed.checked.is_none());
             has_conflicts || self.tasks.iter().any(is_missing)
         });
-        is_kept.then(|| format!("refs/pawl/{}/work", self.id))
+        is_kept.then(|| format!("refs/pawl/{}/{}", self.id, Integration::REF))
     }
 
     pub fn is_all_done(&self) -> bool {
@@ -267,6 +278,13 @@ impl Run {
 
     pub fn done(&self) -> impl Iterator<Item = &Task> {
         self.tasks.iter().filter(|task| task.status.is_done())
+    }
+
+    /// In the order in which they were given their bases.
+    pub fn done_in_order(&self) -> Vec<&Task> {
+        let mut tasks = Vec::from_iter(self.done());
+        tasks.sort_by_key(|it| it.based_at());
+        tasks
     }
 
     pub fn dispatch(&self, ticket: Ticket) -> Option<&Dispatch> {
@@ -351,6 +369,6 @@ impl Run {
 
     /// Where the task's agents keep throw-away files.
     pub fn scratch(&self, task: &TaskId) -> String {
-        format!(".pawl/scratch/{}/{task}", self.id)
+        format!("{SCRATCH}/{}/{task}", self.id)
     }
 }

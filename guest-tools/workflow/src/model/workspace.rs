@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::ids::{FilePath, TaskId, TreeId};
 use crate::model::results::CheckResult;
-use crate::model::tree::{Commit, FileChange};
+use crate::model::tree::Commit;
 
 #[apply(data!)]
 pub enum Workspace {
@@ -45,18 +45,20 @@ pub struct Landing {
     pub round: u8,
 }
 
-/// The tip that has landed, and what that did to the person's tree.
+/// The tip that has landed.
 #[apply(data!)]
 pub struct Landed {
     pub tip: TreeId,
     /// The tree that it made, where the checks had been run on that.
     pub checked: Option<TreeId>,
-    pub files: Vec<FileChange>,
     /// The tasks whose work it holds, less those that have been reopened since.
     pub tasks: BTreeSet<TaskId>,
 }
 
 impl Integration {
+    /// The name of the tip among the run's refs.
+    pub const REF: &str = "work";
+
     /// As much of the run as the person has. A run that is reopened lands a second time.
     pub fn delivered(&self) -> &TreeId {
         self.landed.as_ref().map_or(&self.origin, |it| &it.tip)

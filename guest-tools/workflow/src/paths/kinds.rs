@@ -112,8 +112,8 @@ pub fn is_disposable(path: &str) -> bool {
 }
 
 pub fn is_source(path: &str) -> bool {
-    let extensions = "js jsx mjs cjs ts tsx mts cts vue svelte py rs go java kt c h cc cpp hpp cs \
-                      rb php swift scala ex dart sh";
+    let extensions = "js jsx mjs cjs ts tsx mts cts vue svelte py rs go java kt c h cc cpp cxx hh \
+                      hpp hxx cs rb php swift scala ex dart sh";
     listed(extensions, extension(path))
 }
 

@@ -39,6 +39,11 @@ pub fn is_outside(path: &str) -> bool {
 }
 
 pub const CONFIG_FILE: &str = "pawl.json";
+pub const SCHEMA_FILE: &str = ".opencode/pawl.schema.json";
+/// The project's own roles and saved plans.
+pub const TEAM_FOLDER: &str = ".opencode/pawl";
+/// Where agents keep throw-away files.
+pub const SCRATCH: &str = ".pawl/scratch";
 
 /// Whether `path` is `folder` or lies below it.
 pub fn is_within(path: &str, folder: &str) -> bool {
@@ -49,14 +54,16 @@ pub fn is_within(path: &str, folder: &str) -> bool {
 /// Pawl's own files and git's, which no agent may write.
 pub fn is_protected(path: &str) -> bool {
     let path = path.to_lowercase();
-    matches!(&*path, "pawl.json" | ".opencode/pawl.schema.json")
-        || matches!(
-            &*path,
-            ".opencode/commands/pawl.md" | ".opencode/agents/pawl.md"
-        )
-        || path == ".opencode/plugins/pawl.js"
+    let files = [
+        CONFIG_FILE,
+        SCHEMA_FILE,
+        ".opencode/commands/pawl.md",
+        ".opencode/agents/pawl.md",
+        ".opencode/plugins/pawl.js",
+    ];
+    files.contains(&&*path)
         || is_within(&path, ".pawl")
-        || is_within(&path, ".opencode/pawl")
+        || is_within(&path, TEAM_FOLDER)
         || path.split('/').any(|part| part == ".git")
         || path.starts_with(".opencode/agents/pawl-")
 }

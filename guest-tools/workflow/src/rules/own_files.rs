@@ -52,7 +52,7 @@ pub fn is_installed(path: &str) -> bool {
 /// Whether the change leaves one of Pawl's own files as `init` or `update` wrote it.
 pub fn is_pawls(git: &dyn Trees, file: &FileChange) -> Flow<bool> {
     Ok(is_installed(&file.path)
-        && !paths::is_within(&file.path, ".opencode/pawl")
+        && !paths::is_within(&file.path, paths::TEAM_FOLDER)
         && is_unedited(&file.path, &git.contents(file.after.as_slice())?.concat()) == Some(true))
 }
 

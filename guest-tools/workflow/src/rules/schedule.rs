@@ -98,7 +98,7 @@ impl Run {
             (Phase::Executing, Some(_)) if is_over => {
                 let mut why = listing(lost().filter_map(fate));
                 if self.landed().is_some() {
-                    why += ". What had landed is still in the person's files; `pawl revert` takes it out.";
+                    why += ". What had landed is still there; `pawl revert` takes it out.";
                 }
                 (Phase::Failed, Some(why))
             }
@@ -117,9 +117,8 @@ impl Run {
         };
         // A worktree run needs the tree only to land.
         let needs_tree = !self.would_use_worktrees(&[]) || self.is_all_done();
-        let has_it = |other: &&Arc<Run>| {
-            needs_tree && held.contains(&other.owner.lease) && claim(other) > claim(self)
-        };
+        let has_it =
+            |other: &&Arc<Run>| needs_tree && other.is_tended(held) && claim(other) > claim(self);
         others.iter().find(has_it).map(|other| &other.id)
     }
 

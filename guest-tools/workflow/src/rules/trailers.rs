@@ -1,4 +1,4 @@
-//! A receipt as trailers of a commit's message. This is a stored format: `docs/receipts.md`.
+//! A receipt as trailers of a commit's message. This is a stored format: `docs/formats.md`.
 
 use std::fmt::Display;
 

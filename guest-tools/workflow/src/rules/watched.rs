@@ -12,8 +12,6 @@ use crate::rules::recorded::{self, Record};
 
 /// In place of a run's id, for the trees and the raw copies that are kept.
 pub const NAME: &str = "commands";
-/// Where the orchestrator keeps throw-away files.
-pub const SCRATCH: &str = ".pawl/scratch";
 const KEY: &str = "watches";
 
 #[apply(state!)]

@@ -10,6 +10,4 @@ mod run;
 pub use self::commits::{BranchView, CommitPlan, CommitView, ReceiptOffer, Rewording, TipCheck};
 pub use self::history::{Attempt, Catch, History, Step, Timed};
 pub use self::replies::{BriefView, Missing, PlanView, Problem, Verification};
-pub use self::run::{
-    CheckView, FileView, RunView, TaskView, VerdictView, WaitView, WaiverView, combined_checks,
-};
+pub use self::run::{CheckView, FileView, RunView, TaskView, VerdictView, WaitView, WaiverView};

@@ -95,6 +95,9 @@ pub struct Problem {
 }
 
 impl Problem {
+    /// The file of one that concerns the whole tree.
+    pub const WHOLE: &str = ".";
+
     pub fn new(file: FilePath, problem: String) -> Self {
         Self {
             file,

@@ -100,6 +100,8 @@ pub struct WaiverView {
     pub what: String,
     pub task: Option<TaskId>,
     pub reason: String,
+    /// Whether the person said that this is what they want, so that `verify` accepts it.
+    pub is_approval: bool,
 }
 
 impl RunView {
@@ -125,6 +127,7 @@ impl RunView {
             what: waiver.what(),
             task: waiver.task.clone(),
             reason: waiver.reason.clone(),
+            is_approval: waiver.is_approval,
         };
         let tasks = run.tasks.iter().chain(&new);
         Self {
@@ -150,6 +153,16 @@ impl RunView {
             waiting: run.waits.iter().map(wait).collect(),
             waivers: run.waivers.iter().map(waiver).collect(),
             edited_by_the_person: run.tree.persons_edits.clone(),
+        }
+    }
+}
+
+impl WaiverView {
+    pub fn label(&self) -> &'static str {
+        if self.is_approval {
+            "Allowed"
+        } else {
+            "Waived"
         }
     }
 }

@@ -6,7 +6,7 @@ use crate::calls::Watched;
 use crate::model::FileChange;
 use crate::rules::sending::{Beside, Sending};
 use crate::text::{first_line, listing};
-use crate::views::{CommitPlan, Verification};
+use crate::views::{CommitPlan, Problem, Verification};
 use crate::wording::waits::Question;
 
 pub const NEEDS_YES: &str =
@@ -43,7 +43,7 @@ pub fn changed(watched: &Watched) -> Option<String> {
 
 pub fn unreviewed(files: &[FileChange]) -> String {
     format!(
-        "Changed by a command of the orchestrator's, and never reviewed: {}. `/pawl review` reviews that, and `pawl waive --reason WHY` keeps it as the person's own.",
+        "Changed by a command of the pawl agent's, and never reviewed: {}. `/pawl review` reviews that, and `pawl waive --reason WHY` accepts it with no review.",
         listing(files.iter().map(|it| &it.path))
     )
 }
@@ -56,7 +56,12 @@ pub fn question(
     plan: Option<&CommitPlan>,
     beside: &Beside,
 ) -> Question {
-    let problems = || found.problems.iter().filter(|it| &*it.file != ".");
+    let problems = || {
+        found
+            .problems
+            .iter()
+            .filter(|it| &*it.file != Problem::WHOLE)
+    };
     let mut left_out = Sending(command).left_out(beside);
     left_out.retain(|path| found.proven.iter().any(|it| it.0 == **path));
     let caveats = [
@@ -88,7 +93,7 @@ pub fn question(
         .iter()
         .map(|it| format!("Missing: {}.", it.what));
     Question {
-        why: format!("The orchestrator asks to run `{start}`. {standing}{caveats}"),
+        why: format!("The pawl agent asks to run `{start}`. {standing}{caveats}"),
         action: "run it".into(),
         detail: Vec::from_iter(whole.into_iter().chain(files).chain(missing)).join("\n"),
     }

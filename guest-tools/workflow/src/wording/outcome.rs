@@ -6,6 +6,7 @@ use std::slice::from_ref;
 use crate::config::Check;
 use crate::ids::FilePath;
 use crate::model::{CheckResult, Dispatch, FileChange, Phase, Role, Run, Task, Verdict};
+use crate::paths::CONFIG_FILE;
 use crate::text::{clip, count, distinct, duration, first_line, joined, listing, one_line};
 use crate::wording::evidence::checks_summary;
 
@@ -88,11 +89,11 @@ impl Run {
             .filter(is_missing)
             .map(|it| format!("`{}`", it.run));
         // Pawl writes a check that it has offered.
-        let is_persons = |path: &&FilePath| self.offered.is_empty() || path.0 != "pawl.json";
+        let is_persons = |path: &&FilePath| self.offered.is_empty() || path.0 != CONFIG_FILE;
         let before = [self.checks_line(), labelled("Review", listing(reviews))];
         let after = [
             labelled(
-                "The person's own edits meanwhile",
+                "Edited by hand meanwhile",
                 listing(self.tree.persons_edits.iter().filter(is_persons)),
             ),
             labelled(
@@ -129,12 +130,8 @@ impl Run {
         let (label, checks) = match self.integration().and_then(|it| it.checks.as_ref()) {
             Some(together) => ("Checks on the combined result", together.iter().collect()),
             None => {
-                let mut tasks = Vec::from_iter(self.done());
-                tasks.sort_by_key(|it| it.based_at());
-                (
-                    "Checks",
-                    Vec::from_iter(tasks.into_iter().flat_map(Task::checks)),
-                )
+                let tasks = self.done_in_order().into_iter();
+                ("Checks", Vec::from_iter(tasks.flat_map(Task::checks)))
             }
         };
         let last = BTreeMap::from_iter(checks.into_iter().map(|it| (&it.name, it)));

@@ -43,7 +43,7 @@ impl Wait {
             ],
             WaitKind::Exhausted => &[
                 (Approve, "give it fresh attempts"),
-                (Waive, "set the last failure aside"),
+                (Waive, "go on despite the last failure"),
                 FAIL,
             ],
             WaitKind::Blocked => &[
@@ -62,9 +62,9 @@ impl Wait {
                 FAIL,
             ],
             WaitKind::Tests => &[
-                (Approve, "allow it, as what you want"),
+                (Approve, "accept that as intended"),
                 (Reject, "have the coder put it back"),
-                (Waive, "go on, as a waiver"),
+                (Waive, "go on with a waiver"),
             ],
             WaitKind::Unsettled => &[
                 (Approve, "run the checks again"),
@@ -80,8 +80,8 @@ impl Wait {
             WaitKind::Moved => &[(Approve, "go on from where HEAD is now"), END],
             WaitKind::Merge => &[(Approve, "apply it to your files"), DROP],
             WaitKind::Conflict => &[(Approve, "try to land it again"), DROP],
-            WaitKind::Budget => &[(Approve, "allow as much again"), END],
-            WaitKind::Replans => &[(Approve, "allow more replans"), END],
+            WaitKind::Budget => &[(Approve, "spend as much again"), END],
+            WaitKind::Replans => &[(Approve, "let it plan again"), END],
         }
     }
 
@@ -153,7 +153,8 @@ impl Wait {
             (WaitKind::Exhausted, Some(task), _) => dispute(task),
             (WaitKind::Tests, ..) => {
                 let findings = self.doubt.iter().flat_map(|it| &it.findings);
-                findings.map(Finding::to_string).collect()
+                let lines = findings.map(Finding::to_string);
+                lines.filter(|it| !self.why.contains(it)).collect()
             }
             _ => Vec::new(),
         }

@@ -118,7 +118,9 @@ pub fn fill(from: &Git, to: &Git, tree: &str, filling: &Filling) -> Result<bool>
         let reset = to.reset_to(tree, filling.afresh)?;
         (!filling.afresh).then(|| to.clean()).transpose()?;
         let contents = to.contents_on_disk()?;
-        let ignored = ignored.join().map_err(|_| anyhow!("Pawl hit a bug."))??;
+        let ignored = ignored.join().map_err(|_| {
+            anyhow!("Pawl hit a bug. If it comes again, report it with .pawl/debug.jsonl.")
+        })??;
         anyhow::Ok((ignored, reset, contents))
     })?;
     let (mover, mut wanted) = (Move::new(from, to), wanted(from, ignored, filling));

@@ -48,7 +48,7 @@ impl Git {
         for file in &wanted {
             match change_to(&file.path, &missing) {
                 Some(it) if it.before != file.before => {
-                    bail!("{} has changed meanwhile.", file.path)
+                    bail!("{} has changed meanwhile. Try again.", file.path)
                 }
                 Some(_) => due.push(file),
                 None => {}

@@ -35,10 +35,7 @@ impl Git {
             .arg(format);
         init.command.env("GIT_DEFAULT_REF_FORMAT", "files");
         init.run()?;
-        fs::write(
-            own.join("objects/info/alternates"),
-            self.shared_file("objects")? + "\n",
-        )?;
+        self.lend_objects(&own.join("objects"))?;
         fs::create_dir_all(own.join("info"))?;
         for name in [
             "info/attributes",

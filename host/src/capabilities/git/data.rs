@@ -3,7 +3,7 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs::{self, File};
+use std::fs;
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
@@ -12,6 +12,7 @@ use workflow::text::before;
 
 use super::Git;
 use crate::capabilities::lease::Lock;
+use crate::capabilities::places::replace;
 
 /// An untracked file above this size is stored only if a task names it, and above the next never.
 const LARGEST_UNTRACKED: u64 = 20 << 20;
@@ -78,10 +79,7 @@ impl Git {
         if !folder.is_dir() {
             return Ok(change(&mut Sorted::default()));
         }
-        let lock = || {
-            let lock = Lock(File::create(folder.join("untracked.lock"))?);
-            lock.0.lock().map(|()| lock)
-        };
+        let lock = || Lock::wait_for(&folder.join("untracked.lock"));
         let _lock = (!self.only_looks).then(lock).transpose()?;
         let file = folder.join("untracked");
         let damaged = || format!("{} is damaged. Delete it.", file.display());
@@ -92,9 +90,7 @@ impl Git {
         let mut sorted = before.clone();
         let result = change(&mut sorted);
         if sorted != before && !self.only_looks {
-            let draft = tempfile::NamedTempFile::new_in(&folder)?;
-            fs::write(&draft, serde_json::to_vec(&sorted)?)?;
-            draft.persist(file)?;
+            replace(&file, &serde_json::to_vec(&sorted)?, None)?;
         }
         Ok(result)
     }

@@ -93,6 +93,11 @@ impl Git {
         })
     }
 
+    /// `git gc` removes a tree that no ref keeps.
+    pub fn has_tree(&self, tree: &str) -> Result<bool> {
+        Ok(self.resolve(&format!("{tree}^{{tree}}"))?.is_some())
+    }
+
     pub fn commit_named(&self, revision: &str) -> Result<Option<CommitId>> {
         let named = self.call("rev-parse -q --verify --end-of-options");
         Ok(named
@@ -130,7 +135,7 @@ impl Git {
             (Some(old), Some(new)) if (&old.what, &old.id) == (&new.what, &new.id) => {}
             (_, Some(begun)) => return Ok(Some(format!("{} is under way", begun.what))),
             (Some(ended), None) if new.commit == old.commit => {
-                return Ok(Some(format!("the person gave up {}", ended.what)));
+                return Ok(Some(format!("{} was given up", ended.what)));
             }
             _ => {}
         }
@@ -139,12 +144,12 @@ impl Git {
                 Some(name) => format!("branch {name}"),
                 None => "a detached HEAD".into(),
             });
-            return Ok(Some(format!("the person switched from {from} to {to}")));
+            return Ok(Some(format!("git switched from {from} to {to}")));
         }
         if new.commit == old.commit {
             return Ok(None);
         }
-        let rewritten = "the person rewrote the branch".to_owned();
+        let rewritten = "git rewrote the branch".to_owned();
         if new.commit.is_none() {
             return Ok(Some(rewritten));
         }
@@ -161,15 +166,14 @@ impl Git {
         let is_commit =
             |what: &str| commits.iter().any(|it| what.starts_with(it)) || concludes(what);
         if let Some((_, what)) = since.find(|(_, what)| !is_commit(what)) {
-            return Ok(Some(format!("the person moved the branch ({what})")));
+            return Ok(Some(format!("git moved the branch ({what})")));
         }
         let Some(old) = old.commit.as_deref().filter(|_| log.is_empty()) else {
             return Ok(None);
         };
         // After a rewrite, `git gc` may have removed the old commit.
         let is_ancestor = self.call("merge-base --is-ancestor").args([old, "HEAD"]);
-        let is_ahead = self.resolve(&format!("{old}^{{commit}}"))?.is_some()
-            && is_ancestor.line_if_any()?.is_some();
+        let is_ahead = self.commit_named(old)?.is_some() && is_ancestor.line_if_any()?.is_some();
         Ok((!is_ahead).then_some(rewritten))
     }
 }

@@ -1,5 +1,5 @@
 //! A patch's id: a hash of its paths, modes, changed lines and context, without its line numbers.
-//! Receipts store it, so no setting of git's and no later Pawl may change it: `docs/receipts.md`.
+//! Receipts store it, so no setting of git's and no later Pawl may change it: `docs/formats.md`.
 
 use std::io::{self, BufRead};
 

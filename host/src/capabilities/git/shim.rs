@@ -1,6 +1,7 @@
 //! Has a check's own git see what a commit would hold, though the person's index does not know of
 //! it yet: new files are listed, and `git diff --exit-code` tells only what the check has changed.
 
+use crate::capabilities::programs;
 use anyhow::Result;
 use tempfile::TempDir;
 use workflow::ids::TreeId;
@@ -44,11 +45,8 @@ impl Git {
                 self.call(words).index(&index).input(paths).run()?;
             }
         }
-        let path = std::env::var_os("PATH").unwrap_or_default();
-        let real = std::env::split_paths(&path)
-            .map(|it| it.join("git"))
-            .find(|it| it.is_file());
-        let quoted = |path: &Path| format!("'{}'", path.to_string_lossy().replace('\'', r"'\''"));
+        let real = programs::find("git");
+        let quoted = |path: &Path| shell_words::quote(&path.to_string_lossy()).into_owned();
         let [real, index, own, top] = [
             &real.context("Pawl needs git on PATH")?,
             &index,

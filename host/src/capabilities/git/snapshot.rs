@@ -60,10 +60,7 @@ impl Git {
         let (index, survey) = self.survey(reach)?;
         let is_same = |it: &Taken| it.at.elapsed() < REMEMBERED && it.survey.is_same_as(&survey);
         let (tree, held) = match self.forget_snapshot().filter(is_same) {
-            // `git gc` may have removed it.
-            Some(last) if self.resolve(&format!("{}^{{tree}}", last.tree))?.is_some() => {
-                (last.tree, last.index)
-            }
+            Some(last) if self.has_tree(&last.tree)? => (last.tree, last.index),
             _ => {
                 let tree = self.write_tree(&index, &survey)?;
                 let is_useful = !self.is_persons && !survey.added.is_empty();

@@ -13,6 +13,7 @@ use ureq::tls::{RootCerts, TlsConfig};
 
 use super::pinned;
 use super::runtime::{RUNTIME_FILE, RUNTIME_PACKAGE, platform};
+use crate::capabilities::lease::Lock;
 use crate::capabilities::places::user_folder;
 use crate::capabilities::text;
 
@@ -26,15 +27,13 @@ pub const TOKENIZER_FILES: [&str; 4] = [
 pub const WEIGHTS: [&str; 2] = ["onnx/model_quantized.onnx", "onnx/model.onnx"];
 
 /// Other processes wait for this one's download, and then find it done.
-fn lock_download(folder: &Path) -> Result<File> {
+fn lock_download(folder: &Path) -> Result<Lock> {
     ensure!(
         !env::var("HF_HUB_OFFLINE").is_ok_and(|it| !["", "0"].contains(&it.as_str())),
         "HF_HUB_OFFLINE forbids its download."
     );
     fs::create_dir_all(folder).with_context(|| format!("Can't create {}", folder.display()))?;
-    let lock = File::create(folder.join("lock"))?;
-    lock.lock()?;
-    Ok(lock)
+    Ok(Lock::wait_for(&folder.join("lock"))?)
 }
 
 /// The file appears whole, and with this hash if one is given, or not at all.

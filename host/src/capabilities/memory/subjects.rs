@@ -4,12 +4,12 @@
 //! that file names things that do, so two texts that are near the same line are kin.
 
 use std::fs;
-use std::io::{ErrorKind, Write};
+use std::io::ErrorKind;
 
 use anyhow::{Context, Result};
 use ndarray::{Array2, ArrayView1};
-use tempfile::NamedTempFile;
 
+use crate::capabilities::places::replace;
 use crate::capabilities::places::user_folder;
 use crate::capabilities::text::sha256;
 
@@ -58,13 +58,8 @@ impl Subjects {
                 for text in SUBJECTS.lines().flat_map(texts) {
                     bytes.extend(embed(text)?.into_iter().flat_map(f32::to_le_bytes));
                 }
-                let keep = || -> Result<_> {
-                    fs::create_dir_all(&folder)?;
-                    let mut partial = NamedTempFile::new_in(&folder)?;
-                    partial.write_all(&bytes)?;
-                    Ok(partial.persist(&file)?)
-                };
-                keep().with_context(|| format!("Can't write {}", file.display()))?;
+                replace(&file, &bytes, None)
+                    .with_context(|| format!("Can't write {}", file.display()))?;
                 bytes
             }
             read => read.with_context(|| format!("Can't read {}", file.display()))?,

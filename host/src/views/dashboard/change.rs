@@ -26,8 +26,7 @@ pub fn of_attempt(git: &Git, attempt: Attempt) -> Result<String> {
 
 /// Each file goes from what its first task found to what the last one left.
 pub fn of_run(git: &Git, run: &Run) -> Result<Change> {
-    let mut tasks = Vec::from_iter(run.done());
-    tasks.sort_by_key(|it| it.based_at());
+    let tasks = run.done_in_order();
     let Some(last) = tasks.last().and_then(|it| it.evidence.as_ref()) else {
         return Ok(Change::default());
     };

@@ -64,7 +64,12 @@ pub fn serve(app: App, port: u16, announce: impl Fn(&str)) -> Result<()> {
     });
     let handle = move |request: Parts| async move {
         let answer = spawn_blocking(move || site.answer(&request)).await;
-        let crashed = |_| failure(StatusCode::INTERNAL_SERVER_ERROR, "Pawl hit a bug.");
+        let crashed = |_| {
+            failure(
+                StatusCode::INTERNAL_SERVER_ERROR,
+                "Pawl hit a bug. If it comes again, report it with .pawl/debug.jsonl.",
+            )
+        };
         (GUARDS, answer.unwrap_or_else(crashed))
     };
     let server = axum::serve(listener, Router::new().fallback(handle));

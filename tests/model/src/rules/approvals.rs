@@ -9,7 +9,7 @@ fn a_typed_rejection_reaches_the_orchestrator_and_a_replan_keeps_the_other_tasks
     play(expect![[r#"
         - prompts rejected Leave b.txt alone
         > begin t1 a.txt; t2 b.txt {"deps":["t1"]}; t3 x.txt {"deps":["t2"]}
-          Prompt: The plan (3 tasks, 3 files, score 3) needs the person's approval.
+          Prompt: The plan (3 tasks, 3 files, score 3) needs approval.
           t1 (cheap): Do t1 [a.txt]
           t2 (cheap, after t1): Do t2 [b.txt]
           t3 (cheap, after t2): Do t3 [x.txt]
@@ -25,7 +25,7 @@ fn a_typed_rejection_reaches_the_orchestrator_and_a_replan_keeps_the_other_tasks
             If they want no such change at all, call pawl_state with action "reset".
         - prompts approved
         > replan t4 c.txt {"replaces":"t2","deps":["t1"]}
-          Prompt: The plan (3 tasks, 3 files, score 3) needs the person's approval.
+          Prompt: The plan (3 tasks, 3 files, score 3) needs approval.
           t1 (cheap): Do t1 [a.txt]
           t4 (cheap, after t1): Do t4 [c.txt]
           t3 (cheap, after t4): Do t3 [x.txt]
@@ -49,7 +49,7 @@ fn a_bare_rejection_is_one_too_and_gives_nothing_up() {
     play(expect![[r#"
         - prompts rejected
         > begin t1 a.txt; t2 b.txt
-          Prompt: The plan (2 tasks, 2 files, score 2) needs the person's approval.
+          Prompt: The plan (2 tasks, 2 files, score 2) needs approval.
           t1 (cheap): Do t1 [a.txt]
           t2 (cheap): Do t2 [b.txt]
           The work is done in worktrees, and lands once all of it has passed.
@@ -80,27 +80,27 @@ fn a_plan_that_was_rejected_by_command_can_be_mended_or_replaced() {
         - begin t1 a.txt; t2 b.txt
         - person: reject
         > replan t2 x.txt
-          Prompt: The plan (2 tasks, 2 files, score 2) needs the person's approval.
+          Prompt: The plan (2 tasks, 2 files, score 2) needs approval.
           t1 (cheap): Do t1 [a.txt]
           t2 (cheap): Do t2 [x.txt]
           The work is done in worktrees, and lands once all of it has passed.
           Rough estimate: 32 model calls. The hard cap is $50.00.
           phase: awaiting_plan_approval
           ready: []
-          next: Stop and tell the person: The plan (2 tasks, 2 files, score 2) needs the
-            person's approval. They can run `pawl approve` to start the plan, `pawl reject` to
-            ask for another plan, `pawl abort` to end the run. After their next message, call
-            pawl_dag {"action":"next"}
+          next: Stop and tell the person: The plan (2 tasks, 2 files, score 2) needs approval.
+            They can run `pawl approve` to start the plan, `pawl reject` to ask for another
+            plan, `pawl abort` to end the run. After their next message, call pawl_dag
+            {"action":"next"}
         > create t9 x.txt
-          Prompt: The plan (1 task, 1 file, score 2) needs the person's approval.
+          Prompt: The plan (1 task, 1 file, score 2) needs approval.
           t9 (cheap): Do t9 [x.txt]
           The work is done in your own files.
           Rough estimate: 16 model calls. The hard cap is $50.00.
           phase: awaiting_plan_approval
           ready: []
-          next: Stop and tell the person: The plan (1 task, 1 file, score 2) needs the person's
-            approval. They can run `pawl approve` to start the plan, `pawl reject` to ask for
-            another plan, `pawl abort` to end the run. After their next message, call pawl_dag
+          next: Stop and tell the person: The plan (1 task, 1 file, score 2) needs approval.
+            They can run `pawl approve` to start the plan, `pawl reject` to ask for another
+            plan, `pawl abort` to end the run. After their next message, call pawl_dag
             {"action":"next"}
     "#]]);
 }
@@ -111,21 +111,21 @@ fn a_wider_plan_keeps_its_tasks_until_it_is_refused() {
         - begin t1 a.txt
         - replan t2 b.txt
         > replan t3 x.txt
-          Prompt: The wider plan (3 tasks, 3 files, score 3) needs the person's approval.
+          Prompt: The wider plan (3 tasks, 3 files, score 3) needs approval.
           t2 (cheap): Do t2 [b.txt]
           t3 (cheap): Do t3 [x.txt]
           The work is done in worktrees, and lands once all of it has passed.
           Rough estimate: 36 model calls. The hard cap is $50.00.
           phase: awaiting_plan_approval
           ready: []
-          next: Stop and tell the person: The wider plan (3 tasks, 3 files, score 3) needs the
-            person's approval. They can run `pawl approve` to start the plan, `pawl reject` to
-            ask for another plan, `pawl abort` to end the run. After their next message, call
-            pawl_dag {"action":"next"}
+          next: Stop and tell the person: The wider plan (3 tasks, 3 files, score 3) needs
+            approval. They can run `pawl approve` to start the plan, `pawl reject` to ask for
+            another plan, `pawl abort` to end the run. After their next message, call pawl_dag
+            {"action":"next"}
         - prompts rejected Only t3
         - next
         > replan t3 x.txt
-          Prompt: The wider plan (2 tasks, 2 files, score 3) needs the person's approval.
+          Prompt: The wider plan (2 tasks, 2 files, score 3) needs approval.
           t3 (cheap): Do t3 [x.txt]
           The work is done in worktrees, and lands once all of it has passed.
           Rough estimate: 18 model calls. The hard cap is $50.00.
@@ -149,8 +149,7 @@ fn a_landing_shows_its_evidence_and_a_typed_rejection_reopens_it() {
         - adversary t1
         - prompts rejected Write 2 there
         > next
-          Prompt: The result (1 file, +1 -1; test passed; cost $0.25) needs the person's
-            approval to land.
+          Prompt: The result (1 file, +1 -1; test passed; cost $0.25) needs approval to land.
           t1: Do t1 [a.txt (+1 -1)]
           Checks on the combined result: test passed.
           Review: passed.

@@ -23,8 +23,8 @@ fn failures_move_a_cheap_task_to_the_smart_tier_then_to_the_person() {
           ready: []
           next: Stop and tell the person: Task t1 failed 4 attempts. The last: The check "test"
             failed with exit code 1. They can run `pawl approve t1` to give it fresh attempts,
-            `pawl waive t1 --reason WHY` to set the last failure aside, `pawl reject t1` to fail
-            the task, `pawl abort` to end the run. After their next message, call pawl_dag
+            `pawl waive t1 --reason WHY` to go on despite the last failure, `pawl reject t1` to
+            fail the task, `pawl abort` to end the run. After their next message, call pawl_dag
             {"action":"next"}
         > gate t1
           decision: escalate
@@ -32,8 +32,8 @@ fn failures_move_a_cheap_task_to_the_smart_tier_then_to_the_person() {
           attempts: 4
           next: Stop and tell the person: Task t1 failed 4 attempts. The last: The check "test"
             failed with exit code 1. They can run `pawl approve t1` to give it fresh attempts,
-            `pawl waive t1 --reason WHY` to set the last failure aside, `pawl reject t1` to fail
-            the task, `pawl abort` to end the run. After their next message, call pawl_dag
+            `pawl waive t1 --reason WHY` to go on despite the last failure, `pawl reject t1` to
+            fail the task, `pawl abort` to end the run. After their next message, call pawl_dag
             {"action":"next"}
         > person: approve
           Recorded: give it fresh attempts.
@@ -117,15 +117,15 @@ fn a_crashing_coder_and_a_silent_reviewer_cost_no_attempt_and_end_at_the_person(
           Next: Dispatch the subagent pawl-adversary with description "t1: Do t1"
         > follow silent
           Calls: adversary t1, adversary t1, adversary t1, next
-          Prompt: 4 dispatches in a row for task t1 ended without an outcome. The last: The
-            adversary gave no verdict.
+          Prompt: Task t1: its agent stopped without an outcome 4 times in a row. The last time:
+            The adversary gave no verdict.
           phase: executing
           ready: []
-          next: Stop and tell the person: 4 dispatches in a row for task t1 ended without an
-            outcome. The last: The adversary gave no verdict. They can run `pawl approve t1` to
-            try again, `pawl waive t1 --reason WHY` to go on without that agent, `pawl reject
-            t1` to fail the task, `pawl abort` to end the run. After their next message, call
-            pawl_dag {"action":"next"}
+          next: Stop and tell the person: Task t1: its agent stopped without an outcome 4 times
+            in a row. The last time: The adversary gave no verdict. They can run `pawl approve
+            t1` to try again, `pawl waive t1 --reason WHY` to go on without that agent, `pawl
+            reject t1` to fail the task, `pawl abort` to end the run. After their next message,
+            call pawl_dag {"action":"next"}
         > status
           r1: executing
           t1: running, cheap, 0 failed [a.txt]
@@ -187,8 +187,8 @@ fn an_exhausted_task_gets_no_more_tries_under_another_id_or_tier() {
           failed: ["t1"]
           next: Stop and tell the person: Task t2 failed 1 attempt. The last: The check "test"
             failed with exit code 1. They can run `pawl approve t2` to give it fresh attempts,
-            `pawl waive t2 --reason WHY` to set the last failure aside, `pawl reject t2` to fail
-            the task, `pawl abort` to end the run. After their next message, call pawl_dag
+            `pawl waive t2 --reason WHY` to go on despite the last failure, `pawl reject t2` to
+            fail the task, `pawl abort` to end the run. After their next message, call pawl_dag
             {"action":"next"}
 
         - project {"limits":{"max_review_retries":1,"escalation":"user"},"approve":{"plan":false},"isolation":"none"}
@@ -205,8 +205,8 @@ fn an_exhausted_task_gets_no_more_tries_under_another_id_or_tier() {
           ready: []
           next: Stop and tell the person: Task t1 failed 1 attempt. The last: The check "test"
             failed with exit code 1. They can run `pawl approve t1` to give it fresh attempts,
-            `pawl waive t1 --reason WHY` to set the last failure aside, `pawl reject t1` to fail
-            the task, `pawl abort` to end the run. After their next message, call pawl_dag
+            `pawl waive t1 --reason WHY` to go on despite the last failure, `pawl reject t1` to
+            fail the task, `pawl abort` to end the run. After their next message, call pawl_dag
             {"action":"next"}
     "#]]);
 }
@@ -264,8 +264,8 @@ fn unattended_the_log_says_that_no_person_approved_and_no_limit_is_lifted() {
           ready: []
           next: Stop and tell the person: Task t1 failed 1 attempt. The last: The check "test"
             failed with exit code 1. They can run `pawl approve t1` to give it fresh attempts,
-            `pawl waive t1 --reason WHY` to set the last failure aside, `pawl reject t1` to fail
-            the task, `pawl abort` to end the run. After their next message, call pawl_dag
+            `pawl waive t1 --reason WHY` to go on despite the last failure, `pawl reject t1` to
+            fail the task, `pawl abort` to end the run. After their next message, call pawl_dag
             {"action":"next"}
     "#]]);
 }

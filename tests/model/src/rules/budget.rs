@@ -45,16 +45,16 @@ fn plan_approval_shows_an_estimate_from_what_the_runs_model_calls_have_cost() {
         - ask Add subtract in a.txt
         - spend 0.05
         > create a a.txt; b b.txt
-          Prompt: The plan (2 tasks, 2 files, score 2) needs the person's approval.
+          Prompt: The plan (2 tasks, 2 files, score 2) needs approval.
           a (cheap): Do a [a.txt]
           b (cheap): Do b [b.txt]
           The work is done in worktrees, and lands once all of it has passed.
           Rough estimate: 32 model calls, about $1.60. The hard cap is $50.00.
           phase: awaiting_plan_approval
           ready: []
-          next: Stop and tell the person: The plan (2 tasks, 2 files, score 2) needs the
-            person's approval. They can run `pawl approve` to start the plan, `pawl reject` to
-            ask for another plan, `pawl abort` to end the run. After their next message, call
-            pawl_dag {"action":"next"}
+          next: Stop and tell the person: The plan (2 tasks, 2 files, score 2) needs approval.
+            They can run `pawl approve` to start the plan, `pawl reject` to ask for another
+            plan, `pawl abort` to end the run. After their next message, call pawl_dag
+            {"action":"next"}
     "#]]);
 }

@@ -211,8 +211,7 @@ fn in_worktrees_the_last_complete_asks_to_land_as_in_0_1_0() {
           attempts: 0
           next: Call pawl_dag {"action":"next"}
         > complete b
-          Prompt: The result (2 files, +2 -2; test passed; cost $0.00) needs the person's
-            approval to land.
+          Prompt: The result (2 files, +2 -2; test passed; cost $0.00) needs approval to land.
           a: Do a [a.txt (+1 -1)]
           b: Do b [b.txt (+1 -1)]
           Checks on the combined result: test passed.
@@ -223,9 +222,9 @@ fn in_worktrees_the_last_complete_asks_to_land_as_in_0_1_0() {
           ready: []
           combined_checks: test passed
           next: Stop and tell the person: The result (2 files, +2 -2; test passed; cost $0.00)
-            needs the person's approval to land. They can run `pawl approve` to apply it to your
-            files, `pawl reject` to end the run without it, `pawl abort` to end the run. After
-            their next message, call pawl_dag {"action":"next"}
+            needs approval to land. They can run `pawl approve` to apply it to your files, `pawl
+            reject` to end the run without it, `pawl abort` to end the run. After their next
+            message, call pawl_dag {"action":"next"}
     "#]]);
 }
 

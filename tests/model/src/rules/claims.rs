@@ -432,10 +432,10 @@ fn a_coder_that_is_blocked_for_want_of_a_withheld_file_leads_to_one_prompt() {
           next: End your turn with a short report.
         > t1: return
           Pawl: The coder is blocked on task t1: I need x.txt
-          The wider plan (1 task, 3 files, score 3) needs the person's approval.
+          The wider plan (1 task, 3 files, score 3) needs approval.
           Next: Call pawl_dag {"action":"next"}
         > next
-          Prompt: The wider plan (1 task, 3 files, score 3) needs the person's approval.
+          Prompt: The wider plan (1 task, 3 files, score 3) needs approval.
           t1 (cheap): Add subtract [a.txt, b.txt, x.txt]
           The reason given: The coder is blocked on task t1: I need x.txt
           The work is done in your own files.
@@ -616,7 +616,7 @@ fn a_file_that_a_command_wrote_and_that_was_withheld_is_the_tasks_once_approved(
         - t1: return
         > follow a.txt=1
           Calls: next, coder t1, adversary t1
-          Prompt: The wider plan (1 task, 3 files, score 3) needs the person's approval.
+          Prompt: The wider plan (1 task, 3 files, score 3) needs approval.
           t1 (cheap): Add subtract [a.txt, b.txt, x.txt]
           The reason given: The coder is blocked on task t1: The generator writes x.txt
           The work is done in your own files.

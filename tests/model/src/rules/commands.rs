@@ -107,8 +107,8 @@ fn a_run_in_worktrees_says_what_it_left_unreviewed() {
           The reviewer of t1: Fine.
           Cost: $0.00 for 0 model calls.
           The run is done.
-          Changed by a command of the orchestrator's, and never reviewed: b.txt. `/pawl review`
-            reviews that, and `pawl waive --reason WHY` keeps it as the person's own.
+          Changed by a command of the pawl agent's, and never reviewed: b.txt. `/pawl review`
+            reviews that, and `pawl waive --reason WHY` accepts it with no review.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
             waived.
         > person: verify
@@ -200,7 +200,7 @@ fn a_yes_holds_once_for_that_command_and_for_what_was_shown() {
           Pawl refused: This commits, sends or moves the person's work, so they are asked first.
           Next: Call pawl_state {"action":"ask"}
         > state ask
-          Prompt: The orchestrator asks to run `git commit -am x`. All that has changed is
+          Prompt: The pawl agent asks to run `git commit -am x`. All that has changed is
             reviewed, and the checks passed.
           allowed: true
           command: git commit -am x
@@ -219,7 +219,7 @@ fn a_yes_holds_once_for_that_command_and_for_what_was_shown() {
           Pawl refused: This commits, sends or moves the person's work, so they are asked first.
           Next: Call pawl_state {"action":"ask"}
         > state ask
-          Prompt: The orchestrator asks to run `git commit -am y`. UNREVIEWED: b.txt.
+          Prompt: The pawl agent asks to run `git commit -am y`. UNREVIEWED: b.txt.
           b.txt: an agent's edit that never passed review
           Missing: a review of b.txt.
           allowed: true
@@ -234,8 +234,8 @@ fn only_a_person_says_yes_and_a_no_stands_until_they_write() {
         - say Commit it
         - prompts automatic
         > git? commit
-          Prompt: The orchestrator asks to run `git commit`. There is no change for Pawl to
-            judge here.
+          Prompt: The pawl agent asks to run `git commit`. There is no change for Pawl to judge
+            here.
           Pawl refused: The yes was automatic, and only a person can allow this.
           Next: Stop and tell the person that it was not run, unless they said what to do
             instead.
@@ -247,14 +247,14 @@ fn only_a_person_says_yes_and_a_no_stands_until_they_write() {
         - say Do commit it
         - prompts rejected Not on main
         > git? commit
-          Prompt: The orchestrator asks to run `git commit`. There is no change for Pawl to
-            judge here.
+          Prompt: The pawl agent asks to run `git commit`. There is no change for Pawl to judge
+            here.
           Pawl refused: The person rejected it: Not on main
           Next: Stop and tell the person that it was not run, unless they said what to do
             instead.
         - prompts approved
         > git? switch -c fix
-          Prompt: The orchestrator asks to run `git switch -c fix`. There is no change for Pawl
-            to judge here.
+          Prompt: The pawl agent asks to run `git switch -c fix`. There is no change for Pawl to
+            judge here.
     "#]]);
 }

@@ -10,11 +10,11 @@ fn one_answer_adds_the_check_to_the_file_and_to_the_run() {
         - project {"checks":{}}
         - ask Start the project
         > coder t1 tools=test a.txt=BUG
-          Pawl: Task t1 brings what Pawl could run on every change: test (`test`).
+          Pawl: Task t1 adds what Pawl could run as a check on every change: test (`test`).
           Next: Call pawl_dag {"action":"next"}
         - prompts approved
         > next
-          Prompt: Task t1 brings what Pawl could run on every change: test (`test`).
+          Prompt: Task t1 adds what Pawl could run as a check on every change: test (`test`).
           phase: executing
           ready: ["t1"]
           news: pawl.json now has these checks: test.
@@ -49,7 +49,7 @@ fn the_run_goes_on_without_it_and_says_so() {
         - coder t1 tools=test|lint
         > follow
           Calls: next, adversary t1
-          Prompt: Task t1 brings what Pawl could run on every change: lint (`lint`).
+          Prompt: Task t1 adds what Pawl could run as a check on every change: lint (`lint`).
           Pawl: The review of t1 is recorded: passed.
           Task t1 is done. Checks: test passed. Review: passed.
           Changed: tools (+2 -0).
@@ -69,7 +69,7 @@ fn the_run_goes_on_without_it_and_says_so() {
         - coder t1 tools=lint
         - prompts rejected
         > next
-          Prompt: Task t1 brings what Pawl could run on every change: lint (`lint`).
+          Prompt: Task t1 adds what Pawl could run as a check on every change: lint (`lint`).
           phase: executing
           ready: ["t1"]
           news: t1 changed tools. Checks: test passed.

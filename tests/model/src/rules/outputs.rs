@@ -100,7 +100,7 @@ fn a_tree_that_changes_after_the_checks_is_checked_again_before_the_end() {
           Checks: test passed.
           Review: passed.
           The reviewer of t1: Fine.
-          The person's own edits meanwhile: b.txt.
+          Edited by hand meanwhile: b.txt.
           Cost: $0.00 for 0 model calls.
           The run is done.
           Next: Stop and tell the person what changed, which checks ran, and anything that was
@@ -122,16 +122,16 @@ fn an_edit_during_the_checks_of_a_landing_is_checked_too() {
           (meanwhile, person: write b.txt=1)
           (and then)
           Recorded: apply it to your files.
-          The result has not landed: merged with the person's edits, it is red. The check "test"
-            failed with exit code 1. FAIL clash You can run `pawl approve` to try to land it
-            again, `pawl reject` to end the run without it, `pawl approve --branch` to take it
-            as a branch, `pawl approve --markers` to take it with conflict markers, `pawl abort`
-            to end the run.
+          The result has not landed: it fails a check together with edits made meanwhile. The
+            check "test" failed with exit code 1. FAIL clash You can run `pawl approve` to try
+            to land it again, `pawl reject` to end the run without it, `pawl approve --branch`
+            to take it as a branch, `pawl approve --markers` to take it with conflict markers,
+            `pawl abort` to end the run.
         > read a.txt
           a.txt: "0\n"
         > person: markers
-          It is in the person's files, where the checks have not passed. Once that is mended,
-            `/pawl review` checks and reviews it.
+          It has landed, but the checks have not passed on it. Once that is fixed, `/pawl
+            review` checks and reviews it.
         > status
           r1: aborted
           t1: done, cheap, 0 failed [a.txt]

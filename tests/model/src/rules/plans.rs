@@ -27,15 +27,15 @@ fn the_persons_own_words_are_scored_and_a_complex_request_gets_its_planner_first
             pawl_dag.
           Next: Call pawl_dag with action "create" and tasks as [{id, desc, tier, files, deps}].
         > create t1 a.txt
-          Prompt: The plan (1 task, 1 file, score 8) needs the person's approval.
+          Prompt: The plan (1 task, 1 file, score 8) needs approval.
           t1 (cheap): Do t1 [a.txt]
           The work is done in your own files.
           Rough estimate: 28 model calls. The hard cap is $50.00.
           phase: awaiting_plan_approval
           ready: []
-          next: Stop and tell the person: The plan (1 task, 1 file, score 8) needs the person's
-            approval. They can run `pawl approve` to start the plan, `pawl reject` to ask for
-            another plan, `pawl abort` to end the run. After their next message, call pawl_dag
+          next: Stop and tell the person: The plan (1 task, 1 file, score 8) needs approval.
+            They can run `pawl approve` to start the plan, `pawl reject` to ask for another
+            plan, `pawl abort` to end the run. After their next message, call pawl_dag
             {"action":"next"}
     "#]]);
 }
@@ -53,16 +53,16 @@ fn one_task_that_may_write_more_than_20_files_needs_approval() {
         - project {"triage":{"simple_max_files":100}}
         - folder lib 20
         > begin t1 a.txt,lib
-          Prompt: The plan (1 task, 21 files, score 2) needs the person's approval.
+          Prompt: The plan (1 task, 21 files, score 2) needs approval.
           t1 (cheap): Do t1 [a.txt, lib]
           The work is done in your own files.
           Rough estimate: 16 model calls. The hard cap is $50.00.
           phase: awaiting_plan_approval
           ready: []
-          next: Stop and tell the person: The plan (1 task, 21 files, score 2) needs the
-            person's approval. They can run `pawl approve` to start the plan, `pawl reject` to
-            ask for another plan, `pawl abort` to end the run. After their next message, call
-            pawl_dag {"action":"next"}
+          next: Stop and tell the person: The plan (1 task, 21 files, score 2) needs approval.
+            They can run `pawl approve` to start the plan, `pawl reject` to ask for another
+            plan, `pawl abort` to end the run. After their next message, call pawl_dag
+            {"action":"next"}
     "#]]);
 }
 
@@ -79,16 +79,16 @@ fn retriage_widens_a_task_and_a_scope_that_grows_large_is_judged_again() {
           Pawl: t1 changed b.txt. Checks: test passed.
           Next: Dispatch the subagent pawl-adversary with description "t1: Do t1"
         > retriage t1 {"files":["."]}
-          Prompt: The wider plan (1 task, 3 files, score 3) needs the person's approval.
+          Prompt: The wider plan (1 task, 3 files, score 3) needs approval.
           t1 (cheap): Do t1 [a.txt, b.txt, .]
           The work is done in your own files.
           Rough estimate: 18 model calls. The hard cap is $50.00.
           phase: awaiting_plan_approval
           ready: []
-          next: Stop and tell the person: The wider plan (1 task, 3 files, score 3) needs the
-            person's approval. They can run `pawl approve` to start the plan, `pawl reject` to
-            ask for another plan, `pawl abort` to end the run. After their next message, call
-            pawl_dag {"action":"next"}
+          next: Stop and tell the person: The wider plan (1 task, 3 files, score 3) needs
+            approval. They can run `pawl approve` to start the plan, `pawl reject` to ask for
+            another plan, `pawl abort` to end the run. After their next message, call pawl_dag
+            {"action":"next"}
         > status
           r1: awaiting_plan_approval
           t1: running, cheap, 0 failed [a.txt, b.txt]
@@ -100,16 +100,16 @@ fn a_plan_that_grows_by_replanning_needs_the_approval_that_it_would_have_needed_
     play(expect![[r#"
         - begin t1 a.txt
         > replan t2 a.txt
-          Prompt: The wider plan (2 tasks, 1 file, score 2) needs the person's approval.
+          Prompt: The wider plan (2 tasks, 1 file, score 2) needs approval.
           t2 (cheap): Do t2 [a.txt]
           The work is done in worktrees, and lands once all of it has passed.
           Rough estimate: 16 model calls. The hard cap is $50.00.
           phase: awaiting_plan_approval
           ready: []
-          next: Stop and tell the person: The wider plan (2 tasks, 1 file, score 2) needs the
-            person's approval. They can run `pawl approve` to start the plan, `pawl reject` to
-            ask for another plan, `pawl abort` to end the run. After their next message, call
-            pawl_dag {"action":"next"}
+          next: Stop and tell the person: The wider plan (2 tasks, 1 file, score 2) needs
+            approval. They can run `pawl approve` to start the plan, `pawl reject` to ask for
+            another plan, `pawl abort` to end the run. After their next message, call pawl_dag
+            {"action":"next"}
     "#]]);
 }
 
@@ -118,7 +118,7 @@ fn a_plan_can_grow_a_few_tasks_at_a_time_and_a_wider_one_is_approved_again() {
     play(expect![[r#"
         - prompts approved
         > begin a a.txt; b b.txt
-          Prompt: The plan (2 tasks, 2 files, score 2) needs the person's approval.
+          Prompt: The plan (2 tasks, 2 files, score 2) needs approval.
           a (cheap): Do a [a.txt]
           b (cheap): Do b [b.txt]
           The work is done in worktrees, and lands once all of it has passed.
@@ -130,7 +130,7 @@ fn a_plan_can_grow_a_few_tasks_at_a_time_and_a_wider_one_is_approved_again() {
         - coder a
         - adversary a
         > replan c c.txt {"deps":["a"]}
-          Prompt: The wider plan (3 tasks, 3 files, score 3) needs the person's approval.
+          Prompt: The wider plan (3 tasks, 3 files, score 3) needs approval.
           c (cheap, after a): Do c [c.txt]
           The work is done in worktrees, and lands once all of it has passed.
           Rough estimate: 18 model calls. The hard cap is $50.00.
@@ -140,8 +140,7 @@ fn a_plan_can_grow_a_few_tasks_at_a_time_and_a_wider_one_is_approved_again() {
             subagent pawl-coder with description "c: Do c"
         > follow
           Calls: coder b, coder c, adversary b, adversary c, next
-          Prompt: The result (3 files, +3 -2; test passed; cost $0.00) needs the person's
-            approval to land.
+          Prompt: The result (3 files, +3 -2; test passed; cost $0.00) needs approval to land.
           a: Do a [a.txt (+1 -1)]
           b: Do b [b.txt (+1 -1)]
           c: Do c [c.txt (+1 -0)]

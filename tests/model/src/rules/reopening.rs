@@ -278,8 +278,7 @@ fn in_worktrees_a_coder_reopens_it_before_it_has_landed() {
         - prompts approved
         > follow
           Calls: adversary a, next
-          Prompt: The result (2 files, +2 -2; test passed; cost $0.00) needs the person's
-            approval to land.
+          Prompt: The result (2 files, +2 -2; test passed; cost $0.00) needs approval to land.
           a: Do a [a.txt (+1 -1)]
           b: Do b [b.txt (+1 -1)]
           Checks on the combined result: test passed.
@@ -336,8 +335,7 @@ fn in_worktrees_replan_reopens_it_before_it_has_landed() {
         - prompts approved
         > follow a.txt=2
           Calls: coder a, adversary a, next
-          Prompt: The result (2 files, +2 -2; test passed; cost $0.00) needs the person's
-            approval to land.
+          Prompt: The result (2 files, +2 -2; test passed; cost $0.00) needs approval to land.
           a: Do a better [a.txt (+1 -1)]
           b: Do b [b.txt (+1 -1)]
           Checks on the combined result: test passed.
@@ -435,8 +433,8 @@ fn after_landing_fail_leaves_the_persons_files_as_they_are() {
           ready: []
           failed: ["a"]
           next: Stop and tell the person that the work is not done, and why: a failed (the
-            orchestrator gave it up). What had landed is still in the person's files; `pawl
-            revert` takes it out.
+            orchestrator gave it up). What had landed is still there; `pawl revert` takes it
+            out.
         > read a.txt b.txt
           a.txt: "1\n"
           b.txt: "1\n"

@@ -115,8 +115,8 @@ fn a_step_takes_in_what_the_person_did_while_the_checks_ran() {
           Run r1 is aborted. Its edits stay where they are.
           (and then)
           Pawl: The subagent has returned.
-          Next: Stop and tell the person that the work is not done, and why: The person aborted
-            it.
+          Next: Stop and tell the person that the work is not done, and why: It was ended with
+            `pawl abort`.
     "#]]);
 }
 
@@ -132,12 +132,10 @@ fn a_question_inside_a_hook_becomes_a_call_that_asks_it() {
         > adversary b
           Pawl: The review of b is recorded: passed.
           Task b is done. Checks: test passed. Review: passed.
-          The result (2 files, +2 -2; test passed; cost $0.00) needs the person's approval to
-            land.
+          The result (2 files, +2 -2; test passed; cost $0.00) needs approval to land.
           Next: Call pawl_dag {"action":"next"}
         > next
-          Prompt: The result (2 files, +2 -2; test passed; cost $0.00) needs the person's
-            approval to land.
+          Prompt: The result (2 files, +2 -2; test passed; cost $0.00) needs approval to land.
           a: Do a [a.txt (+1 -1)]
           b: Do b [b.txt (+1 -1)]
           Checks on the combined result: test passed.
@@ -175,8 +173,8 @@ fn a_question_inside_a_hook_becomes_a_call_that_asks_it() {
           ready: []
           next: Stop and tell the person: Task t1 failed 1 attempt. The last: The check "test"
             failed with exit code 1. They can run `pawl approve t1` to give it fresh attempts,
-            `pawl waive t1 --reason WHY` to set the last failure aside, `pawl reject t1` to fail
-            the task, `pawl abort` to end the run. After their next message, call pawl_dag
+            `pawl waive t1 --reason WHY` to go on despite the last failure, `pawl reject t1` to
+            fail the task, `pawl abort` to end the run. After their next message, call pawl_dag
             {"action":"next"}
     "#]]);
 }

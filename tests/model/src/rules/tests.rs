@@ -93,8 +93,8 @@ fn a_test_that_is_hidden_by_a_data_file_goes_to_the_person_who_can_send_it_back(
         - committed a.txt=one tests/all.txt=first:one
         - begin t1 a.txt,x.txt
         > coder t1 a.txt=two x.txt=first
-          Pawl: Task t1 weakens tests or checks, which only the person can allow. x.txt: the
-            test "first" fails on the new code, and no longer runs.
+          Pawl: Task t1 weakens tests or checks, which only a person can allow. x.txt: the test
+            "first" fails on the new code, and no longer runs.
           Next: Call pawl_dag {"action":"next"}
         > checks
           ran: test, test on a copy, test on a copy, test on a copy
@@ -165,7 +165,7 @@ fn the_reviewer_is_told_of_edited_removed_and_new_tests_and_the_runs_are_not_rep
           Checks, run by Pawl on this change
           test passed (3 tests passed)
           Pawl points out
-          - tests/all.txt: these tests were edited, and as they were they fail on the new code:
+          - tests/all.txt: these tests were edited, and their old version fails on the new code:
             edited. Fail the change unless the task calls for each expectation that changed:
           ```
           TESTS

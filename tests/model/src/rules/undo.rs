@@ -91,8 +91,8 @@ fn an_earlier_run_is_not_undone_in_place_of_what_came_after_it() {
         > undo
           undone: Add more
           result: Nothing of it was in the person's files.
-          next: Stop and tell the person that the work is not done, and why: The person took it
-            back.
+          next: Stop and tell the person that the work is not done, and why: It was undone on
+            request.
         - say Format it
         - shell b.txt=formatted
         - say Undo that
@@ -116,8 +116,8 @@ fn a_run_that_is_under_way_is_dropped_and_an_earlier_one_left_alone() {
         > undo
           undone: Add more
           result: Reverted t1: b.txt. The files as they were are in git tree 5b019db5e9e4.
-          next: Stop and tell the person that the work is not done, and why: The person took it
-            back.
+          next: Stop and tell the person that the work is not done, and why: It was undone on
+            request.
         > read a.txt b.txt
           a.txt: "1\n"
           b.txt: "0\n"
@@ -131,8 +131,8 @@ fn a_run_that_is_under_way_is_dropped_and_an_earlier_one_left_alone() {
         > undo
           undone: Add more
           result: Nothing of it was in the person's files.
-          next: Stop and tell the person that the work is not done, and why: The person took it
-            back.
+          next: Stop and tell the person that the work is not done, and why: It was undone on
+            request.
         > read a.txt b.txt
           a.txt: "1\n"
           b.txt: "0\n"

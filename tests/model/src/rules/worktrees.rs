@@ -28,13 +28,13 @@ fn green_apart_and_red_together_opens_a_repair_which_counts_against_max_replans(
           phase: executing
           ready: []
           next: Stop and tell the person: The run has used its 0 replans after failures
-            (limits.max_replans). They can run `pawl approve` to allow more replans, `pawl
+            (limits.max_replans). They can run `pawl approve` to let it plan again, `pawl
             reject` to end the run, `pawl abort` to end the run. After their next message, call
             pawl_dag {"action":"next"}
         > read a.txt
           a.txt: "0\n"
         > person: approve
-          Recorded: allow more replans.
+          Recorded: let it plan again.
           The run goes on with your next message.
         > resume b.txt=2
           Calls: next, coder-hard repair1, adversary repair1
@@ -202,7 +202,7 @@ fn an_aborted_run_gives_its_finished_tasks_as_a_branch() {
         - follow
         - person: abort
         > person: branch
-          The person aborted it. The result is on the branch pawl/r1, and not in the person's
-            files.
+          It was ended with `pawl abort`. The result is on the branch pawl/r1, and has not
+            landed.
     "#]]);
 }

@@ -237,6 +237,10 @@ impl Trees for Repository {
         tree.cloned().ok_or_else(|| "The worktree is gone.".into())
     }
 
+    fn has_tree(&self, _: &TreeId) -> Read<bool> {
+        Ok(true)
+    }
+
     fn has_worktree(&self, worktree: &WorktreeId) -> bool {
         self.places.contains_key(&Some(worktree.clone()))
     }

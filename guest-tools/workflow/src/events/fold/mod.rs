@@ -136,10 +136,10 @@ impl Run {
                 let is_forced = self.person.way_out.take() == Some(WayOut::Markers);
                 self.integrate(|it| (it.landing, it.is_forced) = (landing, is_forced));
             }
-            Event::Landed(files) => self.land(files),
+            Event::Landed(_) => self.land(),
             Event::Rebased { origin, tip } => {
                 self.integrate(|it| (it.origin, it.tip) = (origin, tip));
-                self.land(Vec::new());
+                self.land();
             }
 
             Event::Dispatched(dispatch) => self.open_dispatch(dispatch),

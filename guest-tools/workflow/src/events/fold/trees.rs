@@ -38,18 +38,15 @@ impl Run {
         });
     }
 
-    pub(super) fn land(&mut self, mut files: Vec<FileChange>) {
+    pub(super) fn land(&mut self) {
         let tasks = self.done().map(Task::id).cloned().collect();
         self.integrate(|integration| {
-            let earlier = integration.landed.take();
-            files.extend(earlier.into_iter().flat_map(|it| it.files));
             let tip = integration.tip.tree.clone();
             let made = integration.landing.as_ref().map(|it| it.after.tree.clone());
             let checked = made.filter(|it| !integration.is_forced || *it == tip);
             integration.landed = Some(Landed {
                 tip,
                 checked,
-                files,
                 tasks,
             });
         });

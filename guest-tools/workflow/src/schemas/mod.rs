@@ -3,6 +3,8 @@
 //!
 //! `UPDATE_EXPECT=1 cargo test --package workflow schemas` writes them.
 
+mod reference;
+
 use expect_test::expect_file;
 use schemars::generate::SchemaSettings;
 use schemars::transform::RecursiveTransform;
@@ -82,8 +84,8 @@ fn the_tools_are_current() {
         "pawl_memory": tool::<MemoryArguments>(),
         "pawl_compress": tool::<CompressArguments>(),
     });
-    expect_file!["../../../opencode-plugin/src/tools.json"].assert_eq(&format!("{tools:#}\n"));
-    expect_file!["../../../host/assets/team.json"].assert_eq(&format!("{team:#}\n"));
+    expect_file!["../../../../opencode-plugin/src/tools.json"].assert_eq(&format!("{tools:#}\n"));
+    expect_file!["../../../../host/assets/team.json"].assert_eq(&format!("{team:#}\n"));
 }
 
 fn setting(schema: &mut Schema) {
@@ -109,5 +111,6 @@ fn the_config_is_current() {
     let keys = config["properties"].as_object_mut().unwrap();
     keys.shift_insert(0, "$schema".into(), json!({ "type": "string" }));
     keys["components"]["additionalProperties"]["properties"]["grants"]["default"] = json!([]);
-    expect_file!["../../../host/assets/pawl.schema.json"].assert_eq(&format!("{config:#}\n"));
+    expect_file!["../../../../host/assets/pawl.schema.json"].assert_eq(&format!("{config:#}\n"));
+    reference::check(&config);
 }
