@@ -3,8 +3,8 @@ import assert from "node:assert/strict"
 import { test } from "node:test"
 import { cellsOf, dashboard } from "../support/browser.js"
 import { ONCE, work } from "../support/evidence.js"
-import { Project, task } from "../support/project.js"
-import { begun } from "../support/session.js"
+import { ADD, GOOD, Project, task } from "../support/project.js"
+import { begun, opened, rejects } from "../support/session.js"
 
 /** Each line of a file's diff with its sign, and each finding. */
 async function linesOf(change, path) {
@@ -18,10 +18,10 @@ for (const isolation of ["none", "worktree"]) {
   test(`the run's diff joins its tasks, by file, with findings on their lines (isolation ${isolation})`, async (context) => {
     const { project, session, reply } = await begun({
       inside: "app",
-      files: { "q.sql": "-- old\nselect 1;\n", "é b.c": "a\r\nb\r\n", "old.md": "one\ntwo\nthree\n" },
+      files: { "q.sql": "-- old\nselect 1;\n", "é b.c": "a\r\nb\r\n", "old_one.md": "one\ntwo\nthree\n" },
       config: { ...ONCE, isolation },
       tasks: [
-        task({ files: ["q.sql", "é b.c", "old.md", "new.md", "logo.bin"] }),
+        task({ files: ["q.sql", "é b.c", "old_one.md", "new.md", "logo.bin"] }),
         task({ id: "t2", files: ["q.sql"], deps: ["t1"] }),
       ],
     })
@@ -29,7 +29,7 @@ for (const isolation of ["none", "worktree"]) {
       if (agent.task === "t2") return agent.write("q.sql", "-- new\nselect 2;\nselect 3;\n")
       await agent.write("q.sql", "select 2;\n")
       await agent.write("é b.c", "a\r\n++ i; // \u202e\r\ndiff --git a/x b/x\r\n")
-      await agent.sh("mv old.md new.md; printf '\\0\\1\\2\\377' > logo.bin")
+      await agent.sh("mv old_one.md new.md; printf '\\0\\1\\2\\377' > logo.bin")
     }
     const findings = {
       t1: [
@@ -65,11 +65,37 @@ for (const isolation of ["none", "worktree"]) {
       "+diff --git a/x b/x",
     ])
     assert.match((await linesOf(change, "app/logo.bin")).join(), /Binary file differs/)
-    assert.match(await change.textContent(), /src\/math.js:1 Elsewhere.*app\/new.mdwas app\/old.md/s)
+    assert.match(await change.textContent(), /src\/math.js:1 Elsewhere.*app\/new.mdwas app\/old_one.md/s)
+    assert.doesNotMatch(await change.textContent(), /other edits|has not passed/)
     assert.equal(await change.locator(".added .hljs-keyword").first().textContent(), "select")
     isClean()
   })
 }
+
+test("a file with an edit of the person's between two tasks is marked", async (context) => {
+  const tasks = [task(), task({ id: "t2", deps: ["t1"] })]
+  const { project, session } = await begun({ config: { ...ONCE, isolation: "none" }, tasks })
+  await session.code()
+  await session.review()
+  project.write("src/math.js", `${GOOD}// mine\n`)
+  await session.code((coder) => coder.write("src/math.js", `${GOOD}// mine\n// theirs\n`), "t2")
+  await session.review(undefined, "t2")
+  const { part } = await dashboard(context, project)
+  assert.match(await part("The run's change").locator("summary").textContent(), /merged with other edits/)
+})
+
+test("a review that failed shows its findings, and a file too long to show names its own run's command", async (context) => {
+  const { project, session } = opened({ config: ONCE })
+  project.write("src/math.js", GOOD)
+  project.write("src/long.js", ADD.repeat(15_000))
+  await session.say("Review")
+  await session.follow(await session.tool("pawl_triage", { request: "Review", review: "HEAD" }), { adversary: rejects })
+  const { part } = await dashboard(context, project)
+  const change = part("The run's change")
+  assert.equal((await linesOf(change, "src/math.js")).at(-1), "!Reviewer: NaN slips by")
+  const command = await change.getByLabel("diff of src/long.js").locator(".remark code").textContent()
+  assert.match(project.sh(`${command} --stat`), /src\/long.js +\| 15000/)
+})
 
 const HEAD =
   'const { test } = require("node:test")\nconst assert = require("node:assert")\nconst m = require("../src/m.js")\n'

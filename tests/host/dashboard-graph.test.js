@@ -60,6 +60,14 @@ for (const size of [14, 200]) {
       own,
     )
     assert.equal(await page.locator(".lit").count(), own)
+
+    await page.getByText("Fit all").click()
+    await page.waitForFunction(() =>
+      [...document.querySelectorAll(".plan")].every((it) => it.scrollWidth <= it.clientWidth + 1),
+    )
+    await page.locator(`g:has([data-from="t0"][data-to="t${size - 1}"])`).dispatchEvent("pointerenter")
+    await page.getByText(`t${size - 1} comes after t0`).waitFor()
+    assert.equal(await page.locator(".lit").count(), 1)
     isClean()
   })
 }

@@ -2,14 +2,9 @@
 import assert from "node:assert/strict"
 import { test } from "node:test"
 import { dashboard, serveDashboard } from "../support/browser.js"
-import { DIAMOND, fileOf, ownFile, UNASKED } from "../support/parallel.js"
+import { DIAMOND, fileOf, UNASKED } from "../support/parallel.js"
 import { task, until } from "../support/project.js"
 import { begun, opened, Session } from "../support/session.js"
-
-async function finish(session, id, coder = ownFile) {
-  await session.code(coder, id)
-  await session.review(undefined, id)
-}
 
 test("an update keeps the run, the task, the scroll, the focus and the selection", async (context) => {
   const { project, session } = opened({ config: UNASKED })
@@ -18,25 +13,34 @@ test("an update keeps the run, the task, the scroll, the focus and the selection
   await session.begin(DIAMOND, "Add four files")
   await part("Task a").waitFor()
   const long = Array.from({ length: 200 }, (_, index) => `export const a${index} = ${index}\n`).join("")
-  await finish(session, "a", (coder) => coder.write(fileOf("a"), long))
+  await session.code((coder) => coder.write(fileOf("a"), long), "a")
 
-  await page.getByText("1 of 4").waitFor()
   const line = part("The run's change").locator(".line", { hasText: "a120 = 120" })
   await line.waitFor()
   await part("The run's change").locator("summary").first().focus()
   await line.selectText()
+  await line.evaluate((it) => it.scrollIntoView({ block: "center" }))
+  // The browser keeps a place to the pixel, and a line may lie between two.
+  const { y } = await line.boundingBox()
+  assert.ok(y > 100 && y < 800)
   const place = async () => [
-    Math.round((await line.boundingBox()).y),
-    await page.evaluate("[String(getSelection()).trim(), document.activeElement.textContent]"),
+    Math.abs((await line.boundingBox()).y - y) < 2,
+    await page.evaluate("[String(getSelection()).trim(), document.activeElement.firstChild.textContent]"),
     await page.locator("h1, #task-a h2").allTextContents(),
   ]
   const before = await place()
   assert.deepEqual(before.slice(1), [
-    ["export const a120 = 120", "src/a.jsnew+200 −01 finding"],
+    ["export const a120 = 120", "src/a.js"],
     ["Add four files", "Task a"],
   ])
 
-  await finish(session, "b")
+  await page.getByText("a has not passed").waitFor()
+  await session.review(undefined, "a")
+  await page.getByText("a has not passed").waitFor({ state: "detached" })
+  assert.deepEqual(await place(), before)
+
+  await session.code((coder) => coder.write(fileOf("b"), long.replaceAll("const a", "const b")), "b")
+  await session.review(undefined, "b")
   await new Session(project).begin([task()], "Something else")
   await part("The run's change").getByText("src/b.js").waitFor()
   await page.locator("#runs").getByText("Something else").waitFor()

@@ -34,6 +34,7 @@ test("a run is shown with its markup as text, by keyboard, in light and dark", a
   await page.getByRole("button", { name: "Tasks" }).focus()
   for (const key of ["Enter", "Tab", "ArrowDown", "ArrowRight", "Enter"]) await page.keyboard.press(key)
   await part("Task d").getByRole("link", { name: "b" }).press("Enter")
+  await page.locator("#task-b:focus").waitFor()
   await part("Task b").locator("summary").first().press("Enter")
   assert.equal(await part("Task b").locator(".line + .finding").first().textContent(), `Reviewer: ${MARKUP}`)
 

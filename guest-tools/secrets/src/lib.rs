@@ -118,12 +118,30 @@ fn private_keys(text: &str) -> impl Iterator<Item = Secret> {
     text.match_indices("-----BEGIN ").filter_map(|(at, begin)| {
         let rest = text.get(at..)?;
         let label = run_of(rest, begin.len(), |c| is_capital_or_digit(c) || c == ' ');
-        let block = rest.split("-----END ").next()?;
-        let mut base64 = block.split(|c| !alphanumeric_or("+/=")(c)).take(60);
-        let has_body = base64.any(|run| run.len() >= 32 && entropy(run) > 3.0);
-        (label.contains("PRIVATE KEY") && has_body)
-            .then(|| Secret::at(at, block.len(), "private key"))
+        label.contains("PRIVATE KEY").then_some(())?;
+        // In a patch, what follows the next hunk's heading is from somewhere else.
+        let hunk = rest.split("\n@@ ").next()?;
+        let length = match hunk.split_once("-----END ") {
+            Some((block, _)) => is_key_body(block).then_some(block.len())?,
+            None => open_key(hunk)?,
+        };
+        Some(Secret::at(at, length, "private key"))
     })
+}
+
+fn is_key_body(text: &str) -> bool {
+    let mut base64 = text.split(|c| !alphanumeric_or("+/=")(c)).take(60);
+    base64.any(|run| run.len() >= 32 && entropy(run) > 3.0)
+}
+
+/// The length of a key whose end is out of sight. Masking more would hide code from a reviewer.
+fn open_key(text: &str) -> Option<usize> {
+    const HEADER_LINES: usize = 5;
+    let lines = || text.split_inclusive('\n');
+    let header = lines().take(HEADER_LINES).position(is_key_body)?;
+    let body = lines().skip(header).take_while(|it| is_key_body(it));
+    let length = lines().take(header).chain(body).map(str::len).sum();
+    Some(text.get(..length)?.trim_end().len())
 }
 
 fn url_passwords(text: &str) -> impl Iterator<Item = Secret> {
@@ -326,6 +344,20 @@ mod tests {
         ] {
             let found = Vec::from_iter(find(&text).iter().map(|it| it.is_doubtful));
             assert_eq!(found, [is_doubtful], "{text}");
+        }
+    }
+
+    #[test]
+    fn a_key_that_a_hunk_cuts_off_hides_nothing_after_it() {
+        let [begin, end] = ["BEGIN", "END"].map(|it| format!("-----{it} PRIVATE KEY-----"));
+        let body = "q7Xk2Vb9Lm4Rt8Zc1Hn6Jw3Fd5Gs0PyA".repeat(2);
+        for rest in [
+            "\n@@ -20 +20 @@\n+admin = true\n".to_owned(),
+            "\ndiff --git a/b b/b\n+admin = true\n".to_owned(),
+            format!("\n@@ -9,2 +9,2 @@\n+admin = true\n {end}\n"),
+        ] {
+            let patch = format!(" {begin}\n {body}\n {body}{rest}");
+            assert_eq!(redact(&patch), format!(" [redacted private key]{rest}"));
         }
     }
 

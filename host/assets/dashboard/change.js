@@ -1,8 +1,9 @@
 // The change of a whole run, and that of one attempt.
-import { Patch } from "./diff.js"
-import { badge, fold, h, mount, muted, trouble } from "./dom.js"
-import { size } from "./format.js"
-import { useData } from "./live.js"
+import { diffView, filesIn } from "./diff.js"
+import { muted, trouble } from "./dom.js"
+import { get, useData } from "./live.js"
+
+/** @typedef {import("./diff.js").Part} Part */
 
 /** All that the reviewers and Pawl have found in it. @param {Attempt} attempt @returns {Remark[]} */
 function remarksOn({ verdicts, remarks, failure }) {
@@ -11,54 +12,63 @@ function remarksOn({ verdicts, remarks, failure }) {
   )
   const ofGate = failure && failure.fault !== "review" ? failure.findings : []
   const ofPawl = new Map([...ofGate, ...remarks].map((it) => [`${it.file} ${it.issue}`, { ...it, by: "Pawl" }]))
-  return [...ofReviewers, ...ofPawl.values()]
+  return [...ofReviewers, ...ofPawl.values()].map((it) => ({ ...it, file: it.file.replace(/^\.\//, "") }))
 }
+
+/** @param {Run} run @param {Attempt} attempt */
+const filesOf = async (run, attempt) => filesIn(await get(`runs/${run.id}/diff/${run.attempts.indexOf(attempt)}`))
 
 /** @param {{ run: Run, attempt: Attempt, folder: string }} props */
 export function AttemptChange({ run, attempt, folder }) {
-  /** @type {Loaded<string>} */
-  const { value: patch, error } = useData(`runs/${run.id}/diff/${run.attempts.indexOf(attempt)}`)
-  if (patch === undefined) return trouble(error) ?? muted("Loading…")
-  return mount(Patch, { patch, remarks: remarksOn(attempt), folder })
+  const { value: files, error } = useData(attempt.tree, "", () => filesOf(run, attempt))
+  if (!files) return trouble(error) ?? muted("Loading…")
+  return diffView([{ files, remarks: remarksOn(attempt), caveat: () => undefined }], folder)
 }
 
-/** @param {{ run: Run, passed: Attempt[], folder: string }} props */
-function FinishedChange({ run, passed, folder }) {
-  const version = passed.map(({ tree }) => tree).join() + run.phase + run.combined_checks
-  /** @type {Loaded<{ patch: string, files: FileChange[] }>} */
-  const { value, error } = useData(`runs/${run.id}/change`, version)
-  if (!value) return trouble(error) ?? muted("Loading…")
-  const remarks = passed.flatMap((attempt) =>
-    remarksOn(attempt).map((remark) => {
-      const isIts = (/** @type {FileChange} */ { path }) => path === remark.file.replace(/^\.\//, "")
-      const seen = attempt.files.find(isIts)
-      const side = remark.is_removed ? "before" : "after"
-      const isOutdated = Boolean(remark.line && seen) && seen?.[side] !== value.files.find(isIts)?.[side]
-      return { ...remark, isOutdated, by: run.tasks.length > 1 ? `${remark.by}, in ${attempt.task}` : remark.by }
-    }),
+/** @param {Run} run @param {Attempt} attempt */
+const signed = ({ tasks }, attempt) =>
+  remarksOn(attempt).map((it) => (tasks.length > 1 ? { ...it, by: `${it.by}, in ${attempt.task}` } : it))
+
+/** Whether the tasks' patches, one after another, make all of this change. @param {FileChange} whole @param {FileChange[]} steps */
+function isExplained(whole, steps) {
+  const reached = new Set([whole.before])
+  for (const _ of steps) for (const { before, after } of steps) if (reached.has(before)) reached.add(after)
+  return reached.has(whole.after)
+}
+
+/** The finished tasks, as one patch. @param {Run} run @param {Attempt[]} passed @param {string} folder @returns {Promise<Part>} */
+async function finishedPart(run, passed, folder) {
+  /** @type {{ patch: string, files: FileChange[] }} */
+  const { patch, files } = await get(`runs/${run.id}/change`)
+  const steps = Map.groupBy(
+    passed.flatMap((it) => it.files),
+    (it) => it.path,
   )
-  return [trouble(error), mount(Patch, { patch: value.patch, remarks, folder })]
+  const mixed = new Set(files.filter((it) => !isExplained(it, steps.get(it.path) ?? [])).map((it) => folder + it.path))
+  const dated = (/** @type {Attempt} */ attempt) =>
+    signed(run, attempt).map((remark) => {
+      const [seen, now] = [attempt.files, files].map((all) => all.find(({ path }) => path === remark.file))
+      const side = remark.is_removed ? "before" : "after"
+      return { ...remark, isOutdated: Boolean(remark.line && seen) && seen?.[side] !== now?.[side] }
+    })
+  const caveat = (/** @type {string} */ path) => (mixed.has(path) ? "merged with other edits" : undefined)
+  return { files: filesIn(patch), remarks: passed.flatMap(dated), caveat }
 }
 
-/** The finished tasks as one patch, and after it what has not passed. @param {Run} run @param {string} folder */
-export function changeView(run, folder) {
+/** What the finished tasks changed, and the last attempt of each that has not passed. @param {{ run: Run, folder: string }} props */
+export function RunChange({ run, folder }) {
   const latest = new Map(run.attempts.map((attempt) => [attempt.task, attempt]))
-  const attemptsOf = (/** @type {(task: Task) => boolean} */ fits) =>
-    run.tasks.filter(fits).flatMap(({ id }) => latest.get(id) ?? [])
-  const passed = attemptsOf(({ status }) => status === "done")
-  const rest = attemptsOf(({ status, unreviewed, set_aside }) => status === "running" || unreviewed || set_aside)
-  const unfinished = (/** @type {Attempt} */ attempt) => {
-    const summary = [
-      h("b", {}, attempt.task),
-      badge("waiting", "has not passed"),
-      h("span.muted", {}, `as last checked: ${size(attempt.files)}`),
-    ]
-    return fold(attempt.task, summary, run.tasks.length === 1, () => mount(AttemptChange, { run, attempt, folder }))
-  }
-  return [
-    passed.length > 0
-      ? mount(FinishedChange, { run, passed, folder })
-      : muted("No finished task has a change in this run."),
-    rest.map(unfinished),
-  ]
+  const attemptsOf = (/** @type {string[]} */ ...states) =>
+    run.tasks.filter(({ status }) => states.includes(status)).flatMap(({ id }) => latest.get(id) ?? [])
+  const [passed, rest] = [attemptsOf("done"), attemptsOf("running", "failed", "skipped")]
+  const unfinishedPart = async (/** @type {Attempt} */ attempt) => ({
+    files: await filesOf(run, attempt),
+    remarks: signed(run, attempt),
+    caveat: () => `${attempt.task} has not passed`,
+  })
+  const state = (/** @type {Attempt} */ attempt) => [attempt.tree, remarksOn(attempt).length]
+  const version = JSON.stringify([passed.map(state), rest.map(state), run.phase, run.combined_checks])
+  const load = () => Promise.all([finishedPart(run, passed, folder), ...rest.map(unfinishedPart)])
+  const { value: parts, error } = useData(run.id, version, load)
+  return [trouble(error), parts ? diffView(parts, folder) : !error && muted("Loading…")]
 }

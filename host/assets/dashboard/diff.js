@@ -15,6 +15,7 @@ const PLAIN_HEADING =
 const UNSEEN = /[^\P{Cc}\t\n]|[\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069]/gu
 
 /** @typedef {ReturnType<typeof readFile>} File */
+/** @typedef {{ files: File[], remarks: Remark[], caveat: (path: string) => string | undefined }} Part */
 /** @typedef {{ text: string, classes: string }} Token */
 
 /** @param {string} text one file's part of a patch */
@@ -29,7 +30,9 @@ function readFile(text) {
     path,
     hunks,
     fate: isCreate ? "new" : isDelete ? "deleted" : isRename ? `was ${oldFileName?.slice(2)}` : undefined,
-    notes: heading.filter((line) => !PLAIN_HEADING.test(line)),
+    notes: heading
+      .filter((line) => !PLAIN_HEADING.test(line))
+      .map((line) => line.replace(/mode 120000$/, "$&, a symbolic link")),
     length: signs.length,
     added: signs.filter((sign) => sign === "+").length,
     removed: signs.filter((sign) => sign === "-").length,
@@ -116,36 +119,49 @@ function FileView({ file: { text, path, hunks, notes }, remarks }) {
   )
 }
 
-/** A patch names files from the repository's top, and a finding from the project's `folder`. @param {{ patch: string, remarks: Remark[], folder: string }} props */
-export function Patch({ patch, remarks, folder }) {
-  const files = useMemo(
-    () =>
-      patch
-        .split(/(?<=\n)(?=diff --git )/)
-        .filter(Boolean)
-        .map(readFile),
-    [patch],
-  )
-  const paths = new Set(files.map(({ path }) => path))
-  const byPath = Map.groupBy(remarks, ({ file }) =>
-    [folder + file.replace(/^\.\//, ""), file].find((it) => paths.has(it)),
+/** @param {string} patch */
+export function filesIn(patch) {
+  const parts = patch.split(/(?<=\n)(?=diff --git )/)
+  return parts.filter(Boolean).map(readFile)
+}
+
+/**
+ * The files of several patches, in order of their paths. A file keeps its place on the page when it moves from one
+ * patch to another. A patch names files from the repository's top, and a finding from the project's `folder`.
+ * @param {Part[]} parts @param {string} folder
+ */
+export function diffView(parts, folder) {
+  const sorted = parts.map(({ files, remarks, caveat }) => {
+    // A file that becomes a link is in a patch twice, and its findings go to the second.
+    const byPath = new Map(files.map((file) => [file.path, file]))
+    const byFile = Map.groupBy(remarks, ({ file }) => byPath.get(folder + file) ?? byPath.get(file))
+    const entry = (/** @type {File} */ file) => ({ file, remarks: byFile.get(file) ?? [], caveat: caveat(file.path) })
+    return { entries: files.map(entry), elsewhere: byFile.get(undefined) ?? [] }
+  })
+  const byPath = Map.groupBy(
+    sorted.flatMap(({ entries }) => entries),
+    ({ file }) => file.path,
   )
   let room = LINES_AT_FIRST
-  const fileView = (/** @type {File} */ file) => {
-    const own = byPath.get(file.path) ?? []
+  const fileView = (
+    /** @type {(typeof sorted)[number]["entries"][number]} */ { file, remarks, caveat },
+    /** @type {number} */ index,
+  ) => {
     const fits = file.length <= room
     if (fits) room -= file.length + 10
     const summary = [
       h("code.path", {}, spelt(file.path)),
       file.fate && badge("pending", file.fate),
       file.length > 0 && h("span.muted", {}, `+${file.added} −${file.removed}`),
-      own.length > 0 && badge("waiting", count(own.length, "finding")),
+      caveat && badge("failed", caveat),
+      remarks.length > 0 && badge("waiting", count(remarks.length, "finding")),
     ]
-    return fold(file.path, summary, fits, () => mount(FileView, { file, remarks: own }))
+    return fold(`${index} ${file.path}`, summary, fits, () => mount(FileView, { file, remarks }))
   }
+  const files = [...byPath.keys()].sort().flatMap((path) => byPath.get(path)?.map(fileView) ?? [])
   return [
-    byPath.get(undefined)?.map((it) => remarkView(it)),
-    h("div.files", {}, files.map(fileView)),
+    sorted.flatMap(({ elsewhere }) => elsewhere).map((it) => remarkView(it)),
+    h("div.files", {}, files),
     files.length === 0 && muted("No file has changed."),
   ]
 }

@@ -12,7 +12,7 @@ export function h(tag, attributes = {}, ...children) {
 export const mount = (view, props) => createElement(view, props)
 
 /** @param {string} state @param {string} [words] */
-export const badge = (state, words = state) => h("span.badge", { "data-state": state }, words.replaceAll("_", " "))
+export const badge = (state, words = state.replaceAll("_", " ")) => h("span.badge", { "data-state": state }, words)
 
 /** @param {Child[]} children */
 export const muted = (...children) => h("p.muted", {}, ...children)
@@ -71,6 +71,20 @@ export function table(label, heads, rows) {
 /** @param {string} run @param {string} task */
 export const address = (run, task) => `#${run}/${task}`
 
+/** Moves the view and the focus to a part of the page, which may yet have to load. @param {string} id */
+export function reveal(id, tries = 100) {
+  const part = document.getElementById(id)
+  part?.focus({ preventScroll: true })
+  part?.scrollIntoView()
+  if (!part && tries > 0) setTimeout(() => reveal(id, tries - 1), 50)
+}
+
+/** @param {string} run @param {string} task @param {string} [words] */
+export function taskLink(run, task, words = task) {
+  const onClick = () => setTimeout(reveal, 50, `task-${task}`)
+  return h("a.link", { href: address(run, task), onClick }, words)
+}
+
 /** @param {string} run @param {string[]} tasks */
 export const taskLinks = (run, tasks) =>
-  tasks.length > 0 && tasks.map((id, index) => [index > 0 && ", ", h("a.link", { href: address(run, id) }, id)])
+  tasks.length > 0 && tasks.map((id, index) => [index > 0 && ", ", taskLink(run, id)])

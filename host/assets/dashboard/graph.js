@@ -1,8 +1,11 @@
-// The plan as a graph. The edges of the task under the pointer, or in focus, stand out.
+// The plan as a graph. The edge under the pointer stands out, or else those of the task that is pointed at or chosen.
 import { address, h, muted, trouble } from "./dom.js"
 import { firstLine } from "./format.js"
 import { layOut } from "./layout.js"
 import { useEffect, useRef, useState } from "./vendor/libraries.js"
+
+/** Up to this many need no help in reading. */
+const FEW_TASKS = 4
 
 /** The last layout stays until the next one is ready. @param {Task[]} tasks */
 function useLayout(tasks) {
@@ -27,20 +30,19 @@ function neighbour({ boxes, edges }, box, key) {
   return boxes.filter(({ id }) => ends.includes(id)).sort((a, b) => distance(a) - distance(b))[0]
 }
 
-/** @param {Layout} layout @param {string | undefined} lit */
-function edgesView({ width, height, edges }, lit) {
+/** @param {Layout} layout @param {Edge[]} lit @param {(edge?: Edge) => void} point */
+function edgesView({ width, height, edges }, lit, point) {
   const arrow = (/** @type {string} */ id) => {
     const shape = { id, markerWidth: 8, markerHeight: 8, refX: 8, refY: 4, markerUnits: "userSpaceOnUse" }
     return h("marker", shape, h("polygon", { points: "0,0 8,4 0,8" }))
   }
   // Each has a border in the page's colour, so that it is seen to pass over another.
-  const edge = (/** @type {Layout["edges"][number]} */ { from, to, path }) =>
+  const edge = (/** @type {Edge} */ it) =>
     h(
-      [from, to].includes(lit ?? "") ? "g.lit" : "g",
-      { key: `${from} ${to}` },
-      h("title", {}, `${to} comes after ${from}`),
-      h("path.border", { d: path }),
-      h("path.edge", { d: path, "data-from": from, "data-to": to }),
+      lit.includes(it) ? "g.lit" : "g",
+      { key: `${it.from} ${it.to}`, onPointerEnter: () => point(it), onPointerLeave: () => point() },
+      h("path.border", { d: it.path }),
+      h("path.edge", { d: it.path, "data-from": it.from, "data-to": it.to }),
     )
   return h("svg", { width, height, "aria-hidden": "true" }, arrow("arrow"), arrow("lit-arrow"), edges.map(edge))
 }
@@ -49,19 +51,22 @@ function edgesView({ width, height, edges }, lit) {
 export function Graph({ run, chosen }) {
   const { value: layout, error } = useLayout(run.tasks)
   const [pointed, setPointed] = useState(/** @type {string | undefined} */ (undefined))
+  const [traced, setTraced] = useState(/** @type {Edge | undefined} */ (undefined))
+  const [zoom, setZoom] = useState(1)
   const frame = useRef(/** @type {HTMLElement | null} */ (null))
   useEffect(() => {
     const [box, view] = [layout?.boxes.find(({ id }) => id === chosen), frame.current]
-    if (!box || !view || view.contains(document.activeElement)) return
+    if (!box || !view || zoom < 1 || view.contains(document.activeElement)) return
     view.scrollTo(box.x - (view.clientWidth - box.width) / 2, box.y - (view.clientHeight - box.height) / 2)
-  }, [Boolean(layout), chosen])
+  }, [Boolean(layout), chosen, zoom])
   if (!layout) return trouble(error) ?? muted("Laying out the graph…")
 
   const tasks = new Map(run.tasks.map((task) => [task.id, task]))
   const boxes = layout.boxes.filter(({ id }) => tasks.has(id))
   const stop = tasks.has(chosen ?? "") ? chosen : boxes[0]?.id
-  const lit = pointed ?? chosen
-  const linked = new Set(layout.edges.flatMap(({ from, to }) => (from === lit ? [to] : to === lit ? [from] : [])))
+  const isOwn = (/** @type {Edge} */ { from, to }) => [from, to].includes(pointed ?? chosen ?? "")
+  const lit = traced ? [traced] : layout.edges.filter(isOwn)
+  const linked = new Set(lit.flatMap(({ from, to }) => [from, to]))
   const move = (/** @type {KeyboardEvent} */ event, /** @type {Box} */ box) => {
     if (!event.key.startsWith("Arrow") || event.altKey || event.metaKey) return
     event.preventDefault()
@@ -91,6 +96,14 @@ export function Graph({ run, chosen }) {
     const label = h("div", {}, h("b", {}, id), h("small", {}, state), h("span", {}, firstLine(desc)))
     return h(linked.has(id) ? "a.node.linked" : "a.node", attributes, label)
   }
-  const style = { width: `${layout.width}px`, height: `${layout.height}px` }
-  return h("div.scroller.plan", { ref: frame }, h("div.graph", { style }, edgesView(layout, lit), boxes.map(node)))
+  const { clientWidth = layout.width, clientHeight = layout.height } = frame.current ?? {}
+  const toggleZoom = () => setZoom(zoom < 1 ? 1 : Math.min(clientWidth / layout.width, clientHeight / layout.height))
+  const style = { width: `${layout.width}px`, height: `${layout.height}px`, zoom: String(zoom) }
+  const canvas = h("div.graph", { style }, edgesView(layout, lit, setTraced), boxes.map(node))
+  const caption = traced ? `${traced.to} comes after ${traced.from}` : "An arrow leads to a task that comes after."
+  return [
+    h("div.scroller.plan", { ref: frame }, canvas),
+    boxes.length > FEW_TASKS &&
+      muted(h("button", { type: "button", onClick: toggleZoom }, zoom < 1 ? "Full size" : "Fit all"), ` ${caption}`),
+  ]
 }

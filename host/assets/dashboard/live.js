@@ -4,14 +4,18 @@ import { useEffect, useState } from "./vendor/libraries.js"
 const POLL_MILLIS = 1000
 const PATIENCE_MILLIS = 4000
 
-/** The server has answered, and says that it can't. */
-class Refusal extends Error {}
+/** No answer has come from the server. */
+class Silence extends Error {}
 
 /** @param {string} path @param {AbortSignal} [signal] */
 export async function get(path, signal) {
-  const response = await fetch(`/api/${path}`, { signal })
-  const body = await response.json()
-  if (!response.ok) throw new Refusal(body.error)
+  const read = async (/** @type {Response} */ response) => ({ ok: response.ok, body: await response.json() })
+  const { ok, body } = await fetch(`/api/${path}`, { signal })
+    .then(read)
+    .catch((cause) => {
+      throw new Silence("`pawl dashboard` has stopped, or does not answer.", { cause })
+    })
+  if (!ok) throw new Error(body.error)
   return body
 }
 
@@ -42,7 +46,7 @@ export function useConnection() {
         return version === last.version ? last : { version, breaks: last.breaks }
       })
     } catch (error) {
-      const why = error instanceof Refusal ? error.message : "`pawl dashboard` has stopped, or does not answer."
+      const why = /** @type {Error} */ (error).message
       setConnection((last) => (last.lost ? last : { ...last, breaks: last.breaks + 1, lost: { at: asked, why } }))
     }
     return POLL_MILLIS
@@ -65,8 +69,8 @@ export function useData(key, version = "", load = () => get(key)) {
     load().then(
       (value) => keep({ key, version, value }),
       (error) => {
-        if (error instanceof Refusal) keep({ key, version, value: last.value, error: error.message })
-        else setTimeout(() => keep({ ...got }), POLL_MILLIS)
+        if (error instanceof Silence) setTimeout(() => keep({ ...got }), POLL_MILLIS)
+        else keep({ key, version, value: last.value, error: error.message })
       },
     )
     return () => {

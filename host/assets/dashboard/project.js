@@ -1,5 +1,5 @@
 // The whole project: what Pawl has caught, beside what it has cost. The figures are those of `pawl insights`.
-import { address, facts, fold, h, muted, section, table } from "./dom.js"
+import { facts, fold, h, muted, section, table, taskLink } from "./dom.js"
 import { cost, count, duration, faultName, firstLine, when } from "./format.js"
 
 /** @param {string} by @param {Result[]} results */
@@ -22,7 +22,7 @@ function resultsTable(by, results) {
 /** @param {Overview["catches"]} catches */
 function catchesTable(catches) {
   const row = (/** @type {Overview["catches"][number]} */ { run, catch: { at, fault, task, summary } }) => {
-    const link = h("a.link", { href: task ? address(run, task) : `#${run}` }, `${run} ${task ?? ""}`.trim())
+    const link = task ? taskLink(run, task, `${run} ${task}`) : h("a.link", { href: `#${run}` }, run)
     return { key: `${run} ${task} ${at}`, cells: [when(at), link, faultName(fault), firstLine(summary)] }
   }
   return table("latest catches", ["When", "Where", "Kind", "What"], catches.map(row))

@@ -1,6 +1,6 @@
 // One run, in the order in which a person judges it.
-import { changeView } from "./change.js"
-import { badge, facts, fold, h, mount, muted, section, table, trouble, withCode } from "./dom.js"
+import { RunChange } from "./change.js"
+import { badge, facts, fold, h, mount, muted, reveal, section, table, trouble, withCode } from "./dom.js"
 import { assistants, cost, duration, firstLine, timeOfDay } from "./format.js"
 import { Graph } from "./graph.js"
 import { useData, useEnd } from "./live.js"
@@ -40,12 +40,8 @@ function figures(run, connection) {
 
 /** The address holds the run and the task, so these are no links. */
 function contents() {
-  const jump = (/** @type {string} */ id) => {
-    document.getElementById(id)?.focus({ preventScroll: true })
-    document.getElementById(id)?.scrollIntoView()
-  }
   const button = (/** @type {[string, string]} */ [id, title]) =>
-    h("button", { type: "button", onClick: () => jump(id) }, title)
+    h("button", { type: "button", onClick: () => reveal(id) }, title)
   return h("nav.contents", { "aria-label": "Parts of the run" }, Object.entries(PARTS).map(button))
 }
 
@@ -99,7 +95,7 @@ export function RunView({ id, task, connection, folder }) {
       tasks.length > 0 ? mount(Graph, { run, chosen }) : muted("There is no plan yet."),
     ),
     chosen && taskView(run, chosen, folder),
-    section("change", "The run's change", () => changeView(run, folder)),
+    section("change", "The run's change", () => mount(RunChange, { run, folder })),
     section("tests", "Checks and tests", () => testsOfRun(run)),
     section("receipt", "Receipt", () => receiptsView(run)),
     section("timeline", "Timeline", () => mount(Timeline, { run, connection })),

@@ -14,8 +14,8 @@ const verdictView = ({ passed, specialist, summary }) =>
     summary,
   )
 
-/** @param {Run} run @param {Attempt} attempt @param {number} number @param {boolean} startsOpen @param {string} folder */
-function attemptView(run, attempt, number, startsOpen, folder) {
+/** It starts folded, as the rest of the page shows the latest one. @param {Run} run @param {Attempt} attempt @param {number} number @param {string} folder */
+function attemptView(run, attempt, number, folder) {
   const { task, files, checks, extra_runs, verdicts, failure, report, passed, waived } = attempt
   const summary = [
     h("b", {}, `Attempt ${number}`),
@@ -23,9 +23,9 @@ function attemptView(run, attempt, number, startsOpen, folder) {
     waived && badge("waiting", "waived"),
     h("span.muted", {}, size(files)),
   ]
-  return fold(String(number), summary, startsOpen, () => [
+  return fold(String(number), summary, false, () => [
     failure && !["review", "checks"].includes(failure.fault) && h("p.prose", {}, failure.summary),
-    checksView(`attempt ${number} of ${task}`, checks, extra_runs),
+    checksView(`attempt ${number} of ${task}`, checks, passed || waived, extra_runs),
     verdicts.map(verdictView),
     mount(AttemptChange, { run, attempt, folder }),
     report && h("p.muted.prose", {}, `The coder said: ${report}`),
@@ -42,8 +42,6 @@ function details(run, task, folder) {
   }))
   const dependents = run.tasks.filter(({ deps }) => deps.includes(task.id)).map(({ id }) => id)
   const verdicts = attempts.at(-1)?.verdicts ?? []
-  // The run's change, further down, already shows an only task's and a finished one's.
-  const unfolded = run.tasks.length > 1 && task.status !== "done" ? attempts.at(-1) : undefined
   return [
     h("p.prose", {}, task.desc),
     facts({
@@ -56,7 +54,7 @@ function details(run, task, folder) {
       Cost: cost(task.spend),
       "Last verdict": verdicts.length > 0 && verdicts.map(verdictView),
     }),
-    attempts.map((attempt, index) => attemptView(run, attempt, index + 1, attempt === unfolded, folder)),
+    attempts.map((attempt, index) => attemptView(run, attempt, index + 1, folder)),
     attempts.length === 0 && muted("No change has been handed in."),
     choices.length > 0 && table("choices of model", ["Agent", "Model", "Why"], choices),
   ]

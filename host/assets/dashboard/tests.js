@@ -71,8 +71,8 @@ function Results({ label, columns }) {
   ]
 }
 
-/** @param {string} label @param {Check[]} checks @param {Attempt["extra_runs"]} [extra] */
-export function checksView(label, checks, extra) {
+/** @param {string} label @param {Check[]} checks @param {boolean} wentThrough @param {Attempt["extra_runs"]} [extra] */
+export function checksView(label, checks, wentThrough, extra) {
   if (checks.length === 0) return muted("No checks ran.")
   return checks.map((result) => {
     const { name, status, output, millis, tests, is_excused } = result
@@ -91,7 +91,7 @@ export function checksView(label, checks, extra) {
         "p",
         {},
         badge(status),
-        is_excused && badge("waiting", "waived"),
+        (is_excused || (wentThrough && status !== "passed")) && badge("waiting", "waived"),
         h("b", {}, ` ${name} `),
         h("span.muted", {}, `${basis}, ${duration(millis)}`),
       ),
@@ -107,16 +107,17 @@ export function testsOfRun({ tasks, attempts, combined }) {
   const latest = new Map(attempts.map((attempt) => [attempt.task, attempt]))
   const summary = (/** @type {string} */ title, /** @type {Check[]} */ checks) => [
     h("b", {}, title),
-    checks.map(({ name, status }) => badge(status, `${name} ${status}`)),
+    checks.map(({ name, status }) => badge(status, `${name} ${status.replace("_", " ")}`)),
   ]
   const ofTask = (/** @type {Task} */ { id }) => {
     const attempt = latest.get(id)
-    const draw = () => attempt && checksView(`task ${id}`, attempt.checks, attempt.extra_runs)
+    const draw = () =>
+      attempt && checksView(`task ${id}`, attempt.checks, attempt.passed || attempt.waived, attempt.extra_runs)
     return attempt && fold(`task ${id}`, summary(id, attempt.checks), tasks.length <= OPEN_AT_FIRST, draw)
   }
   return [
     combined.length > 0 &&
-      fold("combined", summary("All tasks together", combined), true, () => checksView("all tasks", combined)),
+      fold("combined", summary("All tasks together", combined), true, () => checksView("all tasks", combined, true)),
     tasks.map(ofTask),
     latest.size === 0 && muted("No change has been checked yet."),
   ]

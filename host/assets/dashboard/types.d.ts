@@ -118,4 +118,5 @@ type Connection = { version?: string; breaks: number; lost?: { at: number; why: 
 /** A finding, with whose it is. It `isOutdated` where another task has moved its file's lines. */
 type Remark = Finding & { by: string; isOutdated?: boolean }
 type Box = { id: string; x: number; y: number; width: number; height: number }
-type Layout = { width: number; height: number; boxes: Box[]; edges: { from: string; to: string; path: string }[] }
+type Edge = { from: string; to: string; path: string }
+type Layout = { width: number; height: number; boxes: Box[]; edges: Edge[] }

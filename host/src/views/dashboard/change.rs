@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::{Context, Result};
 use serde::Serialize;
 use workflow::model::{FileChange, Run, Task};
+use workflow::text::count;
 use workflow::views::Attempt;
 
 use crate::capabilities::git::Git;
@@ -21,7 +22,8 @@ pub struct Change {
 
 pub fn of_attempt(git: &Git, attempt: Attempt) -> Result<String> {
     let base = attempt.base.context("The attempt has no base.")?;
-    patch(git, [&base, &attempt.tree], &attempt.files)
+    let command = format!("git diff {base} {}", attempt.tree);
+    patch(git, [&base, &attempt.tree], &attempt.files, &command)
 }
 
 /// Each file goes from what its first task found to what the last one left.
@@ -45,28 +47,31 @@ pub fn of_run(git: &Git, run: &Run) -> Result<Change> {
     };
     let before = git.without(&after, &files)?;
     let files = git.changes(&before, &after)?;
+    let command = format!("pawl diff --run {}", run.id);
     Ok(Change {
-        patch: patch(&git, [&before, &after], &files)?,
+        patch: patch(&git, [&before, &after], &files, &command)?,
         files,
     })
 }
 
-/// A file that there is no room for keeps its heading.
-fn patch(git: &Git, [before, after]: [&str; 2], files: &[FileChange]) -> Result<String> {
+/// A file that there is no room for keeps its heading, and names the `command` that prints it.
+fn patch(git: &Git, trees: [&str; 2], files: &[FileChange], command: &str) -> Result<String> {
     const START: &str = "\ndiff --git ";
     let paths = Vec::from_iter(files.iter().map(|it| it.path.0.clone()));
-    let whole = format!("\n{}", git.patch(before, after, &paths)?);
+    let whole = format!("\n{}", git.patch(trees[0], trees[1], &paths)?);
     let mut shown = String::new();
     for file in whole.trim_end_matches('\n').split(START).skip(1) {
-        shown += START;
-        match file.split_once("\n@@ ") {
-            Some((heading, _))
-                if file.len() > LONGEST_FILE.min(LONGEST_PATCH.saturating_sub(shown.len())) =>
-            {
-                shown += &format!("{heading}\nToo long to show here. `pawl diff` prints it.");
+        let room = LONGEST_FILE.min(LONGEST_PATCH.saturating_sub(shown.len()));
+        let text = match file.split_once("\n@@ ").filter(|_| file.len() > room) {
+            Some((heading, hunks)) => {
+                let lines = count(hunks.lines().count(), "line");
+                format!(
+                    "{heading}\nIts {lines} are too much to show here. `{command}` prints them."
+                )
             }
-            _ => shown += &masked(file),
-        }
+            None => masked(file),
+        };
+        shown.extend([START, &text]);
     }
     Ok(shown
         .strip_prefix('\n')
@@ -80,10 +85,7 @@ fn masked(patch: &str) -> String {
         let mut mask = secret.mask();
         for line in patch[secret.range.clone()].split('\n').skip(1) {
             mask.push('\n');
-            match line.starts_with("@@ ") {
-                true => mask.extend(line.split_inclusive(" @@").take(1)),
-                false => mask.extend(line.chars().take(1)),
-            }
+            mask.extend(line.chars().take(1));
         }
         text.replace_range(secret.range, &mask);
     }
