@@ -129,6 +129,20 @@ test("a commit that is changed after its review gets no receipt", async () => {
   project.fails(["approve", "--receipts"], /does not cover them whole: a.js/)
 })
 
+test("a failed review that git can't read is an error, and lets no earlier pass count", async () => {
+  const project = withLongFile()
+  await finish(project, "echo '// more' >> src/math.js")
+  project.write("note.txt", "mine\n")
+  await review(project, "HEAD", person, rejects)
+  project.sh("rm note.txt")
+  const { tree } = project.events("triaged").at(-1).review
+  const failing = `case "$*" in *diff-tree*${tree}*) echo "Out of memory" >&2; exit 128 ;; esac`
+  project.write(".git/shim/git", `#!/bin/sh\n${failing}\nexec ${project.sh("command -v git").trim()} "$@"\n`)
+  project.sh("chmod +x .git/shim/git")
+  const env = { ...process.env, PATH: `${project.path(".git/shim")}:${process.env.PATH}` }
+  project.fails(["verify"], /git diff-tree failed: Out of memory/, { env })
+})
+
 test("a failed review follows its patch through a rebase, and ends with it", async () => {
   const project = await topic()
   await review(project, "main", person, faults("src/long.js"))

@@ -7,7 +7,7 @@ import { opened } from "../support/session.js"
 
 /** Each task comes after up to three of the twenty before it, and the last after every tenth. */
 function tangled(size) {
-  const before = (index) => [1, 7, 13].map((step) => index - 1 - ((index * step) % Math.min(index, 20)))
+  const before = (index) => [89, 97, 101].map((prime) => index - 1 - (((index * 7919) % prime) % Math.min(index, 20)))
   const deps = (index) => {
     if (index === size - 1) return [...Array(index).keys()].filter((it) => it % 10 === 0)
     return index < 3 ? [] : before(index).slice(0, 1 + (index % 3))

@@ -149,3 +149,14 @@ test("bash completes a command", () => {
   const script = "source ./completions; COMP_WORDS=(pawl dash); COMP_CWORD=1; _pawl pawl dash pawl; echo $COMPREPLY"
   assert.equal(project.sh(`bash -c '${script}'`), "dashboard\n")
 })
+
+test("uninstall keeps the refs of a run that it can't read", async () => {
+  const { project, session } = await begun({ config: { isolation: "worktree" } })
+  await session.code()
+  await session.close()
+  const refs = project.git("for-each-ref", `refs/pawl/${project.run().id}`)
+  project.sql("UPDATE events SET payload = '{' WHERE kind = 'based' OR kind = 'filled'")
+  assert.match(project.pawl("uninstall", "--yes"), /Kept the refs, worktrees and copies of run .* is damaged/)
+  assert.notEqual(refs, "")
+  assert.ok(project.git("for-each-ref", "refs/pawl").includes(refs))
+})

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict"
 import { test } from "node:test"
-import { GOOD } from "../support/project.js"
+import { GOOD, task } from "../support/project.js"
 import { begun, passes, refused, rejects } from "../support/session.js"
 
 const RISKY = { request: "Rewrite the auth database schema for security", config: { approve: { plan: false } } }
@@ -43,4 +43,18 @@ test("when retries run out, status holds both sides of the dispute", async () =>
     /Waiting for you[\s\S]*math.js:2: NaN slips by[\s\S]*the caller's business[\s\S]*math.js \(\+2 -0\).*pawl diff t1/
   assert.match(project.pawl("status"), sides)
   assert.match(session.questions[0].detail, /NaN slips by[\s\S]*the caller's business/)
+})
+
+test("a committed key beside an edit is masked, and the reviewer is shown all that follows it", async () => {
+  const [begin, end] = ["BEGIN", "END"].map((it) => `-----${it} PRIVATE KEY-----`)
+  const body = `${"q7Xk2Vb9Lm4Rt8Zc1Hn6Jw3Fd5Gs0PyA".repeat(2)}\n`
+  const file = (name) => `const ${name} = 1\n/*${begin}\n${body.repeat(12)}${end}*/\n`
+  const { session } = await begun({ files: { "src/a.js": file("a") }, tasks: [task({ files: ["src"] })] })
+  await session.code((coder) =>
+    Promise.all([coder.write("src/a.js", file("b")), coder.write("src/z.js", "isAdmin = true\n")]),
+  )
+  let brief
+  await session.review((adversary) => (brief = adversary.brief))
+  assert.match(brief, /\[redacted private key\].*\+isAdmin = true/s)
+  assert.ok(!brief.includes(body))
 })
