@@ -43,16 +43,19 @@ pub fn works(line: &str) -> bool {
     command(line).output().is_ok_and(|it| it.status.success())
 }
 
+pub fn from_conda(packages: &str, folder: &Path) -> Result<()> {
+    let create =
+        format!("micromamba create --yes --quiet --channel conda-forge {packages} --prefix");
+    run(command(&create).arg(folder))
+}
+
 pub fn guest_target() -> Result<()> {
     let is_there = || toolchain::guest_rustc().is_some();
     if is_there() || (works(&format!("rustup target add {GUEST_TARGET}")) && is_there()) {
         return Ok(());
     }
-    let mut create = command("micromamba create --yes --quiet --channel conda-forge --prefix");
-    create.arg(toolchain::fallback());
-    create.arg(format!("rust={FALLBACK_VERSION}"));
-    create.arg(format!("rust-std-{GUEST_TARGET}={FALLBACK_VERSION}"));
-    run(&mut create).with_context(|| {
+    let packages = format!("rust={FALLBACK_VERSION} rust-std-{GUEST_TARGET}={FALLBACK_VERSION}");
+    from_conda(&packages, &toolchain::fallback()).with_context(|| {
         format!("Neither rustup nor micromamba could install Rust's {GUEST_TARGET} target")
     })
 }
@@ -63,11 +66,10 @@ fn ripgrep() -> Result<()> {
     if works("rg --version") || folder.join("bin/rg").exists() {
         return Ok(());
     }
-    let install = match works("micromamba --version") {
-        true => "micromamba create --yes --quiet --channel conda-forge ripgrep --prefix",
-        false => "cargo install --locked ripgrep --root",
-    };
-    run(command(install).arg(folder))
+    match works("micromamba --version") {
+        true => from_conda("ripgrep", &folder),
+        false => run(command("cargo install --locked ripgrep --root").arg(folder)),
+    }
 }
 
 /// Claude Code's terminal is driven in it.
@@ -76,9 +78,7 @@ fn tmux() -> Result<()> {
     if works("tmux -V") || folder.join("bin/tmux").exists() {
         return Ok(());
     }
-    let create = "micromamba create --yes --quiet --channel conda-forge tmux --prefix";
-    run(command(create).arg(folder))
-        .context("The tests need tmux. Install it, or micromamba, which can")
+    from_conda("tmux", &folder).context("The tests need tmux. Install it, or micromamba, which can")
 }
 
 /// The test runners whose results Pawl reads, but for those that npm installs, and the
@@ -103,9 +103,7 @@ fn runners() -> Result<()> {
         return Ok(());
     }
     once(&folder.join("installed"), packages, || {
-        let create =
-            format!("micromamba create --yes --quiet --channel conda-forge {packages} --prefix");
-        run(command(&create).arg(&folder)).context(
+        from_conda(packages, &folder).context(
             "The tests need Go, pytest, cargo-nextest, Git LFS, pre-commit, actionlint and shellcheck. Install them, or micromamba, which can",
         )
     })

@@ -7,6 +7,7 @@ use std::process::Command;
 use anyhow::{Context, Result};
 
 use crate::process::{command, run, target};
+use crate::setup::from_conda;
 use crate::setup::works;
 use crate::toolchain::cache;
 
@@ -38,12 +39,7 @@ fn sysroot() -> Result<Option<PathBuf>> {
     if own.is_dir() || (works(&format!("rustup target add {TARGET}")) && own.is_dir()) {
         return Ok(None);
     }
-    let mut create =
-        command("micromamba create --yes --quiet --no-deps --channel conda-forge --prefix");
-    run(create
-        .arg(&folder)
-        .arg(format!("rust-std-{TARGET}={version}")))
-    .with_context(|| {
+    from_conda(&format!("--no-deps rust-std-{TARGET}={version}"), &folder).with_context(|| {
         format!("Neither rustup nor micromamba could install Rust's {TARGET} target")
     })?;
     Ok(Some(folder))

@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use workflow::calls::{Answer, Flow, Outcome, Scene};
 use workflow::events::Event;
-pub use workflow::json::write;
+pub use workflow::text::json::{read, write};
 
 use crate::bindings::pawl::core::diagnostics;
 
@@ -20,10 +20,6 @@ pub fn report_panics() {
     static ONCE: Once = Once::new();
     let report = |panic: &std::panic::PanicHookInfo| diagnostics::panicked(&panic.to_string());
     ONCE.call_once(|| std::panic::set_hook(Box::new(report)));
-}
-
-pub fn read<T: DeserializeOwned>(json: &str) -> Result<T, String> {
-    serde_json::from_str(json).map_err(|error| error.to_string())
 }
 
 pub fn answer(rule: impl FnOnce() -> Flow<Answer>) -> String {

@@ -2,14 +2,13 @@
 //!
 //! Serde's code for these types is large. Here it is compiled once, and the components share it.
 
-use serde::Serialize;
-
 use crate::calls::{
     Answer, DagInput, EnforcerInput, Flow, GateInput, Next, Outlook, Permit, Scene, StateInput,
     TriageInput,
 };
 use crate::events::Event;
 use crate::model::Run;
+use crate::text::json::{read, write};
 use crate::views::History;
 
 pub trait Json: Sized {
@@ -31,16 +30,11 @@ pub trait Json: Sized {
     }
 }
 
-/// Only a map whose keys are not strings could fail, and the model has none.
-pub fn write(value: &impl Serialize) -> String {
-    serde_json::to_string(value).unwrap_or_else(|error| error.to_string())
-}
-
 macro_rules! json {
     ($($name:ty),+) => {$(
         impl Json for $name {
             fn from_json(json: &str) -> Result<Self, String> {
-                serde_json::from_str(json).map_err(|error| error.to_string())
+                read(json)
             }
 
             fn to_json(&self) -> String {

@@ -97,7 +97,7 @@ export function Graph({ run, chosen }) {
     return h(linked.has(id) ? "a.node.linked" : "a.node", attributes, label)
   }
   const { clientWidth = layout.width, clientHeight = layout.height } = frame.current ?? {}
-  const toggleZoom = () => setZoom(zoom < 1 ? 1 : Math.min(clientWidth / layout.width, clientHeight / layout.height))
+  const toggleZoom = () => setZoom(zoom < 1 ? 1 : Math.min(1, clientWidth / layout.width, clientHeight / layout.height))
   const style = { width: `${layout.width}px`, height: `${layout.height}px`, zoom: String(zoom) }
   const canvas = h("div.graph", { style }, edgesView(layout, lit, setTraced), boxes.map(node))
   const caption = traced ? `${traced.to} comes after ${traced.from}` : "An arrow leads to a task that comes after."

@@ -80,7 +80,8 @@ export function checksView(label, checks, wentThrough, extra) {
       (extra?.[kind] ?? []).filter((it) => it.name === name).map((result) => ({ title, result })),
     )
     const columns = [...others, { title: "With this change", result }]
-    const basis = tests ? `${count(tests.passed, "test")} passed` : "by its exit code"
+    const failures = tests?.failed.length ? ", and others failed" : ""
+    const basis = tests ? `${count(tests.passed, "test")} passed${failures}` : "by its exit code"
     const outputOf = (/** @type {Column} */ { title, result }) =>
       result.output &&
       fold(title, `Output: ${title.toLowerCase()}`, false, () => scroller(title, h("pre", {}, result.output)))

@@ -25,7 +25,7 @@ pub struct Which {
     /// The run.
     #[arg(long)]
     run: Option<String>,
-    /// Recorded, and told to the agents.
+    /// Why. Required for waive. A coder that tries again, or a new plan, is told of it.
     #[arg(long)]
     reason: Option<String>,
 }

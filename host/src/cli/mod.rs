@@ -70,7 +70,7 @@ enum Command {
         #[arg(long, default_value_t = 0, hide_default_value = true)]
         port: u16,
     },
-    /// Show what a task changed.
+    /// Show what a task changed, with secrets masked.
     Diff(evidence::TaskOptions),
     /// Exit with 0 only if your changes were reviewed and passed the checks.
     Verify(verify::Options),
@@ -119,7 +119,7 @@ enum Command {
     Prune(prune::Options),
     /// Remove Pawl's files from this project.
     Uninstall {
-        /// Ask nothing, and delete the history too.
+        /// Ask nothing, and delete the history and the memories too.
         #[arg(long, short)]
         yes: bool,
     },

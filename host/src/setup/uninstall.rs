@@ -22,7 +22,7 @@ pub fn uninstall(yes: bool) -> Result<()> {
     // A damaged database must not stand in the way of its own removal.
     let app = App::look(project.clone()).ok();
     app.iter().try_for_each(require_no_live_run)?;
-    let question = "Delete the history of this project's runs in .pawl/ too?";
+    let question = "Delete the history of this project's runs, and its memories, in .pawl/ too?";
     let deletes_history =
         yes || !project.database().exists() || (has_terminal() && confirm(question, false)?);
 

@@ -6,6 +6,7 @@ use workflow::calls::{Answer, Draft, Flow, Scene, Settings, refuse};
 use workflow::ids::TaskId;
 use workflow::model::{Proposal, TaskSpec, Team};
 use workflow::paths::kinds;
+use workflow::text::json::read;
 use workflow::text::listing;
 
 use crate::plan::team;
@@ -50,7 +51,7 @@ pub fn chosen(
 
 fn fill(json: &str, request: &str, files: &[String]) -> Flow<Proposal> {
     const A_TEST: &str = "a test file, new or not, such as tests/NAME or NAME.test.js";
-    let Saved { mut tasks, team } = serde_json::from_str(json).map_err(|it| it.to_string())?;
+    let Saved { mut tasks, team } = read(json)?;
     let is_test = |file: &String| kinds::is_surely_test(file);
     let (tests, sources): (Vec<_>, Vec<_>) = files.iter().cloned().partition(is_test);
     let lists = [

@@ -3,7 +3,7 @@
 use workflow::calls::{Draft, Flow, Scene, Trees};
 use workflow::events::{Event, Observed};
 use workflow::ids::{Blob, FilePath, TaskId, TreeId};
-use workflow::model::{Baseline, Entry, FileChange, Run, Task, change_to};
+use workflow::model::{Baseline, Entry, FileChange, Run, Task, change_to, is_during};
 use workflow::paths::{self, kinds};
 use workflow::rules::bench::Bench;
 use workflow::rules::change::covers;
@@ -248,9 +248,7 @@ fn was_in_background(
         return Ok(false);
     }
     let at = written_at(git, file, all)?;
-    let holds_it =
-        |(start, end): &(u64, Option<u64>)| *start <= at && end.is_none_or(|it| at <= it);
-    Ok(scene.backgrounds.iter().any(holds_it))
+    Ok(is_during(&scene.backgrounds, at))
 }
 
 fn written_at(git: &dyn Trees, file: &FileChange, all: &[FileChange]) -> Flow<u64> {

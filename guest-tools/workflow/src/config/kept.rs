@@ -6,6 +6,7 @@ use serde_json::{Map, Value};
 
 use crate::config::keys::{Check, Config};
 use crate::paths;
+use crate::text::json;
 
 /// A config with the JSON that it was read from, which is also how it is stored.
 #[apply(data!)]
@@ -21,8 +22,7 @@ pub struct KeptConfig {
 impl KeptConfig {
     /// The same, with these checks after its own.
     pub fn with_checks(&self, checks: &[Check]) -> Result<Self, String> {
-        let mut settings: Map<String, Value> =
-            serde_json::from_str(&self.source).map_err(|it| it.to_string())?;
+        let mut settings: Map<String, Value> = json::read(&self.source)?;
         let own = settings.entry("checks").or_insert(Map::new().into());
         let own = own.as_object_mut().ok_or("\"checks\" is no object")?;
         for Check { name, run, .. } in checks {

@@ -28,7 +28,7 @@ pub struct Config {
     #[serde(deserialize_with = "named")]
     #[cfg_attr(test, schemars(schema_with = "forms::components::<Component>"))]
     pub components: Vec<Component>,
-    /// Who reviews: `smart`, `cheap` or a `provider/model`.
+    /// Who reviews: `smart`, `cheap` or in OpenCode a `provider/model`.
     #[default = "smart"]
     #[cfg_attr(test, schemars(transform = forms::tier_or_model))]
     pub adversary_model: String,
@@ -74,7 +74,7 @@ pub struct Models {
     #[serde(deserialize_with = "candidates")]
     #[cfg_attr(test, schemars(transform = forms::candidates))]
     pub cheap: Vec<Candidate>,
-    /// For plans, reviews and hard tasks.
+    /// For plans, reviews and hard tasks. After an edit, `pawl update` moves the `pawl` agent too.
     #[serde(deserialize_with = "candidates")]
     #[cfg_attr(test, schemars(transform = forms::candidates))]
     pub smart: Vec<Candidate>,

@@ -38,7 +38,7 @@ pub use self::results::{CheckResult, CheckStatus, Detail, Tally, TestOutcome, Te
 pub use self::run::{Ending, Owner, PersonsWord, Phase, Run, TreeNotes};
 pub use self::task::{
     Attempts, Baseline, Claim, Field, Growth, PersonsWork, PriorAttempts, Report, Stage, Status,
-    Task, Worktree,
+    Task, Worktree, is_during,
 };
 pub use self::tree::{Commit, Entry, FileChange, Head, Merged, Operation, change_to};
 pub use self::wait::{Choice, Declined, Via, Wait, WaitKey, WaitKind, WayOut};

@@ -169,6 +169,13 @@ pub struct Field {
     pub text: String,
 }
 
+/// Each period has its start, and its end unless it goes on.
+pub fn is_during(periods: &[(u64, Option<u64>)], time: u64) -> bool {
+    let holds =
+        |&(start, end): &(u64, Option<u64>)| start <= time && end.is_none_or(|it| time <= it);
+    periods.iter().any(holds)
+}
+
 impl Status {
     pub fn is_pending(&self) -> bool {
         matches!(self, Self::Pending | Self::Undone)
@@ -306,9 +313,7 @@ impl Task {
 
     /// Whether one of its coders was at work at this time.
     pub fn had_coder_at(&self, time: u64) -> bool {
-        let holds =
-            |&(start, end): &(u64, Option<u64>)| start <= time && end.is_none_or(|it| time <= it);
-        self.shifts.iter().any(holds)
+        is_during(&self.shifts, time)
     }
 
     pub fn stray(&self, path: &str) -> Option<&Entry> {

@@ -7,10 +7,10 @@ use crate::calls::{Flow, Trees};
 use crate::config::Check;
 use crate::events::Event;
 use crate::ids::{Blob, FilePath, TreeId};
-use crate::json::write;
 use crate::model::{
     CheckResult, CheckStatus, Detail, FileChange, Run, Site, Tally, TestOutcome, TestResult,
 };
+use crate::text::json::{self, write};
 use crate::text::{digest, excerpt};
 
 /// How many failed tests a result names.
@@ -24,8 +24,7 @@ const LONGEST_CHAIN: usize = 100;
 pub type Record = (String, String);
 
 pub(super) fn read<T: DeserializeOwned>(git: &dyn Trees, key: &str) -> Flow<Option<T>> {
-    let parse = |json: String| serde_json::from_str(&json).map_err(|error| error.to_string());
-    Ok(git.recorded(key)?.map(parse).transpose()?)
+    Ok(git.recorded(key)?.map(|it| json::read(&it)).transpose()?)
 }
 
 /// The same for a check that runs the same command on the same tree.

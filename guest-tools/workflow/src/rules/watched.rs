@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 
 use crate::calls::{Flow, Trees};
 use crate::ids::{FilePath, LeaseId, SessionId, TreeId};
-use crate::json::write;
 use crate::model::{FileChange, change_to};
 use crate::rules::leftovers;
 use crate::rules::recorded::{self, Record};
+use crate::text::json::write;
 
 /// In place of a run's id, for the trees and the raw copies that are kept.
 pub const NAME: &str = "commands";

@@ -1,6 +1,7 @@
 //! Small helpers for the sentences that models and people read.
 
 pub mod excerpt;
+pub mod json;
 pub mod lines;
 pub mod lists;
 pub mod terms;

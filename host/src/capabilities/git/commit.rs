@@ -10,7 +10,6 @@ use workflow::ids::FilePath;
 use workflow::model::{Entry, FileChange, Head};
 
 use super::Git;
-use super::index::PrivateIndex;
 use super::survey::record;
 
 impl Git {
@@ -40,7 +39,7 @@ impl Git {
             "Another git is at work, as {} exists. Nothing was committed.",
             lock.display()
         );
-        let index = PrivateIndex::copy_of(&self.own_file("index")?)?;
+        let index = self.copy_of_index()?;
         self.call("read-tree --reset -i")
             .arg(tree)
             .index(&index.path)
@@ -129,7 +128,7 @@ impl Git {
         let kept = files.iter().filter(|it| it.after.is_some());
         let paths =
             HashSet::<Vec<u8>>::from_iter(kept.map(|it| self.to_repository(&it.path).into_bytes()));
-        let flags = self.flags(&PrivateIndex::copy_of(&self.own_file("index")?)?)?;
+        let flags = self.flags(&self.copy_of_index()?)?;
         update()?;
         for (letters, flag) in [(b"Ss", "--skip-worktree"), (b"hs", "--assume-unchanged")] {
             let mut input = Vec::new();

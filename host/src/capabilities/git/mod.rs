@@ -33,6 +33,7 @@ use anyhow::{Context, Result, bail};
 use tempfile::TempDir;
 
 use self::call::Call;
+use self::index::PrivateIndex;
 
 /// One working tree, and the project in it. Paths given and returned are relative to the project.
 #[derive(Clone)]
@@ -164,6 +165,10 @@ impl Git {
         Ok(dunce::canonicalize(&folder)
             .with_context(missing)?
             .join(name))
+    }
+
+    fn copy_of_index(&self) -> Result<PrivateIndex> {
+        PrivateIndex::copy_of(&self.own_file("index")?)
     }
 
     /// A path from the repository's top, as the project sees it: with `..` where it lies outside.

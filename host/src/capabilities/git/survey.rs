@@ -161,7 +161,7 @@ impl Git {
     /// With the copy of the index that it is measured from.
     pub(super) fn survey(&self, reach: Reach) -> Result<(PrivateIndex, Survey)> {
         // Starting from the real index keeps tracked files that are also ignored.
-        let (index, began) = (PrivateIndex::copy_of(&self.own_file("index")?)?, now());
+        let (index, began) = (self.copy_of_index()?, now());
         let flags = self.flags(&index)?;
         self.unhide(&index, &flags)?;
         let mut status =
