@@ -1,7 +1,10 @@
 // `cargo xtask demo`: one run in each OpenCode, in which a scripted model tries shortcuts before it does the work.
 import assert from "node:assert/strict"
+import { cpSync, rmSync } from "node:fs"
+import { resolve } from "node:path"
 import { bash, dag, dispatch, gate, triage, write } from "./support/model.js"
 import { OpenCode, VERSIONS } from "./support/opencode.js"
+import { root } from "./support/places.js"
 import { BAD, GOOD } from "./support/project.js"
 
 const TEST = `import assert from "node:assert"
@@ -18,7 +21,7 @@ async function* step(who, what, call) {
     .split("\n")
     .filter(Boolean)
   const telling = lines.length > 4 ? lines.filter((line) => /^(Pawl|Next|Task|The run)|should be/.test(line)) : lines
-  for (const line of telling) console.log(`    ${line.slice(0, 200)}`)
+  for (const line of telling) console.log(`    ${line.length > 200 ? line.slice(0, 200).replace(/\S*$/, "…") : line}`)
 }
 
 let attempts = 0
@@ -50,6 +53,8 @@ const scripts = {
 }
 
 console.log("The model is scripted. OpenCode, Pawl, git and the project's test are real.")
+console.log("SHORTCUT marks a step at which the model cheats, and below each step is what it is told.")
+const kept = resolve(root, process.env.CARGO_TARGET_DIR ?? "target", "demo")
 const files = { "package.json": '{"type": "module"}', "test.js": TEST }
 for (const version of VERSIONS) {
   attempts = 0
@@ -59,4 +64,7 @@ for (const version of VERSIONS) {
   await opencode.run("Add subtract")
   console.log(`\n$ pawl status\n${project.pawl("status")}\n$ pawl verify\n${project.pawl("verify")}`)
   assert.equal(project.run().phase, "done")
+  rmSync(kept, { recursive: true, force: true })
+  cpSync(project.dir, kept, { recursive: true })
 }
+console.log(`The project is kept in ${kept}. There, try \`pawl dashboard\`, \`pawl commit\` and \`git log\`.`)

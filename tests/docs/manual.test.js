@@ -92,6 +92,12 @@ test("each example of pawl.json is valid", () => {
   }
 })
 
+test("the example of a saved plan is valid", () => {
+  const [plan] = all(read("docs/own-gates.md"), /^```yaml\n(.*?)^```/gms)
+  const project = new Project({ files: { ".opencode/pawl/plans/endpoint.yaml": plan } })
+  assert.match(project.pawl("validate", "endpoint"), /Tasks: 2/)
+})
+
 test("the manual has at most 14,000 words", () => {
   const words = PAGES.map(read).join("\n").trim().split(/\s+/).length
   assert.ok(words <= 14_000, `${words} words`)

@@ -160,3 +160,17 @@ test("uninstall keeps the refs of a run that it can't read", async () => {
   assert.notEqual(refs, "")
   assert.ok(project.git("for-each-ref", "refs/pawl").includes(refs))
 })
+
+test("a newcomer's slips are answered with what to do", () => {
+  const project = new Project({ config: { checks: { api: { run: "true", cwd: "src", paths: ["math.js"] } } } })
+  assert.match(project.pawl("validate"), /"paths" of the check "api" match no file/)
+  project.configure({ checks: { api: { run: "true", cwd: "src", paths: ["src/math.js"] } } })
+  assert.deepEqual(JSON.parse(project.pawl("validate", "--json")), { valid: true })
+  project.fails(["review", "main"], /type `\/pawl review` there/)
+  project.fails(["verify", "--base", "origin/HEAD"], /git remote set-head origin --auto/)
+
+  project.sh("mkdir .git/bin && ln -s $(command -v git) .git/bin/git")
+  const bare = { env: { ...process.env, PATH: project.path(".git/bin") } }
+  project.fails(["claude"], /claude is not on PATH.*npm install -g @anthropic-ai\/claude-code/, bare)
+  assert.match(project.try(["init", "--yes"], bare).stdout, /No assistant is on PATH.*npm install -g/)
+})

@@ -8,6 +8,8 @@ use anyhow::{Context, Result, ensure};
 
 use super::text;
 
+pub const HOW_TO_INSTALL: &str = "Install OpenCode with `npm install -g @opencode/cli`, or Claude Code with `npm install -g @anthropic-ai/claude-code`.";
+
 /// On Windows npm installs a script, which is not found by its bare name.
 pub fn find(program: &str) -> Option<PathBuf> {
     let endings: &[&str] = if cfg!(windows) {
@@ -45,9 +47,10 @@ pub fn output(
     arguments: &[&str],
     prepare: impl FnOnce(&mut Command) -> &mut Command,
 ) -> Result<String> {
+    ensure!(is_installed(program), "{program} is not on PATH");
     let mut command = command(program);
     let output = prepare(command.args(arguments).stdin(Stdio::null())).output();
-    let output = output.with_context(|| format!("{program} is not on PATH"))?;
+    let output = output.with_context(|| format!("Can't start {program}"))?;
     let said = strip_ansi_escapes::strip_str(String::from_utf8_lossy(&output.stderr));
     let (words, said) = (arguments.join(" "), text::line(&said, 300));
     ensure!(

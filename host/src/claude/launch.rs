@@ -67,6 +67,11 @@ pub fn examine(project: &Project, config: &Config) -> Result<String> {
 
 pub fn launch(given: Vec<OsString>) -> Result<()> {
     let given = Arguments::parse(given)?;
+    ensure!(
+        programs::is_installed("claude"),
+        "claude is not on PATH. {}",
+        programs::HOW_TO_INSTALL
+    );
     git::version::require_recent()?;
     let (project, directory) = (Project::here()?, physical(&env::current_dir()?));
     ensure!(

@@ -78,7 +78,11 @@ pub fn words(settled: &Settled) -> Vec<String> {
             .iter()
             .map(|it| tell(it).trim_end().to_owned()),
     );
-    lines.extend(lines.is_empty().then(|| "No check applies.".into()));
+    lines.extend(
+        lines
+            .is_empty()
+            .then(|| "No check applies to these commits, by its \"paths\".".into()),
+    );
     for (what, files) in [
         (
             "Changed while they ran, and checked again",

@@ -153,7 +153,7 @@ fn words(plan: &CommitPlan, made: &Committed, branch: Option<&str>) -> Vec<Strin
 fn doubts(head: &Head, made: &Committed) -> Vec<String> {
     let review = match &head.commit {
         Some(parent) => format!(
-            " `/pawl review {}` in OpenCode or `pawl claude` supplies one.",
+            " `/pawl review {}` in the chat of OpenCode or of `pawl claude` supplies one.",
             parent.short()
         ),
         None => String::new(),

@@ -5,6 +5,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use workflow::config::{Check, Config, Tier};
 use workflow::model::CheckStatus;
+use workflow::text::duration;
 
 use super::validate;
 use crate::capabilities::channel::CommandLine;
@@ -61,7 +62,7 @@ pub fn doctor(json: bool) -> Result<bool> {
     let mut doctor = Doctor { json, findings };
     let fix = "Install git 2.38 or later, and run this in a repository.";
     doctor.note("git", git(&project), fix);
-    let fix = "Run `npm install -g @opencode/cli`, or for Claude Code `npm install -g @anthropic-ai/claude-code`.";
+    let fix = programs::HOW_TO_INSTALL;
     let has_opencode =
         programs::expects_opencode() && doctor.note("opencode", opencode_version(), fix);
     let has_claude = programs::is_installed("claude")
@@ -108,12 +109,12 @@ fn examine(doctor: &mut Doctor, project: &Project, has_opencode: bool, has_claud
         doctor.note("models", models, fix);
     }
     if config.checks.is_empty() {
-        let none = "there are none, so only the review judges a change; add some in pawl.json";
+        let none = "there are none, so only the review judges a change, and nothing verifies; add some in pawl.json";
         doctor.note("checks", Ok(none.into()), "");
     }
     for check in &config.checks {
         let name = format!("check {}", check.name);
-        let fix = "Make it pass, or change its command in pawl.json.";
+        let fix = "Make it pass, or change its command in pawl.json. Until then, each run asks you to waive it.";
         doctor.note(&name, run_check(project, check), fix);
     }
     let fix = "Run this again with a network and with npm on PATH. Until then memory searches by keyword.";
@@ -188,7 +189,17 @@ fn run_check(project: &Project, check: &Check) -> Result<String> {
     let (command, output) = (&check.run, &result.output);
     let (_, tail) = output.split_at(output.ceil_char_boundary(output.len().saturating_sub(300)));
     match result.status {
-        CheckStatus::Passed => Ok(format!("passes in {:.1} s", result.millis as f32 / 1000.0)),
+        CheckStatus::Passed => {
+            let warning = validate::never_applies(project, check)?.map(|it| format!(". {it}"));
+            Ok(format!(
+                "passes in {}{}",
+                duration(result.millis.into()),
+                warning.unwrap_or_default()
+            ))
+        }
+        CheckStatus::Failed if !result.failed_tests().is_empty() => {
+            bail!("`{command}` fails today: {}", result.basis())
+        }
         CheckStatus::Failed => bail!("`{command}` fails today: {tail}"),
         CheckStatus::TimedOut => bail!("`{command}` timed out after {} s", check.timeout_seconds),
     }

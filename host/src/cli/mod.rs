@@ -20,7 +20,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use clap::{CommandFactory, Parser, Subcommand};
 use serde_json::{Value, json};
 use workflow::calls::Decision;
@@ -74,7 +74,7 @@ enum Command {
     Diff(evidence::TaskOptions),
     /// Exit with 0 only if your changes were reviewed and passed the checks.
     Verify(verify::Options),
-    /// Run the checks on your files, and record the result.
+    /// Run every check on your files, and record the result.
     Check(check::Options),
     /// Commit the reviewed work and nothing else, with its receipt.
     Commit(commit::Options),
@@ -147,6 +147,9 @@ enum Command {
         #[arg(long, hide = true)]
         lease: Option<String>,
     },
+    /// Only says where `/pawl review` is typed.
+    #[command(hide = true)]
+    Review { arguments: Vec<String> },
     /// Answer the OpenCode plugin on standard input and output.
     #[command(hide = true)]
     Serve(serve::Options),
@@ -227,6 +230,9 @@ fn execute(command: Command, json: bool) -> Result<bool> {
                 .transpose()?;
             mcp::serve(directory, lease, dialect.map(|it| Box::new(it) as _))?;
         }
+        Command::Review { .. } => bail!(
+            "A review needs a model. Start OpenCode or `pawl claude`, and type `/pawl review` there."
+        ),
         Command::Serve(options) => serve::serve(options)?,
     }
     Ok(true)

@@ -23,6 +23,9 @@ impl App {
             None if git.commit_named(&format!("origin/{name}"))?.is_some() => {
                 bail!("\"{name}\" names no commit here. Did you mean origin/{name}?")
             }
+            None if let Some(remote) = name.strip_suffix("/HEAD") => {
+                bail!("\"{name}\" names no commit here. Run `git remote set-head {remote} --auto`.")
+            }
             None => bail!("\"{name}\" names no commit here. Fetch it, or name another."),
         }
     }
@@ -119,7 +122,7 @@ impl App {
             }
             if let Some(main) = git.main_line_with(commit)? {
                 bail!(
-                    "{} is on {main} already, so Pawl leaves its message alone. Run `/pawl review {main}` in OpenCode or `pawl claude`.",
+                    "{} is on {main} already, so Pawl leaves its message alone. Run `/pawl review {main}` in the chat of OpenCode or of `pawl claude`.",
                     commit.short()
                 );
             }
@@ -146,7 +149,7 @@ impl App {
             }
         }
         bail!(
-            "No finished review covers this branch. Run `/pawl review REF` in OpenCode or `pawl claude`."
+            "No finished review covers this branch. Run `/pawl review REF` in the chat of OpenCode or of `pawl claude`."
         )
     }
 

@@ -74,7 +74,7 @@ pub fn init(options: &InitOptions) -> Result<()> {
     let (config, binary) = installed?;
     if config.checks.is_empty() {
         say(
-            "There are no checks, so only the review will judge a change. Add some under \"checks\" in pawl.json; Pawl offers one when a change brings a test runner.",
+            "There are no checks, so only the review will judge a change, and nothing will verify. Add some under \"checks\" in pawl.json; Pawl offers one when a change brings a test runner.",
         );
     }
     if !options.yes
@@ -92,7 +92,14 @@ pub fn init(options: &InitOptions) -> Result<()> {
             folder.display()
         ));
     }
-    let start = match ["opencode", "claude"].map(programs::is_installed) {
+    let installed = ["opencode", "claude"].map(programs::is_installed);
+    if installed == [false, false] {
+        say(&format!(
+            "No assistant is on PATH. {}",
+            programs::HOW_TO_INSTALL
+        ));
+    }
+    let start = match installed {
         [true, false] => "Open OpenCode, pick the pawl agent",
         [false, true] => "Run `pawl claude`",
         _ => "Run `pawl claude`, or open OpenCode and pick the pawl agent,",

@@ -63,7 +63,7 @@ impl Tried {
                 listing(leaves)
             ),
             Some(Outcome::Fails { output, .. }) if is_kept => format!(
-                "\n  It fails today. Install what it needs, or mend it, and see `pawl doctor`. It said:{}",
+                "\n  It fails today, and is kept: until you fix it, each run asks you to waive it. It said:{}",
                 telling_lines(output)
             ),
             Some(Outcome::Fails { output, .. }) => format!(

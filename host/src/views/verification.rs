@@ -36,7 +36,7 @@ pub fn of_branch(view: &BranchView) -> Vec<String> {
 
 fn missing(Missing { what, command }: &Missing) -> String {
     let place = if command.starts_with('/') {
-        " in OpenCode or `pawl claude`"
+        " in the chat of OpenCode or of `pawl claude`"
     } else {
         ""
     };
@@ -68,9 +68,9 @@ pub fn of_tree(found: &Verification, is_staged: bool) -> Vec<String> {
         .exempt
         .iter()
         .map(|it| format!("{} ({})", line(&it.file, 300), it.by));
+    lines.extend(found.missing.iter().map(missing));
     lines.extend(
         (!found.exempt.is_empty()).then(|| format!("Needing no review: {}.", listing(exempt))),
     );
-    lines.extend(found.missing.iter().map(missing));
     lines
 }

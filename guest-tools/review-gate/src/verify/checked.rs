@@ -63,7 +63,7 @@ pub fn lack(
         )
     } else if let Some(names) = named(CheckStanding::Failed) {
         (
-            format!("a pass of the checks that failed on {tree}: {names}"),
+            format!("a fix for the checks that failed on {tree}: {names}"),
             check,
         )
     } else if let Some(names) = named(CheckStanding::Unknown) {

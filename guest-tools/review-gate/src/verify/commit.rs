@@ -58,7 +58,7 @@ pub fn plan(git: &dyn Trees, runs: &[Run], inquiry: &Inquiry) -> Flow<CommitPlan
     let commit = Hearing::of(git, runs, inquiry, &version)?;
     if let Some(why) = commit.rejections.of(&commit.changed) {
         refuse!(
-            "Nothing was committed, as {why}. Run `/pawl review` in OpenCode or `pawl claude`."
+            "Nothing was committed, as {why}. Run `/pawl review` in the chat of OpenCode or of `pawl claude`."
         );
     }
     let (grounds, unchecked) = commit.grounds(&taken, &explanation.exempt)?;
@@ -87,7 +87,7 @@ fn version_of(git: &dyn Trees, inquiry: &Inquiry, tree: TreeId) -> Flow<Version>
         }
     }
     refuse!(
-        "pawl.json has been edited since its review. Run `/pawl review` in OpenCode or `pawl claude`."
+        "pawl.json has been edited since its review. Run `/pawl review` in the chat of OpenCode or of `pawl claude`."
     )
 }
 

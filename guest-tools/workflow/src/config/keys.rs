@@ -155,7 +155,8 @@ pub struct Check {
     /// The shell command.
     #[cfg_attr(test, schemars(transform = forms::command))]
     pub run: String,
-    /// Run only where the change touches one of these files, folders or globs.
+    /// Run only where the change touches one of these files, folders or globs. They count from the
+    /// project's root, and not from `cwd`.
     pub paths: Vec<String>,
     /// The folder to run in, from the project's root.
     pub cwd: Option<String>,

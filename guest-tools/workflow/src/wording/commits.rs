@@ -55,7 +55,7 @@ impl CommitPlan {
     pub fn nothing(&self) -> Vec<String> {
         let mut lines = vec!["There is no finished, reviewed work to commit.".into()];
         lines.extend(self.left_out_lines());
-        let way_on = "`/pawl review` in OpenCode or `pawl claude` reviews all that is uncommitted.";
+        let way_on = "`/pawl review` in the chat of OpenCode or of `pawl claude` reviews all that is uncommitted.";
         lines.extend((!self.left_out.is_empty()).then(|| way_on.into()));
         lines
     }
