@@ -11,11 +11,10 @@ mod worktrees;
 use workflow::calls::{Answer, DagInput, Draft, Outcome, Scene};
 use workflow::model::{Purpose, Run};
 
-use crate::plan::{approval, claims};
-use crate::worktrees::{filling, integration, landing, tip};
-
 pub use self::plan::World;
 pub use self::plan::saved::validate as validate_plan;
+use crate::plan::{approval, claims};
+use crate::worktrees::{filling, integration, landing, tip};
 
 pub fn decide(world: &dyn World, scene: &Scene, run: Run, input: DagInput) -> Outcome {
     Draft::decide(scene, run, |draft| {

@@ -11,9 +11,8 @@ mod shell;
 use workflow::calls::{Answer, Draft, EnforcerInput, Outcome, Scene};
 use workflow::model::Run;
 
-use crate::dispatch::{admission, returns};
-
 pub use self::dispatch::world::World;
+use crate::dispatch::{admission, returns};
 
 pub fn decide(world: &dyn World, scene: &Scene, run: Run, input: EnforcerInput) -> Outcome {
     Draft::decide(scene, run, |draft| match input {

@@ -1,9 +1,8 @@
 //! A memory as it is stored: whole, and cut into the passages that are searched.
 
 use capabilities::memories;
-use workflow::text::joined;
-
 pub use capabilities::memories::Note;
+use workflow::text::joined;
 
 /// Well within what a small embedding model reads.
 const PASSAGE_BYTES: usize = 600;

@@ -13,11 +13,10 @@ mod verify;
 use workflow::calls::{Answer, Draft, GateInput, Outcome, Scene, Trees};
 use workflow::model::{Purpose, Run};
 
-use crate::change::{base, look, restore, undone};
-use crate::evidence::examination;
-
 pub use self::change::watch::watch;
 pub use self::verify::audit;
+use crate::change::{base, look, restore, undone};
+use crate::evidence::examination;
 
 pub fn decide(git: &dyn Trees, scene: &Scene, run: Run, input: GateInput) -> Outcome {
     Draft::decide(scene, run, |draft| {

@@ -1,9 +1,10 @@
 //! Finds secrets in text, for the gate that refuses them and for masking whatever Pawl stores or
 //! shows.
 
-use crate::harmless::has_any;
 use std::borrow::Cow;
 use std::ops::Range;
+
+use crate::harmless::has_any;
 
 mod harmless;
 mod shapes;

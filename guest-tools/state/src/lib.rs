@@ -11,10 +11,9 @@ use workflow::events::Event;
 use workflow::model::{Choice, Purpose, Run, Via};
 use workflow::text::clip;
 
-use crate::person::{decisions, revert};
-
 pub use self::next::next;
 pub use self::person::decisions::World;
+use crate::person::{decisions, revert};
 
 pub fn decide(world: &dyn World, scene: &Scene, run: Run, input: StateInput) -> Outcome {
     Draft::decide(scene, run, |draft| match input {

@@ -5,10 +5,10 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use workflow::model::Role;
 
 use glob::{MatchOptions, Pattern};
 use serde::Deserialize;
+use workflow::model::Role;
 
 use super::git::Git;
 use super::spelling::{physical, slashed};

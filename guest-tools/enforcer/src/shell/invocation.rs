@@ -4,11 +4,10 @@ use std::fmt;
 
 use capabilities::actions::Target;
 use capabilities::places;
+pub use capabilities::syntax::Word;
 use workflow::paths;
 use workflow::text::lists::listed;
 use workflow::text::{before, first_line, joined};
-
-pub use capabilities::syntax::Word;
 
 #[derive(Clone, Default)]
 pub struct Invocation {

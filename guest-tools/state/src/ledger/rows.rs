@@ -1,11 +1,10 @@
 //! Events as the store holds them.
 
+pub use capabilities::store::Row;
 use workflow::events::Event;
 use workflow::ids::{RunId, SessionId};
 use workflow::json::Json;
 use workflow::model::{ModelRecord, Run};
-
-pub use capabilities::store::Row;
 
 /// The `store` interface of `wit/core/capabilities.wit`.
 pub trait Store {

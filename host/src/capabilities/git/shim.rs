@@ -1,7 +1,6 @@
 //! Has a check's own git see what a commit would hold, though the person's index does not know of
 //! it yet: new files are listed, and `git diff --exit-code` tells only what the check has changed.
 
-use crate::capabilities::programs;
 use anyhow::Result;
 use tempfile::TempDir;
 use workflow::ids::TreeId;
@@ -45,7 +44,7 @@ impl Git {
                 self.call(words).index(&index).input(paths).run()?;
             }
         }
-        let real = programs::find("git");
+        let real = crate::capabilities::programs::find("git");
         let quoted = |path: &Path| shell_words::quote(&path.to_string_lossy()).into_owned();
         let [real, index, own, top] = [
             &real.context("Pawl needs git on PATH")?,
