@@ -163,3 +163,10 @@ test("a small fix runs each check once", async () => {
   for (const text of [GOOD, `${GOOD}// again\n`]) await work(project, writes(text))
   assert.equal(project.read(log), "lint\ntest\nlint\ntest\n")
 })
+
+test("what an assistant's killed write left in a worktree is removed, and costs no attempt", async () => {
+  const project = new Project({ config: IN_WORKTREE })
+  const coder = (agent) => agent.sh("echo // > src/math.js; echo / > src/math.js.tmp.29951.f9be008e8c19")
+  const { phase, attempts } = await work(project, coder, { files: ["src/math.js"] })
+  assert.deepEqual([phase, attempts, project.git("status", "--short")], ["done", 0, " M src/math.js"])
+})

@@ -78,6 +78,17 @@ pub fn is_litter(path: &str) -> bool {
         || listed(NAMES, name)
         || listed("tsbuildinfo lcov profraw", extension(path))
         || (extension(path) == "xml" && starts_with_any(name, "junit TEST-"))
+        || is_half_written(name)
+}
+
+/// Claude Code writes `FILE.tmp.PID.HEX` and then renames it, unless it is killed in between.
+fn is_half_written(name: &str) -> bool {
+    let ids = name
+        .rsplit_once(".tmp.")
+        .and_then(|it| it.1.split_once('.'));
+    ids.is_some_and(|(pid, mark)| {
+        pid.parse::<u32>().is_ok() && u64::from_str_radix(mark, 16).is_ok()
+    })
 }
 
 /// What running a project leaves behind, and nobody reads back as a rule.
