@@ -72,4 +72,5 @@ test("a weakening that was approved, and then dropped by a replan, leaves the wo
   await session.follow(await session.begin([task(), weakening]), { coder })
   await session.follow(await session.dag("replan", { tasks: [other] }), { coder })
   assert.match(project.pawl("verify"), /^Verified/)
+  assert.match(project.pawl("status"), /\n {2}Allowed: weakening tests\/a.test.js \(declared in the approved plan\)/)
 })
