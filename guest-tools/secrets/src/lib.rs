@@ -27,11 +27,6 @@ impl Secret {
         }
     }
 
-    /// What stands in its place.
-    pub fn mask(&self) -> String {
-        format!("[redacted {}]", self.kind)
-    }
-
     fn doubtful_if(self, is_doubtful: bool) -> Self {
         Self {
             is_doubtful,
@@ -60,10 +55,16 @@ pub fn find(text: &str) -> Vec<Secret> {
 }
 
 pub fn redact(text: &str) -> Cow<'_, str> {
+    redact_keeping(text, |_| String::new())
+}
+
+/// `kept` gives what stays of a secret, after its mask.
+pub fn redact_keeping(text: &str, kept: impl Fn(&str) -> String) -> Cow<'_, str> {
     let mut redacted = Cow::Borrowed(text);
-    for secret in find(text).into_iter().rev() {
-        let mask = secret.mask();
-        redacted.to_mut().replace_range(secret.range, &mask);
+    for Secret { kind, range, .. } in find(text).into_iter().rev() {
+        let rest = kept(text.get(range.clone()).unwrap_or_default());
+        let mask = format!("[redacted {kind}]{rest}");
+        redacted.to_mut().replace_range(range, &mask);
     }
     redacted
 }

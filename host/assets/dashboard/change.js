@@ -5,6 +5,9 @@ import { get, useData } from "./live.js"
 
 /** @typedef {import("./diff.js").Part} Part */
 
+/** By task. @param {Run} run */
+export const latestAttempts = ({ attempts }) => new Map(attempts.map((attempt) => [attempt.task, attempt]))
+
 /** All that the reviewers and Pawl have found in it. @param {Attempt} attempt @returns {Remark[]} */
 function remarksOn({ verdicts, remarks, failure }) {
   const ofReviewers = verdicts.flatMap(({ findings, specialist }) =>
@@ -32,7 +35,7 @@ const signed = ({ tasks }, attempt) =>
 /** Whether the tasks' patches, one after another, make all of this change. @param {FileChange} whole @param {FileChange[]} steps */
 function isExplained(whole, steps) {
   const reached = new Set([whole.before])
-  for (const _ of steps) for (const { before, after } of steps) if (reached.has(before)) reached.add(after)
+  for (const blob of reached) for (const { before, after } of steps) if (before === blob) reached.add(after)
   return reached.has(whole.after)
 }
 
@@ -57,7 +60,7 @@ async function finishedPart(run, passed, folder) {
 
 /** What the finished tasks changed, and the last attempt of each that has not passed. @param {{ run: Run, folder: string }} props */
 export function RunChange({ run, folder }) {
-  const latest = new Map(run.attempts.map((attempt) => [attempt.task, attempt]))
+  const latest = latestAttempts(run)
   const attemptsOf = (/** @type {string[]} */ ...states) =>
     run.tasks.filter(({ status }) => states.includes(status)).flatMap(({ id }) => latest.get(id) ?? [])
   const [passed, rest] = [attemptsOf("done"), attemptsOf("running", "failed", "skipped")]

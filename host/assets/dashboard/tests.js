@@ -1,4 +1,5 @@
 // Checks, and each test's result on each mix of old and new tests and code.
+import { latestAttempts } from "./change.js"
 import { badge, fold, h, mount, muted, scroller, table, trouble } from "./dom.js"
 import { count, duration } from "./format.js"
 import { get, useData } from "./live.js"
@@ -104,8 +105,9 @@ export function checksView(label, checks, wentThrough, extra) {
 }
 
 /** The combined result's, and each task's latest. @param {Run} run */
-export function testsOfRun({ tasks, attempts, combined }) {
-  const latest = new Map(attempts.map((attempt) => [attempt.task, attempt]))
+export function testsOfRun(run) {
+  const { tasks, combined } = run
+  const latest = latestAttempts(run)
   const summary = (/** @type {string} */ title, /** @type {Check[]} */ checks) => [
     h("b", {}, title),
     checks.map(({ name, status }) => badge(status, `${name} ${status.replace("_", " ")}`)),

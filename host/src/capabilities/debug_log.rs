@@ -10,6 +10,8 @@ use super::clock::now;
 use super::text;
 
 /// At this size the file becomes `debug.jsonl.1`, in place of the one before.
+/// What the person is told where a thread has panicked.
+pub const BUG: &str = "Pawl hit a bug. If it comes again, report it with .pawl/debug.jsonl.";
 const SIZE_CAP: u64 = 5 << 20;
 const LONGEST_TEXT: usize = 4000;
 

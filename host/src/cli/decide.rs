@@ -1,6 +1,6 @@
 //! `approve`, `reject`, `waive` and `abort`.
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
 use driver::{Call, Command};
 use workflow::calls::Decision;
@@ -119,10 +119,10 @@ pub fn decide(which: Which, mut decision: Decision, json: bool) -> Result<()> {
     let said = command(&app, &run, Command::Decide(decision));
     let has_rivals = app.store().open_runs()?.iter().any(|it| *it != run);
     let aim = |text: String| if has_rivals { aimed(&text, &run) } else { text };
-    say_done(
-        &aim(said.map_err(|it| anyhow!(aim(format!("{it:#}"))))?),
-        json,
-    );
+    match said {
+        Ok(text) => say_done(&aim(text), json),
+        Err(refusal) => bail!(aim(format!("{refusal:#}"))),
+    }
     Ok(())
 }
 

@@ -12,6 +12,7 @@ use workflow::model::Assistant;
 use super::protocol::{Action, Method, Request, Response};
 use super::route::Hooks;
 use crate::capabilities::channel::Channel;
+use crate::capabilities::debug_log::BUG;
 use crate::capabilities::git::version;
 use crate::capabilities::lease;
 use crate::capabilities::memory::Patience;
@@ -53,13 +54,8 @@ impl Gateway {
     }
 
     pub fn answer(&self, request: &Request, channel: &dyn Channel) -> Result<Response> {
-        catch_unwind(AssertUnwindSafe(|| self.hooks()?.answer(request, channel))).unwrap_or_else(
-            |_| {
-                Err(anyhow!(
-                    "Pawl hit a bug. If it comes again, report it with .pawl/debug.jsonl."
-                ))
-            },
-        )
+        catch_unwind(AssertUnwindSafe(|| self.hooks()?.answer(request, channel)))
+            .unwrap_or_else(|_| Err(anyhow!(BUG)))
     }
 
     /// Logs a failure that no call is there to be told of.

@@ -24,6 +24,7 @@ use super::dialect::Dialect;
 use super::event::{Event, Who};
 use super::exchange::Exchange;
 use super::relay::Relay;
+use crate::capabilities::debug_log::BUG;
 use crate::capabilities::project::Project;
 use crate::capabilities::tools;
 use crate::hooks::{Gateway, Method, Response, offer};
@@ -125,9 +126,7 @@ impl Server {
             };
             sender.send(work(&server, &exchange)).ok();
         });
-        receiver.await.map_err(|_| {
-            failure("Pawl hit a bug. If it comes again, report it with .pawl/debug.jsonl.")
-        })
+        receiver.await.map_err(|_| failure(BUG))
     }
 
     fn tool(&self, method: Method, exchange: &Exchange) -> CallToolResult {

@@ -14,6 +14,7 @@ use workflow::text::lists::contains_any;
 
 use crate::capabilities::channel::Channel;
 use crate::capabilities::clock;
+use crate::capabilities::debug_log::BUG;
 use crate::capabilities::effects::provision::{self, Filling};
 use crate::capabilities::effects::{checks, worktrees};
 use crate::capabilities::git::Git;
@@ -146,9 +147,7 @@ impl<'a> Trial<'a> {
         progress("");
         drop(self.slot);
         if let Some(deleting) = worktrees::empty(Pool::of(self.project)?.drain()?) {
-            deleting.join().map_err(|_| {
-                anyhow!("Pawl hit a bug. If it comes again, report it with .pawl/debug.jsonl.")
-            })?;
+            deleting.join().map_err(|_| anyhow!(BUG))?;
         }
         Ok(())
     }

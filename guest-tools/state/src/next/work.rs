@@ -102,7 +102,7 @@ impl View<'_> {
 
     fn towards_goal(&self) -> Option<Next> {
         let (run, goal) = (self.run, &self.outlook.goal);
-        if *goal != Goal::Record && run.begun_landing().is_some() && !self.run.is_busy(None) {
+        if *goal != Goal::Record && run.begun_landing().is_some() && !run.is_busy(None) {
             return Some(Next::Decide(DagInput::Land.into()));
         }
         let is_own = self.outlook.scene.caller.belongs_to(run);
@@ -113,7 +113,7 @@ impl View<'_> {
             return Some(Next::Decide(input));
         }
         match goal {
-            Goal::Dispatch(id, _) | Goal::Finish(Some(id)) if self.run.is_busy(Some(id)) => {
+            Goal::Dispatch(id, _) | Goal::Finish(Some(id)) if run.is_busy(Some(id)) => {
                 Some(Next::Pause)
             }
             Goal::Dispatch(id, role) => self.make_ready(id, *role).map(Next::Decide),
@@ -129,9 +129,7 @@ impl View<'_> {
     fn persons_word(&self) -> Option<Input> {
         let run = self.run;
         match (&run.plan.change, &run.person.way_out) {
-            (_, Some(way)) if !self.run.is_busy(None) => {
-                Some(DagInput::TakeWayOut(way.clone()).into())
-            }
+            (_, Some(way)) if !run.is_busy(None) => Some(DagInput::TakeWayOut(way.clone()).into()),
             _ if run.has_ended() => None,
             (PlanChange::Approved(_), _) => Some(DagInput::Adopt.into()),
             _ if run.person.follows_head => Some(GateInput::FollowHead.into()),
@@ -200,7 +198,7 @@ impl View<'_> {
 
     fn advance_task(&self, task: &Task) -> Option<Input> {
         let (run, id) = (self.run, task.id().clone());
-        if !instruction::is_pawls_move(run, task) || self.run.is_busy(Some(&id)) {
+        if !instruction::is_pawls_move(run, task) || run.is_busy(Some(&id)) {
             return None;
         }
         let has_just_passed = self.outlook.just_passed.as_ref() == Some(&id);
@@ -215,10 +213,8 @@ impl View<'_> {
     /// A worktree run's last steps.
     fn deliver(&self) -> Option<Input> {
         let run = self.run;
-        let is_due = run.is_due_to_land()
-            && run.is_live()
-            && run.waits.is_empty()
-            && !self.run.is_busy(None);
+        let is_due =
+            run.is_due_to_land() && run.is_live() && run.waits.is_empty() && !run.is_busy(None);
         let integration = run.integration().filter(|_| is_due)?;
         if integration.checks.is_none() {
             return Some(DagInput::CheckTip.into());

@@ -11,6 +11,7 @@ use workflow::paths::{is_within, kinds};
 
 use super::moving::{Move, link, remove};
 use crate::capabilities::clock::change_time;
+use crate::capabilities::debug_log::BUG;
 use crate::capabilities::git::Git;
 use crate::capabilities::git::reset::Reset;
 use crate::capabilities::ignored::{INSTALLED, has_part, is_bulk_data, is_cache};
@@ -118,9 +119,7 @@ pub fn fill(from: &Git, to: &Git, tree: &str, filling: &Filling) -> Result<bool>
         let reset = to.reset_to(tree, filling.afresh)?;
         (!filling.afresh).then(|| to.clean()).transpose()?;
         let contents = to.contents_on_disk()?;
-        let ignored = ignored.join().map_err(|_| {
-            anyhow!("Pawl hit a bug. If it comes again, report it with .pawl/debug.jsonl.")
-        })??;
+        let ignored = ignored.join().map_err(|_| anyhow!(BUG))??;
         anyhow::Ok((ignored, reset, contents))
     })?;
     let (mover, mut wanted) = (Move::new(from, to), wanted(from, ignored, filling));

@@ -80,16 +80,9 @@ fn patch(git: &Git, trees: [&str; 2], files: &[FileChange], command: &str) -> Re
 
 /// A secret of several lines leaves their signs behind, so that the patch keeps its shape.
 fn masked(patch: &str) -> String {
-    let mut text = patch.to_owned();
-    for secret in secrets::find(patch).into_iter().rev() {
-        let mut mask = secret.mask();
-        for line in patch[secret.range.clone()].split('\n').skip(1) {
-            mask.push('\n');
-            mask.extend(line.chars().take(1));
-        }
-        text.replace_range(secret.range, &mask);
-    }
-    text
+    let sign = |line: &str| format!("\n{line:.1}");
+    let signs = |secret: &str| secret.split('\n').skip(1).map(sign).collect();
+    secrets::redact_keeping(patch, signs).into_owned()
 }
 
 #[cfg(test)]

@@ -19,6 +19,7 @@ use tokio::runtime::Builder;
 use tokio::task::spawn_blocking;
 
 use self::records::Records;
+use crate::capabilities::debug_log::BUG;
 use crate::capabilities::project::Project;
 use crate::machine::App;
 
@@ -64,12 +65,7 @@ pub fn serve(app: App, port: u16, announce: impl Fn(&str)) -> Result<()> {
     });
     let handle = move |request: Parts| async move {
         let answer = spawn_blocking(move || site.answer(&request)).await;
-        let crashed = |_| {
-            failure(
-                StatusCode::INTERNAL_SERVER_ERROR,
-                "Pawl hit a bug. If it comes again, report it with .pawl/debug.jsonl.",
-            )
-        };
+        let crashed = |_| failure(StatusCode::INTERNAL_SERVER_ERROR, BUG);
         (GUARDS, answer.unwrap_or_else(crashed))
     };
     let server = axum::serve(listener, Router::new().fallback(handle));

@@ -128,7 +128,11 @@ impl Records {
             let event = self.app.store().last_event(Some(&id))?;
             let summary = match known.remove(&id).filter(|it| it.event == event) {
                 Some(summary) => summary,
-                None => Summary::of(event, self.history(&id)?),
+                None if self.latest.as_ref().is_some_and(|(_, it)| it.run.id == id) => {
+                    Summary::of(event, self.history(&id)?)
+                }
+                // The run that is being read stays at hand, whatever the others do.
+                None => Summary::of(event, &self.app.ledger.history(&id)?),
             };
             tally.add(&summary.tally);
             let room = CATCHES_LISTED - catches.len();
